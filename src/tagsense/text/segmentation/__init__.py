@@ -1,0 +1,1 @@
+"""Splitting hashtags into words."""
