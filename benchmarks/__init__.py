@@ -1,0 +1,1 @@
+"""Speed and accuracy on real data, beside the peers: `python -m benchmarks DATA`."""

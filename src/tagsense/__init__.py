@@ -1,0 +1,1 @@
+"""tagsense tells you what hashtags mean, and carries them across languages."""

@@ -1,0 +1,18 @@
+"""The one error that users are meant to see."""
+
+from importlib import import_module
+from types import ModuleType
+
+
+class TagsenseError(Exception):
+    """Something the user can mend. The message is one line that names the cause."""
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or name the command that installs it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise TagsenseError(
+            f'this needs {module}: run pip install ".[{extra}]" in the tagsense checkout'
+        ) from error

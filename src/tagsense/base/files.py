@@ -1,0 +1,146 @@
+"""Named arrays, tables, matrices and strings in a directory."""
+
+from __future__ import annotations
+
+import io
+import mmap
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from tagsense.base.errors import TagsenseError
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+NPY_HEADER_LIMIT = 4096
+
+
+@dataclass(frozen=True)
+class Strings:
+    """UTF-8 strings end to end, so that any one is read without loading the rest."""
+
+    data: np.ndarray
+    offsets: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, index: int) -> str:
+        return self.data[self.offsets[index] : self.offsets[index + 1]].tobytes().decode()
+
+    def take(self, indices: Iterable[int] | np.ndarray) -> pl.Series:
+        at = np.asarray(indices, dtype=np.int64)
+        data = self.data.data
+        spans = zip(self.offsets[at].tolist(), self.offsets[at + 1].tolist(), strict=True)
+        return pl.Series([str(data[start:end], "utf-8") for start, end in spans], dtype=pl.String)
+
+
+@dataclass(frozen=True)
+class Files:
+    """New files go under `root`; `elsewhere` locates those that an earlier writer made.
+
+    `files / "kb"` is a view of the names under that prefix.
+    """
+
+    root: Path
+    elsewhere: Mapping[str, Path] = field(default_factory=dict)
+    mend: str = "write it again"
+    prefix: str = ""
+    pinned: dict[Path, mmap.mmap] = field(default_factory=dict, compare=False, repr=False)
+
+    def __truediv__(self, name: str) -> Files:
+        return replace(self, prefix=f"{self.prefix}{name}/")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Files, (self.root, dict(self.elsewhere), self.mend, self.prefix)
+
+    def path(self, filename: str) -> Path:
+        """Where a file is read from."""
+        fresh = self.root / self.prefix / filename
+        return fresh if fresh.exists() else self.elsewhere.get(self.prefix + filename, fresh)
+
+    def new_path(self, filename: str) -> Path:
+        """Where a file is written."""
+        path = self.root / self.prefix / filename
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def has(self, name: str) -> bool:
+        paths = (self.path(name + end) for end in ("", ".npy", ".parquet", ".indptr.npy", ".offsets.npy"))
+        return any(path in self.pinned or path.exists() for path in paths)
+
+    def pin(self, path: Path) -> None:
+        """Map a file now, so that it stays readable after a later writer has removed it."""
+        self.pinned[path] = _map(path)
+
+    def array(self, name: str) -> np.ndarray:
+        """A read-only memory map."""
+        with self._reading(f"{name}.npy") as data:
+            header = io.BytesIO(data[:NPY_HEADER_LIMIT])
+            np.lib.format.read_magic(header)
+            shape, _, dtype = np.lib.format.read_array_header_1_0(header)
+            return np.frombuffer(data, dtype, int(np.prod(shape)), header.tell()).reshape(shape)
+
+    def write_array(self, name: str, array: np.ndarray) -> None:
+        np.save(self.new_path(f"{name}.npy"), np.ascontiguousarray(array), allow_pickle=False)
+
+    def table(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
+        with self._reading(f"{name}.parquet") as data:
+            return pl.read_parquet(data[:], columns=columns)
+
+    def write_table(self, name: str, table: pl.DataFrame, **options: Any) -> None:
+        with self.new_path(f"{name}.parquet").open("wb") as file:
+            table.write_parquet(file, compression_level=1, **options)
+
+    def matrix(self, name: str) -> csr_array:
+        from scipy.sparse import csr_array
+
+        parts = tuple(self.array(f"{name}.{part}") for part in ("data", "indices", "indptr"))
+        matrix = csr_array(parts, shape=tuple(self.array(f"{name}.shape")))
+        matrix.has_canonical_format = True
+        return matrix
+
+    def write_matrix(self, name: str, matrix: csr_array) -> None:
+        matrix.sum_duplicates()
+        index = np.int32 if max(matrix.nnz, *matrix.shape) < 2**31 else np.int64
+        self.write_array(f"{name}.data", matrix.data)
+        self.write_array(f"{name}.indices", matrix.indices.astype(index, copy=False))
+        self.write_array(f"{name}.indptr", matrix.indptr.astype(index, copy=False))
+        self.write_array(f"{name}.shape", np.array(matrix.shape, dtype=np.int64))
+
+    def strings(self, name: str) -> Strings:
+        return Strings(self.array(f"{name}.utf8"), self.array(f"{name}.offsets"))
+
+    def write_strings(self, name: str, strings: pl.Series) -> None:
+        strings = strings.cast(pl.String).fill_null("")
+        lengths = strings.str.len_bytes().to_numpy()
+        joined = strings.str.join("").cast(pl.Binary).item()
+        self.write_array(f"{name}.utf8", np.frombuffer(joined, np.uint8))
+        self.write_array(f"{name}.offsets", np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]))
+
+    @contextmanager
+    def guard(self, path: Path) -> Iterator[None]:
+        """Name a file that cannot be parsed as damaged."""
+        try:
+            yield
+        except FileNotFoundError as error:
+            raise TagsenseError(f"{path} is missing: {self.mend}") from error
+        except (ValueError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+            raise TagsenseError(f"{path} is damaged: {self.mend}") from error
+
+    @contextmanager
+    def _reading(self, filename: str) -> Iterator[mmap.mmap]:
+        path = self.path(filename)
+        with self.guard(path):
+            yield self.pinned[path] if path in self.pinned else _map(path)
+
+
+def _map(path: Path) -> mmap.mmap:
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

@@ -1,0 +1,70 @@
+"""One ordered map, on this machine's threads or on a Dask cluster."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, Self, TypeVar
+
+from tagsense.base.errors import TagsenseError, require
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CONNECT_SECONDS = 10
+FIRST_WORKER_SECONDS = 60
+
+
+def cores() -> int:
+    """The cores this process may use, which a container or a batch system can limit."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Workers:
+    """Mapped functions must be picklable and safe to run twice: a cluster repeats a lost task."""
+
+    def __init__(self, count: int | None = None, scheduler: str | None = None) -> None:
+        if count is not None and count < 1:
+            raise TagsenseError(f"the number of workers must be 1 or more, not {count}")
+        self.count = count or cores()
+        self.scheduler = scheduler
+
+    def __enter__(self) -> Self:
+        self._submit: Callable[..., Any]
+        self._close: Callable[[], Any]
+        if self.scheduler:
+            client = _connect(self.scheduler)
+            self.count = sum(client.nthreads().values())
+            self._submit, self._close = partial(client.submit, pure=False), client.close
+        else:
+            pool = ThreadPoolExecutor(self.count)
+            self._submit, self._close = pool.submit, partial(pool.shutdown, cancel_futures=True)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._close()
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Results in order, with only a few items ahead of the consumer, so that memory stays bounded."""
+        running: deque[Any] = deque()
+        for item in items:
+            running.append(self._submit(function, item))
+            if len(running) >= 2 * self.count:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+def _connect(address: str) -> Any:
+    distributed = require("distributed", "distributed")
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise TagsenseError(f"no Dask scheduler answers at {address}") from error
+    try:
+        client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
+    except TimeoutError as error:
+        client.close()
+        raise TagsenseError(f"the Dask scheduler at {address} has no workers") from error
+    return client

@@ -1,0 +1,1 @@
+"""Twin feeds: aligning posts, learning a hashtag glossary, and translating."""

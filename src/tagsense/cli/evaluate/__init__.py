@@ -1,0 +1,1 @@
+"""One module for each `tagsense evaluate` protocol, each with a Typer `app`."""

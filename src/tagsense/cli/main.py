@@ -1,0 +1,88 @@
+"""The `tagsense` command: finds its subcommands, and turns every failure into one line."""
+
+import os
+import pkgutil
+import signal
+import sys
+from importlib import import_module
+from types import ModuleType
+from typing import Annotated
+
+import typer
+
+from tagsense.base.errors import TagsenseError
+from tagsense.cli import commands, evaluate
+from tagsense.cli.terminal import reporting, say
+
+INTERRUPTED = 130
+
+
+def _group(package: ModuleType, help: str) -> typer.Typer:
+    group = typer.Typer(
+        help=help,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+        group.add_typer(import_module(module.name).app)
+    return group
+
+
+app = _group(commands, "Tells what hashtags mean, and carries them across languages.")
+app.add_typer(_group(evaluate, "Run the papers' protocols on your own labelled data."), name="evaluate")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"tagsense {version('tagsense')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command line and return its exit status."""
+    try:
+        with reporting():
+            app(arguments, prog_name="tagsense")
+    except SystemExit as stop:
+        if stop.code == INTERRUPTED:
+            say("tagsense: interrupted")
+        return int(stop.code or 0)
+    except KeyboardInterrupt:
+        say("tagsense: interrupted")
+        return INTERRUPTED
+    except BrokenPipeError:  # as with `| head`: the reader has all it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (TagsenseError, OSError, MemoryError) as error:
+        say(f"tagsense: {_cause(error)}")
+        return 1
+    return 0
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return " ".join(str(error).splitlines())
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,61 @@
+"""Progress and remarks on standard error."""
+
+import logging
+import re
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from tagsense.base.progress import log, tracker
+
+SECONDS_BETWEEN_LINES = 10
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a post cannot steer the terminal."""
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def say(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+class _Remarks(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    handler, level = _Remarks(), log.level
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    token = tracker.set(_bar if sys.stderr.isatty() else _lines)
+    try:
+        yield
+    finally:
+        tracker.reset(token)
+        log.setLevel(level)
+        log.removeHandler(handler)
+
+
+def _bar(items: Iterable[Any], description: str, total: int | None) -> Iterable[Any]:
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
+        yield from progress.track(items, total=total, description=escape(printable(description)))
+
+
+def _lines(items: Iterable[Any], description: str, total: int | None) -> Iterable[Any]:
+    """For a log file: a line now and then, and none for quick work."""
+    shown = time.monotonic()
+    for done, item in enumerate(items, 1):
+        yield item
+        if time.monotonic() - shown >= SECONDS_BETWEEN_LINES:
+            say(f"{description}: {done} of {total}" if total else f"{description}: {done} parts done")
+            shown = time.monotonic()

@@ -1,0 +1,1 @@
+"""Graphs, vectors and tables for other tools."""

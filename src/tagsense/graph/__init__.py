@@ -1,0 +1,1 @@
+"""The Hashtag-Entity graph: mergeable counts, entity edges, stored form."""

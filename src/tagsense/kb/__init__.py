@@ -1,0 +1,1 @@
+"""The knowledge base: its stored form and its builders."""

@@ -1,0 +1,1 @@
+"""TagMe: spot, disambiguate, score."""

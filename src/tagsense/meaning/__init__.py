@@ -1,0 +1,1 @@
+"""Relatedness, clusters, topics and suggestions."""

@@ -1,0 +1,1 @@
+"""The passes that turn posts into a stored analysis."""

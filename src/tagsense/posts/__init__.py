@@ -1,0 +1,1 @@
+"""Any export in, one table of posts out."""

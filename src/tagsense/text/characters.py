@@ -1,0 +1,44 @@
+"""What the tokeniser needs to know about each code point, as bit flags."""
+
+from functools import cache
+from importlib.metadata import version
+
+import numpy as np
+
+from tagsense.base.cache import cached_arrays
+
+LETTER, MARK, DIGIT, TAG_BODY, SPACE, UNSPACED, PICTURE, EMOJI_TAIL, FLAG_HALF, HANDLE, URL_STOP = (
+    1 << bit for bit in range(11)
+)
+
+_CLASSES = {
+    LETTER: r"[\p{L}--\p{Extended_Pictographic}]",
+    MARK: r"[\p{M}--[\ufe0e\ufe0f\u20e3]]",
+    DIGIT: r"\p{Nd}",
+    # X's grammar. The emoji selectors are marks too, but no tag holds one.
+    TAG_BODY: r"[[\p{L}\p{M}\p{Nd}_\u200c\u200d\ua67e\u05be\u05f3\u05f4\uff5e\u301c\u309b\u309c\u30a0\u30fb"
+    r"\u3003\u0f0b\u0f0c\u00b7]--[\ufe0e\ufe0f\u20e3\p{Extended_Pictographic}]]",
+    SPACE: r"[\s\p{Cc}\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\uffff]",
+    UNSPACED: r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc\uff70]",
+    PICTURE: r"[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}]",
+    EMOJI_TAIL: r"[\ufe0e\ufe0f\u20e3\p{Emoji_Modifier}\U000e0020-\U000e007f]",
+    FLAG_HALF: r"\p{Regional_Indicator}",
+    HANDLE: r"[A-Za-z0-9_]",
+    URL_STOP: r"[<>\"“”«»…\u3000-\u303f\uff01-\uff0f\uff1a-\uff20\p{Extended_Pictographic}\p{Regional_Indicator}]",
+}
+
+
+@cache
+def character_classes() -> np.ndarray:
+    return cached_arrays(f"characters-1-{version('regex')}", _classify)["classes"]
+
+
+def _classify() -> dict[str, np.ndarray]:
+    import regex
+
+    every = str(np.arange(0x110000, dtype="<u4").data, "utf-32-le", "surrogatepass")
+    classes = np.zeros(len(every), np.uint16)
+    for flag, pattern in _CLASSES.items():
+        for run in regex.finditer(f"{pattern}+", every, regex.VERSION1):
+            classes[run.start() : run.end()] |= flag
+    return {"classes": classes}

@@ -1,0 +1,35 @@
+"""Columns of strings as flat arrays of code points, for compiled loops, and back."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+
+# Stands between strings while they are decoded together. Unicode reserves it for such internal use.
+SEPARATOR = "\uffff"
+
+
+def as_series(texts: pl.Series | Iterable[str]) -> pl.Series:
+    if isinstance(texts, pl.Series):
+        return texts.cast(pl.String).fill_null("")
+    return pl.Series(list(texts), dtype=pl.String).fill_null("")
+
+
+def offsets_of(lengths: np.ndarray) -> np.ndarray:
+    """Where each run starts when runs of these lengths lie end to end, and where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, dtype=np.int64, out=offsets[1:])
+    return offsets
+
+
+def code_points(texts: pl.Series) -> tuple[np.ndarray, np.ndarray]:
+    """String `i` is `points[offsets[i]:offsets[i + 1]]`. The points are read-only."""
+    joined = texts.str.join("").item()
+    points = np.frombuffer(joined.encode("utf-32-le"), np.uint32)
+    return points, offsets_of(texts.str.len_chars().to_numpy())
+
+
+def split_separated(points: np.ndarray) -> pl.Series:
+    """The strings in `points`, each of which ends with `SEPARATOR`."""
+    joined = str(points.data, "utf-32-le")
+    return pl.Series([joined]).str.split(SEPARATOR)[0][:-1]
