@@ -1,0 +1,71 @@
+"""An open-addressing table from 64-bit hashes to row numbers, which works straight from a memory map."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from tagsense.base.compiled import kernel
+
+MISSING = -1
+SLOTS_PER_KEY = 1.6
+
+# A key is a hash with two flags in its lowest bits, so that 0 can mark an empty slot.
+TAKEN = np.uint64(1)
+GOES_ON = np.uint64(2)
+FLAGS = TAKEN | GOES_ON
+_HALF = np.uint64(32)
+
+
+class HashTable(NamedTuple):
+    keys: np.ndarray
+    values: np.ndarray
+
+    @classmethod
+    def of_hashes(cls, hashes: np.ndarray, stems: np.ndarray | None = None) -> Self:
+        """Each hash but 0 maps to its first row. `stems` get no row, only the flag GOES_ON."""
+        stems = np.empty(0, np.uint64) if stems is None else stems
+        size = int(SLOTS_PER_KEY * (len(hashes) + len(stems))) + 1
+        keys, values = np.zeros(size, np.uint64), np.full(size, MISSING, np.int32)
+        _fill(frozen(keys), keys, values, frozen(hashes), frozen(stems))
+        return cls(frozen(keys), frozen(values))
+
+    def get(self, hashes: np.ndarray) -> np.ndarray:
+        """The value of each hash, or MISSING."""
+        found = np.empty(len(hashes), np.int32)
+        _get(frozen(self.keys), frozen(self.values), frozen(hashes), found)
+        return found
+
+
+def frozen(array: np.ndarray) -> np.ndarray:
+    """A read-only view, like a mapped array, so that Numba compiles one signature."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+@kernel
+def find_slot(keys: np.ndarray, key: np.uint64) -> np.int64:
+    """Where the key is, or the empty slot where it would go."""
+    slot = np.int64(((key >> _HALF) * np.uint64(len(keys))) >> _HALF)
+    while keys[slot] and keys[slot] | FLAGS != key | FLAGS:
+        slot = np.int64(slot + 1 if slot + 1 < len(keys) else 0)
+    return slot
+
+
+@kernel
+def _fill(
+    view: np.ndarray, keys: np.ndarray, values: np.ndarray, hashes: np.ndarray, stems: np.ndarray
+) -> None:
+    for row in range(len(hashes)):
+        slot = find_slot(view, hashes[row])
+        if hashes[row] and not keys[slot]:
+            keys[slot] = hashes[row] & ~FLAGS | TAKEN
+            values[slot] = row
+    for row in range(len(stems)):
+        keys[find_slot(view, stems[row])] = stems[row] | FLAGS
+
+
+@kernel
+def _get(keys: np.ndarray, values: np.ndarray, hashes: np.ndarray, found: np.ndarray) -> None:
+    for row in range(len(hashes)):
+        found[row] = values[find_slot(keys, hashes[row])]

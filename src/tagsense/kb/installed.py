@@ -1,0 +1,57 @@
+"""The knowledge bases in the user's data folder."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from tagsense.base.errors import TagsenseError
+from tagsense.base.folders import MANIFEST
+from tagsense.base.progress import warn
+from tagsense.kb.store import KnowledgeBase
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("TAGSENSE_HOME") or user_data_path("tagsense", appauthor=False))
+
+
+def wiki_name(name: str) -> str:
+    """The short name of a wiki, however it is typed: `fr` for `FRwiki`, `zh-yue` for `zh_yuewiki`."""
+    return name.strip().lower().removesuffix("wiki").replace("_", "-")
+
+
+def installed_path(name: str) -> Path:
+    return data_folder() / "kb" / wiki_name(name)
+
+
+def installed() -> dict[str, KnowledgeBase]:
+    """Every installed knowledge base by name. A damaged one is reported and left out."""
+    found = {}
+    for manifest in sorted((data_folder() / "kb").glob(f"[!.]*/{MANIFEST}")):
+        try:
+            found[manifest.parent.name] = KnowledgeBase.open(manifest.parent)
+        except TagsenseError as error:
+            warn(str(error))
+    return found
+
+
+def installed_for(lang: str) -> KnowledgeBase | None:
+    """The largest installed Wikipedia in a language: `en` before `simple`."""
+    language = wiki_name(lang).partition("-")[0]
+    return max((kb for kb in installed().values() if kb.lang == language), key=len, default=None)
+
+
+def find_kb(kb: str | Path | KnowledgeBase) -> KnowledgeBase:
+    """Open a knowledge base by its folder, or by the name it was installed under."""
+    if isinstance(kb, KnowledgeBase):
+        return kb
+    path = Path(kb).expanduser()
+    if len(path.parts) == 1 and not (path / MANIFEST).exists():
+        if installed_path(path.name).is_dir():
+            return KnowledgeBase.open(installed_path(path.name))
+        if not path.exists():
+            raise TagsenseError(
+                f"{kb} is neither a folder nor an installed knowledge base: "
+                "see tagsense kb list, or get one with tagsense kb install WIKI"
+            )
+    return KnowledgeBase.open(path)

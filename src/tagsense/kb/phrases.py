@@ -1,0 +1,141 @@
+"""How a phrase becomes a hash, and how known phrases are spotted in a run of words.
+
+A phrase is its words and numbers alone, case-folded and without Latin accents, so that
+"Spider-Man" is "spider man" and "Beyoncé" is "beyonce". Builders and linker share this file.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+import polars as pl
+
+from tagsense.base.compiled import kernel
+from tagsense.kb.hashtable import GOES_ON, MISSING, HashTable, find_slot, frozen
+from tagsense.text.hashing import chain, hash_strings
+from tagsense.text.tokens import Kind, tokenize
+
+MAX_WORDS = 8
+BATCH = 500_000
+
+
+def word_hashes(words: pl.Series) -> np.ndarray:
+    """The hashes of case-folded words."""
+    other = (words.str.len_bytes() != words.str.len_chars()).arg_true()
+    plain = words.gather(other).str.normalize("NFD").str.replace_all(r"([a-z])[\u0300-\u036f]+", "$1")
+    hashes = hash_strings(words)
+    hashes[other.to_numpy()] = hash_strings(plain.str.replace_all("’", "'", literal=True))
+    return hashes
+
+
+@dataclass(frozen=True)
+class WordRuns:
+    """Texts as a flat run of words: text i has the words offsets[i]:offsets[i + 1]."""
+
+    hashes: np.ndarray
+    offsets: np.ndarray
+    capitals: np.ndarray
+
+    @classmethod
+    def of(cls, texts: pl.Series) -> "WordRuns":
+        tokens = tokenize(texts)
+        kept = np.flatnonzero((tokens.kind == Kind.WORD.value) | (tokens.kind == Kind.NUMBER.value))
+        forms = tokens.form[kept]
+        capitals = tokens.forms.str.contains(r"\p{Lu}").to_numpy()
+        hashes = word_hashes(tokens.form_keys)
+        return cls(hashes[forms], np.searchsorted(kept, tokens.offsets), capitals[forms])
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def _prefixes(self) -> np.ndarray:
+        """For each word, the hash of its text up to and including it."""
+        prefixes = np.empty_like(self.hashes)
+        _prefixes(self.hashes, self.offsets, prefixes)
+        return prefixes
+
+    def phrases(self) -> np.ndarray:
+        """The hash of each text as one phrase, or 0 where it has no word or too many."""
+        lengths = self.lengths
+        fits = (lengths > 0) & (lengths <= MAX_WORDS)
+        hashes = np.zeros(len(lengths), np.uint64)
+        hashes[fits] = self._prefixes[self.offsets[1:][fits] - 1]
+        return hashes
+
+    def stems(self) -> np.ndarray:
+        """The hashes of the texts' proper prefixes."""
+        return np.delete(self._prefixes, self.offsets[1:][self.lengths > 0] - 1)
+
+
+def phrase_hashes(phrases: pl.Series) -> np.ndarray:
+    """The hash of each phrase as written, or 0 where it has no word or too many."""
+    return WordRuns.of(phrases).phrases()
+
+
+class Spots(NamedTuple):
+    """Matches, ordered by first word and then by length."""
+
+    first: np.ndarray
+    length: np.ndarray
+    anchor: np.ndarray
+
+
+class PhraseTable(HashTable):
+    """Phrases and their prefixes, so that a miss ends early. The values are anchors."""
+
+    @classmethod
+    def of(cls, phrases: pl.Series) -> Self:
+        """Row i is anchor i. Of phrases that read the same, the first is kept."""
+        wholes, stems = [], []
+        for start in range(0, len(phrases) or 1, BATCH):
+            runs = WordRuns.of(phrases.slice(start, BATCH))
+            wholes.append(runs.phrases())
+            stems.append(pl.Series(runs.stems()).unique())
+        return cls.of_hashes(np.concatenate(wholes), pl.concat(stems).unique().sort().to_numpy())
+
+    def spot(self, hashes: np.ndarray, offsets: np.ndarray) -> Spots:
+        """Every known phrase, overlaps included, that lies within one of the runs of words."""
+        arrays = [frozen(array) for array in (*self, hashes, offsets.astype(np.int64, copy=False))]
+        found = np.empty((3, 2 * len(hashes)), np.int32)
+        while (count := _spot(*arrays, found)) > found.shape[1]:
+            found = np.empty((3, count), np.int32)
+        return Spots(*found[:, :count])
+
+    def rows(self, phrases: pl.Series) -> np.ndarray:
+        """The anchor of each whole phrase, or -1."""
+        return self.get(phrase_hashes(phrases))
+
+
+@kernel
+def _prefixes(hashes: np.ndarray, offsets: np.ndarray, prefixes: np.ndarray) -> None:
+    for run in range(len(offsets) - 1):
+        phrase = np.uint64(0)
+        for word in range(offsets[run], offsets[run + 1]):
+            phrase = chain(phrase, hashes[word])
+            prefixes[word] = phrase
+
+
+@kernel
+def _spot(
+    keys: np.ndarray, anchors: np.ndarray, hashes: np.ndarray, offsets: np.ndarray, found: np.ndarray
+) -> int:
+    """Count the matches, and write as many as `found` has room for."""
+    count = 0
+    for run in range(len(offsets) - 1):
+        for first in range(offsets[run], offsets[run + 1]):
+            phrase = np.uint64(0)
+            for word in range(first, min(first + MAX_WORDS, offsets[run + 1])):
+                phrase = chain(phrase, hashes[word])
+                slot = find_slot(keys, phrase)
+                if keys[slot] and anchors[slot] != MISSING:
+                    if count < found.shape[1]:
+                        found[0, count] = first
+                        found[1, count] = word - first + 1
+                        found[2, count] = anchors[slot]
+                    count += 1
+                if not keys[slot] & GOES_ON:
+                    break
+    return count

@@ -1,0 +1,199 @@
+"""A knowledge base as it is read: flat arrays, mapped on first use. Entities are dense integers."""
+
+from __future__ import annotations
+
+import json
+from bisect import bisect_left
+from collections.abc import Sequence
+from contextlib import suppress
+from enum import IntFlag
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import quote
+
+import numpy as np
+import polars as pl
+
+from tagsense.base.files import Files, Strings
+from tagsense.base.folders import MANIFEST, open_folder
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+    from tagsense.kb.phrases import PhraseTable
+
+KIND = "knowledge base"
+
+
+class Source(IntFlag):
+    """Why an anchor names an entity, besides being the text of links to it."""
+
+    TITLE = 1
+    REDIRECT = 2
+    QUALIFIED = 4  # a title or redirect less its bracket: "Mercury" of "Mercury (planet)"
+
+
+class Anchors(NamedTuple):
+    """One row per phrase that can name an entity."""
+
+    link_probability: np.ndarray
+    links: np.ndarray
+    articles: np.ndarray  # articles that contain the phrase
+    occurrences: np.ndarray  # times it is written, linked or not
+    lower_case: np.ndarray  # of those, times with no capital
+
+
+class Senses(NamedTuple):
+    """Anchor i has the rows offsets[i]:offsets[i + 1], commonest first."""
+
+    offsets: np.ndarray
+    entity: np.ndarray
+    commonness: np.ndarray
+    links: np.ndarray
+    capitals: np.ndarray  # share of those links whose text has a capital
+    source: np.ndarray  # Source flags
+
+
+class KnowledgeBase:
+    """Anchors, entities, in-links and categories, from Wikipedia or from the posts themselves."""
+
+    def __init__(self, files: Files, about: dict[str, Any]) -> None:
+        self.files = files
+        self.about = about
+        self.kind: str = about["source"]
+        self.lang: str | None = about["lang"]
+        self.pages: int = about["pages"]
+        self.fingerprint: str = about["fingerprint"]
+
+    @classmethod
+    def open(cls, path: str | Path) -> KnowledgeBase:
+        folder = open_folder(path, KIND, f"run {_rebuilding_command(path)}")
+        return cls(folder.files, folder.about)
+
+    def __reduce__(self) -> tuple[type, tuple[Files, dict[str, Any]]]:
+        return KnowledgeBase, (self.files, self.about)
+
+    def __len__(self) -> int:
+        return int(self.about["counts"]["entities"])
+
+    def __repr__(self) -> str:
+        return f"<KnowledgeBase of {len(self):,} entities from {self.kind}, lang={self.lang!r}>"
+
+    @cached_property
+    def table(self) -> PhraseTable:
+        from tagsense.kb.phrases import PhraseTable
+
+        return PhraseTable(*self._arrays("table", PhraseTable._fields))
+
+    @cached_property
+    def anchors(self) -> Anchors:
+        return Anchors(*self._arrays("anchors", Anchors._fields))
+
+    @cached_property
+    def senses(self) -> Senses:
+        return Senses(*self._arrays("senses", Senses._fields))
+
+    @cached_property
+    def phrases(self) -> Strings:
+        """One spelling of each anchor."""
+        return self.files.strings("phrases")
+
+    @cached_property
+    def titles(self) -> Strings:
+        return self.files.strings("titles")
+
+    @cached_property
+    def descriptions(self) -> Strings:
+        return self.files.strings("descriptions")
+
+    @cached_property
+    def page_ids(self) -> np.ndarray:
+        return self.files.array("page_ids")
+
+    @cached_property
+    def in_links(self) -> csr_array:
+        """Row e holds the pages that link to entity e, sorted."""
+        return self.files.matrix("in_links")
+
+    @cached_property
+    def category_names(self) -> Strings:
+        return self.files.strings("category_names")
+
+    @cached_property
+    def page_categories(self) -> csr_array:
+        return self.files.matrix("page_categories")
+
+    @cached_property
+    def category_parents(self) -> csr_array:
+        return self.files.matrix("category_parents")
+
+    @cached_property
+    def _names(self) -> tuple[Strings, np.ndarray]:
+        return self.files.strings("names"), self.files.array("name_entities")
+
+    def find(self, title: str) -> int | None:
+        """The entity with this title, through redirects; underscores are spaces."""
+        names, entities = self._names
+        title = " ".join(title.replace("_", " ").split())
+        for name in (title, title[:1].upper() + title[1:]):
+            row = bisect_left(range(len(names)), name, key=names.__getitem__)
+            if row < len(names) and names[row] == name:
+                return int(entities[row])
+        return None
+
+    def find_id(self, page_id: int) -> int | None:
+        """The entity with this Wikipedia page id."""
+        entities = np.flatnonzero(self.page_ids == page_id)
+        return int(entities[0]) if len(entities) else None
+
+    def url(self, title: str) -> str | None:
+        """The address of a title's page; phrases learnt from posts have none."""
+        base = self.about.get("base_url")
+        return base + quote(title.replace(" ", "_"), safe="/:,()!*;@$") if base else None
+
+    def describe(self, entities: Sequence[int] | np.ndarray) -> pl.DataFrame:
+        """Columns entity, id, title, description and url, in the order given."""
+        rows = np.asarray(entities, np.int32)
+        titles = self.titles.take(rows)
+        return pl.DataFrame(
+            {
+                "entity": rows,
+                "id": self.page_ids[rows],
+                "title": titles,
+                "description": self.descriptions.take(rows),
+                "url": pl.Series([self.url(title) for title in titles], dtype=pl.String),
+            }
+        )
+
+    def categories(self, entity: int) -> list[str]:
+        start, end = self.page_categories.indptr[entity : entity + 2]
+        return list(self.category_names.take(self.page_categories.indices[start:end]))
+
+    def link_probabilities(self, phrases: pl.Series) -> np.ndarray:
+        """The link probability of each phrase, 0 where it is no anchor."""
+        rows = self.table.rows(phrases)
+        probabilities = np.zeros(len(rows), np.float32)
+        probabilities[rows >= 0] = self.anchors.link_probability[rows[rows >= 0]]
+        return probabilities
+
+    def meanings(self, phrase: str) -> pl.DataFrame:
+        """What a phrase can name, commonest first: `describe`'s columns, links and commonness."""
+        row = self.table.rows(pl.Series([phrase]))[0]
+        rows = slice(*self.senses.offsets[row : row + 2]) if row >= 0 else slice(0)
+        return self.describe(self.senses.entity[rows]).with_columns(
+            links=self.senses.links[rows], commonness=self.senses.commonness[rows]
+        )
+
+    def _arrays(self, group: str, fields: Sequence[str]) -> list[np.ndarray]:
+        return [self.files.array(f"{group}_{field}") for field in fields]
+
+
+def _rebuilding_command(path: str | Path) -> str:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        about = json.loads((Path(path).expanduser() / MANIFEST).read_bytes())["about"]
+        if "installed_as" in about:
+            return f"tagsense kb install {about['installed_as']}"
+        if len(about["inputs"]) == 1:
+            return f"tagsense kb build {about['inputs'][0]['name']} -o {path}"
+    return f"tagsense kb build DUMP... -o {path}"
