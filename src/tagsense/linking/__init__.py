@@ -1,1 +1,1 @@
-"""TagMe: spot, disambiguate, score."""
+"""Entity linking after TagMe: spot, disambiguate, score."""
