@@ -12,7 +12,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def _no_installed_wikipedia(tmp_path_factory):
-    os.environ["TAGSENSE_DATA"] = str(tmp_path_factory.mktemp("data"))
+    os.environ["TAGSENSE_HOME"] = str(tmp_path_factory.mktemp("data"))
 
 
 @dataclass

@@ -271,7 +271,7 @@ def scan(
                 at += 1
                 continue
             end, kind = _token_end(text, classes, at)
-            value = FNV_OFFSET + np.uint64(kind)
+            value = (FNV_OFFSET + np.uint64(kind)) * FNV_PRIME
             for inside in range(at, end):
                 value = (value ^ np.uint64(text[inside])) * FNV_PRIME
                 value ^= value >> np.uint64(32)
