@@ -1,0 +1,57 @@
+"""TagMe as published (Ferragina and Scaiella 2010)."""
+
+import numpy as np
+
+from tagsense.kb.phrases import Spots
+from tagsense.kb.store import KnowledgeBase
+from tagsense.linking.spots import Choices, find_spots, near_best, senses_of, spread, take
+from tagsense.linking.votes import WINDOW, votes
+from tagsense.linking.words import Words
+
+MIN_LINK_PROBABILITY = 0.02
+MIN_COMMONNESS = 0.02
+MOST_SENSES = round(1 / MIN_COMMONNESS)
+SHORTER_WINS_AT = 5
+
+
+def parse(kb: KnowledgeBase, words: Words, read_tags: bool) -> Spots:
+    """The spots, after the overlap rule. A spot that is dropped for a shorter one drops none itself."""
+    spots = find_spots(kb, words, MIN_LINK_PROBABILITY, read_tags)
+    link_probability = kb.anchors.link_probability[spots.anchor]
+    longer, shorter = _nested(spots)
+    kept = np.ones(len(link_probability), bool)
+    kept[longer[link_probability[shorter] >= SHORTER_WINS_AT * link_probability[longer]]] = False
+    kept[shorter[kept[longer] & (link_probability[longer] >= link_probability[shorter])]] = False
+    return take(spots, kept)
+
+
+def annotate(kb: KnowledgeBase, words: Words, read_tags: bool, epsilon: float) -> Choices:
+    spots = parse(kb, words, read_tags)
+    spot, sense = senses_of(kb, spots, MIN_COMMONNESS, MOST_SENSES)
+    post, entity = words.post[spots.first[spot]], kb.senses.entity[sense]
+    chosen = near_best(spot, votes(kb, post, spot, entity, kb.senses.commonness[sense]), epsilon)
+    spots, post, entity = take(spots, spot[chosen]), post[chosen], entity[chosen]
+    return Choices(spots, entity, rho(kb.anchors.link_probability[spots.anchor], coherence(kb, post, entity)))
+
+
+def coherence(kb: KnowledgeBase, post: np.ndarray, entity: np.ndarray) -> np.ndarray:
+    """Each chosen entity's mean relatedness to the others of its post."""
+    spot = np.arange(len(post))
+    before, after = spot - np.searchsorted(post, post), np.searchsorted(post, post, "right") - spot - 1
+    others = np.minimum(before, WINDOW) + np.minimum(after, WINDOW)
+    return votes(kb, post, spot, entity, np.ones(len(post))) / np.maximum(others, 1)
+
+
+def rho(link_probability: np.ndarray, coherence: np.ndarray) -> np.ndarray:
+    return (link_probability + coherence) / 2
+
+
+def _nested(spots: Spots) -> tuple[np.ndarray, np.ndarray]:
+    """Every pair of a spot and a shorter one inside it, as two arrays of rows."""
+    rows = np.flatnonzero(spots.length > 1)
+    end = spots.first + spots.length
+    low, high = np.searchsorted(spots.first, spots.first[rows]), np.searchsorted(spots.first, end[rows])
+    longer, inner = spread(low, high - low)
+    longer = rows[longer]
+    inside = (inner != longer) & (end[inner] <= end[longer])
+    return longer[inside], inner[inside]

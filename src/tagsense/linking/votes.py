@@ -1,0 +1,79 @@
+"""Milne-Witten relatedness over the stored in-links, and the votes that entities give one another."""
+
+import numpy as np
+
+from tagsense.base.compiled import lean_kernel
+from tagsense.kb.relatedness import milne_witten
+from tagsense.kb.store import KnowledgeBase
+
+# Spots further apart than this do not vote, so that time is linear in the length of a text.
+WINDOW = 50
+EXACT = 2**31
+
+
+def relatedness(kb: KnowledgeBase, a: int, b: int) -> float:
+    return float(_relatedness(kb.in_links.indptr, kb.in_links.indices, kb.pages, a, b, EXACT))
+
+
+def votes(
+    kb: KnowledgeBase,
+    post: np.ndarray,
+    spot: np.ndarray,
+    entity: np.ndarray,
+    weight: np.ndarray,
+    probes: int = EXACT,
+) -> np.ndarray:
+    """For each candidate, the sum over the candidates of its post's other spots of relatedness x weight.
+
+    Shared in-links are counted on at most `probes` evenly spread pages of the smaller set.
+    """
+    totals = np.zeros(len(entity))
+    columns = (column.astype(np.int64) for column in (post, spot, entity))
+    links = kb.in_links
+    _vote(links.indptr, links.indices, kb.pages, *columns, weight.astype(np.float64), probes, totals)
+    return totals
+
+
+@lean_kernel
+def _relatedness(offsets: np.ndarray, links: np.ndarray, pages: int, a: int, b: int, probes: int) -> float:
+    if a == b:
+        return 1.0
+    if offsets[a + 1] - offsets[a] > offsets[b + 1] - offsets[b]:
+        a, b = b, a
+    smaller, larger = offsets[a + 1] - offsets[a], offsets[b + 1] - offsets[b]
+    stride = smaller // probes + 1
+    shared, low, end = 0, np.int64(offsets[b]), np.int64(offsets[b + 1])
+    for probe in range(offsets[a], offsets[a + 1], stride):
+        # Both sets are sorted: gallop from the last place, then bisect.
+        page, step = links[probe], 1
+        while low + step < end and links[low + step] <= page:
+            low += step
+            step *= 2
+        while step > 1:
+            step //= 2
+            if low + step < end and links[low + step] <= page:
+                low += step
+        shared += links[low] == page
+    return milne_witten(smaller, larger, min(shared * stride, smaller), pages)
+
+
+@lean_kernel
+def _vote(
+    offsets: np.ndarray,
+    links: np.ndarray,
+    pages: int,
+    post: np.ndarray,
+    spot: np.ndarray,
+    entity: np.ndarray,
+    weight: np.ndarray,
+    probes: int,
+    totals: np.ndarray,
+) -> None:
+    for i in range(len(entity)):
+        for j in range(i + 1, len(entity)):
+            if post[j] != post[i] or spot[j] - spot[i] > WINDOW:
+                break
+            if spot[j] != spot[i] and (weight[i] or weight[j]):
+                related = _relatedness(offsets, links, pages, entity[i], entity[j], probes)
+                totals[i] += related * weight[j]
+                totals[j] += related * weight[i]
