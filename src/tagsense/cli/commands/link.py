@@ -1,0 +1,110 @@
+"""`tagsense link`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from tagsense.base.errors import TagsenseError
+from tagsense.cli.options import Encoding, Format, IdColumn, Output, PostsInput, TextColumn
+from tagsense.cli.output import show
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from tagsense.linking.linker import Linker
+
+app = typer.Typer()
+
+Knowledge = Annotated[
+    str | None,
+    typer.Option(
+        "--kb",
+        metavar="KB",
+        help="A knowledge base: its folder, or the name it was installed under.",
+        show_default="the installed Wikipedia for --lang",
+    ),
+]
+Method = Annotated[
+    Literal["posts", "tagme"], typer.Option("--method", help="Made for posts, or TagMe as published.")
+]
+Rho = Annotated[float, typer.Option("--rho", help="Leave out annotations that score less, from 0 to 1.")]
+Epsilon = Annotated[
+    float, typer.Option("--epsilon", help="For tagme: of senses this near the best vote, the commonest wins.")
+]
+ReadTags = Annotated[
+    bool, typer.Option("--read-tags/--no-read-tags", help="Read hashtags and @mentions as words.")
+]
+Lang = Annotated[
+    str | None,
+    typer.Option("--lang", metavar="L", help="The language of the text.", show_default="that of --kb"),
+]
+
+
+@app.command()
+def link(
+    text: Annotated[str | None, typer.Argument(metavar="TEXT", help="One text, in quotes.")] = None,
+    source: PostsInput = None,
+    kb: Knowledge = None,
+    method: Method = "posts",
+    rho: Rho = 0.15,
+    epsilon: Epsilon = 0.15,
+    read_tags: ReadTags = True,
+    lang: Lang = None,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
+    encoding: Encoding = None,
+    format: Format = None,
+    output: Output = None,
+) -> None:
+    """Find the Wikipedia pages that a text, or each post of a file, names.
+
+    JSON and Parquet have one row a post. Tables and sheets have one row an annotation.
+
+    Example: tagsense link 'Obama lands in #NewYork' --kb simple
+    """
+    if (text is None) == (source is None):
+        raise TagsenseError("give either a text in quotes or --input POSTS")
+    from tagsense.posts.reading import PostReader, ReadOptions
+    from tagsense.tables.writing import format_of
+
+    nested = (format_of(output, format) if output and output != Path("-") else format) in _NESTED_FORMATS
+    linker = open_linker(kb, method, rho, epsilon, read_tags, lang)
+    options = ReadOptions(text_column=text_column, id_column=id_column, encoding=encoding)
+    batches = PostReader(source or [text], options)
+    show(((_nested if nested else _flat)(linker, posts) for posts in batches), format, output)
+
+
+def open_linker(
+    kb: str | None, method: str, rho: float, epsilon: float, read_tags: bool, lang: str | None
+) -> Linker:
+    from tagsense.kb.installed import installed_for
+    from tagsense.linking.linker import Linker
+
+    knowledge = kb or installed_for(lang or "en")
+    if knowledge is None:
+        raise TagsenseError(f"name a knowledge base with --kb, or run tagsense kb install {lang or 'simple'}")
+    return Linker(knowledge, method=method, rho=rho, epsilon=epsilon, read_tags=read_tags, lang=lang)
+
+
+_NESTED_FORMATS = ("jsonl", "json", "parquet")
+
+
+def _nested(linker: Linker, posts: pl.DataFrame) -> pl.DataFrame:
+    import polars as pl
+
+    links = linker.link_many(posts["text"]).group_by("post").agg(annotations=pl.struct(pl.exclude("post")))
+    return _beside(posts, links).with_columns(pl.col("annotations").fill_null([]))
+
+
+def _flat(linker: Linker, posts: pl.DataFrame) -> pl.DataFrame:
+    links = linker.link_many(posts["text"]).rename({"id": "page_id"})
+    return _beside(posts, links.select("post", "start", "end", "spot", "title", "rho", "page_id", "url"))
+
+
+def _beside(posts: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
+    """Every post's id, in order, beside its rows of `links` if it has any."""
+    ids = posts.select("id").with_row_index("post").cast({"post": links["post"].dtype})
+    return ids.join(links, on="post", how="left", maintain_order="left_right").drop("post")

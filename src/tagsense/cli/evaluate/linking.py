@@ -1,0 +1,49 @@
+"""`tagsense evaluate linking`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tagsense.cli.commands.link import Epsilon, Knowledge, Lang, Method, ReadTags, Rho, open_linker
+from tagsense.cli.options import Encoding, Format, Output
+from tagsense.cli.output import show
+
+app = typer.Typer()
+
+
+@app.command()
+def linking(
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="FILES...",
+            help="Posts with `text` and `entities`: a JSON list of titles or, in a sheet, titles as A|B.",
+        ),
+    ],
+    kb: Knowledge = None,
+    method: Method = "posts",
+    rho: Rho = 0.15,
+    epsilon: Epsilon = 0.15,
+    read_tags: ReadTags = True,
+    lang: Lang = None,
+    encoding: Encoding = None,
+    format: Format = None,
+    output: Output = None,
+) -> None:
+    """Score the linker against posts that people linked: micro F1 over (post, title).
+
+    Example: tagsense evaluate linking linked.jsonl --kb en --method tagme
+    """
+    import polars as pl
+
+    from tagsense.evaluation.linking import read_linked_posts, score_linking
+
+    linker = open_linker(kb, method, rho, epsilon, read_tags, lang)
+    rows = []
+    for file in files:
+        posts = read_linked_posts(file, encoding)
+        settings = {"file": str(file), "method": method, "rho": rho, "posts": len(posts)}
+        rows.append(settings | asdict(score_linking(linker, posts)))
+    show(pl.DataFrame(rows), format, output)
