@@ -19,6 +19,8 @@ from tagsense.text.tokens import Kind, tokenize
 MAX_WORDS = 8
 BATCH = 500_000
 
+_IS_WORD = np.isin(np.arange(256), [Kind.WORD, Kind.NUMBER, Kind.HASHTAG, Kind.MENTION])
+
 
 def word_hashes(words: pl.Series) -> np.ndarray:
     """The hashes of case-folded words."""
@@ -40,7 +42,7 @@ class WordRuns:
     @classmethod
     def of(cls, texts: pl.Series) -> "WordRuns":
         tokens = tokenize(texts)
-        kept = np.flatnonzero((tokens.kind == Kind.WORD.value) | (tokens.kind == Kind.NUMBER.value))
+        kept = np.flatnonzero(_IS_WORD[tokens.kind])
         forms = tokens.form[kept]
         capitals = tokens.forms.str.contains(r"\p{Lu}").to_numpy()
         hashes = word_hashes(tokens.form_keys)
@@ -64,6 +66,11 @@ class WordRuns:
         hashes = np.zeros(len(lengths), np.uint64)
         hashes[fits] = self._prefixes[self.offsets[1:][fits] - 1]
         return hashes
+
+    def capitalised(self, first: np.ndarray, length: np.ndarray) -> np.ndarray:
+        """Whether each stretch of words has a capital."""
+        before = np.concatenate([[0], np.cumsum(self.capitals, dtype=np.int32)], dtype=np.int32)
+        return before[first + length] > before[first]
 
     def stems(self) -> np.ndarray:
         """The hashes of the texts' proper prefixes."""

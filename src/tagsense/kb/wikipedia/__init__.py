@@ -1,0 +1,1 @@
+"""Building a knowledge base from MediaWiki XML dumps."""

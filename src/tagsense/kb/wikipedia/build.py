@@ -1,0 +1,147 @@
+"""`build_kb`: three maps over the pieces of a dump, each followed by a merge."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tagsense.base.errors import TagsenseError
+from tagsense.base.folders import write_folder
+from tagsense.base.progress import remark, track
+from tagsense.base.workers import Workers, cores
+from tagsense.kb import phrases
+from tagsense.kb.store import KIND, KnowledgeBase
+from tagsense.kb.wikipedia import links, usage
+from tagsense.kb.wikipedia.catalogue import Catalogue, catalogue
+from tagsense.kb.wikipedia.categories import categories
+from tagsense.kb.wikipedia.dump import Dump, Site
+from tagsense.kb.wikipedia.links import Span
+from tagsense.kb.wikipedia.reading import Piece, read_piece
+from tagsense.kb.wikipedia.spill import Spill
+from tagsense.kb.writing import write_knowledge
+
+SETTINGS = {"max_words": phrases.MAX_WORDS, "min_links": links.MIN_LINKS, "title_links": links.TITLE_LINKS}
+# One thread decompresses as fast as this many can parse.
+WORKERS_PER_DECODER = 3
+MEGABYTE = 1 << 20
+
+
+def build_kb(
+    dumps: str | Path | Iterable[str | Path],
+    out: str | Path,
+    *,
+    lang: str | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    about: dict[str, Any] | None = None,
+) -> KnowledgeBase:
+    """Build a knowledge base in the folder `out` from the files, or folders of files, of one wiki's dump.
+
+    `about` adds to the manifest. With a Dask `scheduler`, its workers must reach `out` by the same path.
+    """
+    files = _find_dumps(dumps)
+    site = _common_site(files)
+    site = replace(site, lang=lang or site.lang)
+    with write_folder(out, KIND) as draft, Workers(workers, scheduler) as pool:
+        spill = Spill(draft.scratch)
+        pages, spans = _read(files, site, spill, pool)
+        if not len(pages.entities) and not len(pages.category_pages):
+            raise TagsenseError(f"{files[0].path} holds no article and no category")
+        frames = _link(pages, spans, site, spill, pool)
+        inputs = sorted((dump.describe() for dump in files), key=lambda each: each["name"])
+        draft.about |= write_knowledge(
+            draft.files,
+            source="wikipedia",
+            lang=site.lang,
+            fingerprint=_fingerprint(inputs),
+            entities=pages.entities,
+            redirects=pages.redirects,
+            pages=pages.sources,
+            **frames,
+        )
+        draft.about |= {"wiki": site.name, "base_url": site.base_url, "dump_date": files[0].date()}
+        draft.about |= {"inputs": inputs, "settings": SETTINGS, **(about or {})}
+    return KnowledgeBase.open(out)
+
+
+def _find_dumps(given: str | Path | Iterable[str | Path]) -> list[Dump]:
+    paths = [Path(path).expanduser() for path in ([given] if isinstance(given, str | Path) else given)]
+    found = [
+        file for path in paths for file in (sorted(path.glob("[!.]*.xml*")) if path.is_dir() else [path])
+    ]
+    dumps = []
+    for dump in map(Dump, dict.fromkeys(found)):
+        if dump.is_index():
+            remark(f"{dump.path} is a multistream index, which is not needed")
+        else:
+            dumps.append(dump)
+    if not dumps:
+        raise TagsenseError(f"no XML dump in {', '.join(map(str, paths)) or 'an empty list of files'}")
+    return dumps
+
+
+def _common_site(dumps: list[Dump]) -> Site:
+    site = dumps[0].site()
+    for dump in dumps[1:]:
+        if dump.site().base_url != site.base_url:
+            raise TagsenseError(f"{dumps[0].path} and {dump.path} are of different wikis: build them apart")
+    return site
+
+
+def _read(dumps: list[Dump], site: Site, spill: Spill, pool: Workers) -> tuple[Catalogue, list[Span]]:
+    threads = max(1, min(pool.count // WORKERS_PER_DECODER, cores()))
+    frames = list(pool.map(partial(read_piece, site, spill), _pieces(dumps, threads)))
+    if not frames:
+        raise TagsenseError(f"{dumps[0].path} holds no page")
+    starts = np.cumsum([0, *map(len, frames[:-1])]).tolist()
+    return catalogue(pl.concat(frames)), [Span(*each) for each in enumerate(starts)]
+
+
+def _pieces(dumps: list[Dump], threads: int) -> Iterator[Piece]:
+    """The pieces of all the files, with progress counted in megabytes of those files."""
+    total = sum(dump.path.stat().st_size for dump in dumps) // MEGABYTE + 1
+    bar = iter(track(range(total), "Reading the dump (MB)", total))
+    number = shown = before = 0
+    for dump in dumps:
+        for xml, position in dump.pieces(threads):
+            yield Piece(number, str(dump.path), xml)
+            number += 1
+            while shown < (before + position) // MEGABYTE:
+                shown = next(bar) + 1
+        before += dump.path.stat().st_size
+
+
+def _link(pages: Catalogue, spans: list[Span], site: Site, spill: Spill, pool: Workers) -> dict[str, Any]:
+    """The anchors, senses, in-links and categories that `write_knowledge` takes."""
+    spill.files.write_array("numbers", pages.numbers)
+    spill.write_table("titles", pages.titles)
+    resolving = pool.map(partial(links.resolve_piece, spill), spans)
+    in_links, memberships, labels = zip(*track(resolving, "Following links", len(spans)), strict=True)
+    spill.discard("links", len(spans))
+    names = spill.scan("memberships", len(spans)).select("name").unique().collect().to_series()
+
+    anchors, senses = links.anchors_and_senses(spill.scan("labels", len(spans)), sum(labels))
+    table = phrases.PhraseTable.of(anchors)
+    spill.write_table("phrases", table)
+    counts = np.zeros((len(anchors), len(usage.COLUMNS)), np.int64)
+    counting = pool.map(partial(usage.count_piece, spill), spans)
+    for found, tallies in track(counting, "Counting phrases", len(spans)):
+        counts[found] += tallies
+    return {
+        "anchors": pl.DataFrame(counts, schema=usage.COLUMNS, orient="row").with_columns(phrase=anchors),
+        "senses": senses,
+        "table": table,
+        "in_links": pl.concat(in_links),
+        "categories": categories(pages, names, pl.concat(memberships), site),
+    }
+
+
+def _fingerprint(inputs: list[dict[str, Any]]) -> str:
+    recipe = [sorted(each["fingerprint"] for each in inputs), SETTINGS]
+    return hashlib.sha256(json.dumps(recipe).encode()).hexdigest()[:16]

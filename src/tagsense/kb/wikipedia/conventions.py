@@ -1,0 +1,133 @@
+"""How wikis write titles, and how they mark the pages and categories that are about no one subject.
+
+The XML and the links are the same in every language; these words are not. They cover the largest wikis.
+"""
+
+import polars as pl
+
+from tagsense.kb.wikipedia.dump import ARTICLE, CATEGORY, Site
+
+
+def _any(words: str) -> str:
+    return "(?:" + "|".join(word.strip() for word in words.split(",")) + ")"
+
+
+def _template(names: str) -> str:
+    return rf"\{{\{{\s*(?i:{names})\s*(?:\||\}}\}})"
+
+
+# A dump lists only its own name for the namespace, but other names work too.
+_CATEGORY_ALIASES = "Category, Catégorie, Categoria, Categoría, Kategorie, Категория, 分类, 分類, カテゴリ"
+
+_DISAMBIGUATION_TEMPLATE = _template(
+    _any(
+        r"""[a-z0-9 -]*disambig(?:uation)?(?: cleanup)?, disamb, dab, hndis, geodis, numberdis,
+        set index(?: article)?, surname, given name, homonymie, patronymie, toponymie, begriffsklärung,
+        desambiguación, desambiguação, desambiguació, disambigua, dp, dpintro, ujednoznacznienie, förgrening,
+        rozcestník, täsmennyssivu, anlam ayrımı, неоднозначность, многозначность, неоднозначність, aimai,
+        曖昧さ回避, 消歧义, 消歧義, 동음이의, توضيح, ابهام.زدایی, פירושונים, बहुविकल्पी शब्द, định hướng"""
+    )
+)
+_DISAMBIGUATION_TITLE = (
+    r"\("
+    + _any(
+        """disambiguation, homonymie, Begriffsklärung, desambiguación, desambiguação, disambigua,
+        doorverwijspagina, ujednoznacznienie, olika betydelser, значения, значення, 曖昧さ回避, 消歧义"""
+    )
+    + r"\)$"
+)
+_LIST_TITLE = (
+    "^"
+    + _any(
+        """Lists? of, Index of .* articles, Outline of, Listes? (?:des?|du|d'.*), Liste (?:der|von|des),
+        Lista (?:de|di|dei|degli|delle|över), Elenco (?:di|dei|degli|delle), Lijst van, Seznam, Список,
+        Daftar, Danh sách, قائمة, فهرست"""
+    )
+    + "(?: |$)|(?:一覧|列表| 목록)$"
+)
+_MONTH = _any(
+    """january, february, march, april, may, june, july, august, september, october, november, december,
+    janvier, février, mars, avril, mai, juin, juillet, août, septembre, octobre, novembre, décembre,
+    januar, februar, märz, juni, juli, oktober, dezember, januari, februari, maart, mei, augustus, maj, augusti,
+    enero, febrero, marzo, abril, mayo, junio, julio, agosto, septiembre, octubre, noviembre, diciembre,
+    janeiro, fevereiro, março, maio, junho, julho, setembro, outubro, novembro, dezembro,
+    gennaio, febbraio, aprile, maggio, giugno, luglio, settembre, ottobre, dicembre,
+    января, февраля, марта, апреля, мая, июня, июля, августа, сентября, октября, ноября, декабря"""
+)
+_ERA = _any(r"s, er, 年代?, 년, \sгод, \sBCE?, s\sBC, \sav\. J\.-C\., \sa\. ?C\., \sv\. Chr\.")
+_DATE_OR_NUMBER_TITLE = (
+    rf"(?i)^(?:(?:AD |Années )?\d+{_ERA}?(?: \((?:number|nombre|numero|número)\))?|\d+(?:st|nd|rd|th) century(?: BC)?"
+    rf"|{_MONTH} \d+|\d\d?(?:er|\.|º)? (?:de )?{_MONTH}|\d\d?[月월] ?\d\d?[日일])$"
+)
+
+_MAINTENANCE_TEXT = r"__(?:HIDDENCAT|EXPECTUNUSEDCATEGORY)__|" + _template(
+    _any(
+        """hidden ?cat(?:egory)?, (?:wikipedia|tracking|maintenance|stub|template|monthly clean.?up) ?cat(?:egory)?,
+        category redirect, catégorie cachée, catégorie de maintenance, wartungskategorie, categoria lavoro,
+        categoria nascosta, categoría oculta, categoria oculta, скрытая категория, служебная категория"""
+    )
+)
+_MAINTENANCE_NAME = (
+    "^"
+    + _any(
+        """All .*(?:articles|pages), (?:Articles?|Pages?) (?:with|without|needing|lacking|containing|using|to be|that),
+        CS1, Hidden categories, Tracking categories, Redirects, Use .* from, Webarchive, Wikipedians?, WikiProjects?,
+        Disambiguation, Wikipédia, Ébauche, (?:Article|Page) (?:à|avec|sans|utilisant|contenant|manquant), Stub,
+        Voci, Pagine, Utenti, Wikipediani, Artículos (?:con|sin|que), Esbozos?"""
+    )
+    + r"\b|(?: stubs| templates| disambiguation pages| articles by (?:quality|importance))$|-(?:Class|importance) |^!"
+)
+# The project and template namespaces, whose names start the names of their own categories.
+_BACKSTAGE = (4, 10)
+
+
+def normalise_titles(titles: pl.Series, site: Site) -> pl.Series:
+    """Titles as MediaWiki stores them, from however a link spells them."""
+    odd = titles.str.contains(r"^[\s\p{Ll}:]|[_#\u200e\u200f]|\s\s|[^\S ]|\s$").arg_true()
+    tidy = (
+        titles.gather(odd)
+        .str.replace_all(r"(?s)#.*|[\u200e\u200f]", "")
+        .str.replace_all(r"[\s_]{2,}|[^\S ]|_", " ")
+        .str.strip_chars_start(" :")
+        .str.strip_chars_end()
+    )
+    if site.capitalises:
+        first = tidy.str.head(1)
+        upper = first.str.to_uppercase()
+        # MediaWiki leaves ß and Georgian as they are.
+        keeps = (upper.str.len_chars() > 1) | first.str.contains(r"\p{Georgian}")
+        tidy = first.zip_with(keeps, upper) + tidy.str.slice(1)
+    return titles.clone().scatter(odd, tidy)
+
+
+def category_prefix(site: Site) -> str:
+    """Matches the start of a link that puts its page in a category."""
+    local = pl.escape_regex(site.namespaces.get(CATEGORY) or "Category").replace(" ", "[ _]")
+    return rf"^\s*(?i:{local}|{_any(_CATEGORY_ALIASES)})[\s_]*:"
+
+
+def is_disambiguation(title: pl.Expr, text: pl.Expr) -> pl.Expr:
+    return title.str.contains(_DISAMBIGUATION_TITLE) | text.str.contains(
+        f"__DISAMBIG__|{_DISAMBIGUATION_TEMPLATE}"
+    )
+
+
+def is_list(title: pl.Expr) -> pl.Expr:
+    return title.str.contains(_LIST_TITLE)
+
+
+def is_date_or_number(title: pl.Expr) -> pl.Expr:
+    return title.str.contains(_DATE_OR_NUMBER_TITLE)
+
+
+def marks_maintenance(text: pl.Expr) -> pl.Expr:
+    """Whether a category's page says that it is for editors."""
+    return text.str.contains(_MAINTENANCE_TEXT)
+
+
+def names_maintenance(name: pl.Expr, site: Site) -> pl.Expr:
+    """Whether a category's name says that it is for editors."""
+    backstage = [pl.escape_regex(site.namespaces[key]) for key in _BACKSTAGE if site.namespaces.get(key)]
+    others = [pl.escape_regex(name) for key, name in site.namespaces.items() if key != ARTICLE and name]
+    starts = [f"{word} " for word in backstage] + [f"{word}:" for word in others]
+    return name.str.contains("|".join([_MAINTENANCE_NAME, *(f"^{start}" for start in starts)]))

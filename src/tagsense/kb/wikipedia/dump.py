@@ -1,0 +1,154 @@
+"""A MediaWiki XML dump: its description of the site, and its pages in pieces of bounded size."""
+
+import gzip
+import hashlib
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+from xml.etree import ElementTree
+
+import indexed_bzip2
+import polars as pl
+
+from tagsense.base.errors import TagsenseError
+
+ARTICLE = 0
+CATEGORY = 14
+
+PIECE_BYTES = 8 << 20
+# Wikimedia's own limit on a page's text is 2 MiB.
+MAX_PAGE_BYTES = 64 << 20
+HEADER_BYTES = 1 << 17
+
+_PAGE_END = b"</page>"
+_ESCAPES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&#039;": "'", "&apos;": "'", "&amp;": "&"}
+
+
+@dataclass(frozen=True)
+class Site:
+    """A dump's <siteinfo>."""
+
+    name: str
+    lang: str | None
+    base_url: str | None
+    capitalises: bool
+    """Whether titles always start with a capital, as on Wikipedia but not on Wiktionary."""
+    namespaces: dict[int, str]
+
+
+@dataclass(frozen=True)
+class Dump:
+    """One file: bz2 (in one stream or many), gzip or plain, told apart by its first bytes."""
+
+    path: Path
+
+    def is_index(self) -> bool:
+        """Whether this is the `offset:page_id:title` list that comes with a multistream dump."""
+        with self._open() as file:
+            return re.match(rb"\d+:\d+:", file.read(64)) is not None
+
+    def site(self) -> Site:
+        with self._open() as file:
+            start = file.read(HEADER_BYTES)
+        if not start:
+            raise TagsenseError(f"{self.path} is empty")
+        header, end, _ = start.partition(b"</siteinfo>")
+        try:
+            root = ElementTree.fromstring(header + end + b"</mediawiki>")
+            namespaces = {
+                int(each.get("key", "")): each.text or "" for each in root.findall(".//{*}namespace")
+            }
+        except (ElementTree.ParseError, ValueError, LookupError) as error:
+            problem = "is cut short" if b"<mediawiki" in start and b"<page>" not in start else "is not a dump"
+            raise TagsenseError(
+                f"{self.path} {problem}: a MediaWiki XML dump in UTF-8 starts with a whole <siteinfo>"
+            ) from error
+        base = re.match(r"https?://([^/\s]+/(?:\w+/)?)", root.findtext(".//{*}base") or "")
+        lang = root.get("{http://www.w3.org/XML/1998/namespace}lang", "").partition("-")[0]
+        return Site(
+            name=root.findtext(".//{*}dbname") or (base[1].partition("/")[0] if base else self.path.name),
+            lang={"simple": "en"}.get(lang, lang) or None,
+            base_url=f"https://{base[1]}" if base else None,
+            capitalises=root.findtext(".//{*}case") != "case-sensitive",
+            namespaces=namespaces,
+        )
+
+    def describe(self) -> dict[str, Any]:
+        with self.path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        return {"name": self.path.name, "bytes": self.path.stat().st_size, "fingerprint": digest}
+
+    def date(self) -> str | None:
+        """The day that Wikimedia puts in a dump's name."""
+        day = re.search(r"-(20\d\d)-?(\d\d)-?(\d\d)-", self.path.name)
+        return "-".join(day.groups()) if day else None
+
+    def pieces(self, threads: int = 1) -> Iterator[tuple[bytes, int]]:
+        """Runs of whole pages, each with how many bytes of the file have been read so far."""
+        rest = b""
+        with self.path.open("rb") as raw, self._open(threads, raw) as file:
+            while more := file.read(PIECE_BYTES):
+                rest += more
+                if (end := rest.rfind(_PAGE_END)) >= 0:
+                    end += len(_PAGE_END)
+                    yield rest[:end], raw.tell()
+                    rest = rest[end:]
+                elif len(rest) > MAX_PAGE_BYTES:
+                    raise TagsenseError(
+                        f"{self.path} has a page of over {MAX_PAGE_BYTES >> 20} MiB: "
+                        "use a dump of current pages, not of their history"
+                    )
+        if b"<page>" in rest or not rest.rstrip().endswith(b"</mediawiki>"):
+            raise TagsenseError(f"{self.path} is cut short: download it again")
+
+    @contextmanager
+    def _open(self, threads: int = 1, raw: IO[bytes] | None = None) -> Iterator[IO[bytes]]:
+        with ExitStack() as stack:
+            raw = raw or stack.enter_context(self.path.open("rb"))
+            magic = raw.read(3)
+            raw.seek(0)
+            try:
+                if magic == b"BZh":
+                    yield stack.enter_context(indexed_bzip2.open(raw, parallelization=threads))
+                elif magic.startswith(b"\x1f\x8b"):
+                    yield stack.enter_context(gzip.open(raw))  # type: ignore[misc]
+                else:
+                    yield raw
+            except (RuntimeError, ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
+                raise TagsenseError(f"{self.path} is cut short or damaged: download it again") from error
+
+
+def read_pages(xml: bytes, name: str) -> pl.DataFrame:
+    """Columns id, namespace, title, redirect (null, or its target if given) and text (the last revision's)."""
+    # MediaWiki escapes every "<" in content, so each one starts a tag.
+    try:
+        tags = pl.Series("tag", [xml]).cast(pl.String).str.split("<")[0].to_frame("tag")
+    except pl.exceptions.PolarsError as error:
+        raise TagsenseError(f"{name} is damaged: it holds bytes that are not UTF-8") from error
+    tag, page = pl.col("tag"), pl.col("page")
+    tags = tags.with_columns(page=tag.str.starts_with("/page>").cum_sum())
+
+    def field(opening: str, value: pl.Expr, step: int = 1) -> pl.Series:
+        """Each page's first such tag or, with a step of -1, its last."""
+        found = tags.filter(tag.str.starts_with(opening)).filter(page.ne_missing(page.shift(step)))
+        values = found.select(value).to_series()
+        return values.clear(tags["page"][-1]).scatter(found["page"], values)
+
+    content = tag.str.splitn(">", 2).struct[1]
+    pages = pl.DataFrame(
+        {
+            "id": field("id>", content.cast(pl.Int64, strict=False)),
+            "namespace": field("ns>", content.cast(pl.Int32, strict=False)),
+            "title": field("title>", content),
+            "redirect": field("redirect", tag.str.extract('title="([^"]*)"').fill_null("")),
+            "text": field("text", content, -1).fill_null(""),
+        }
+    )
+    if b"\0" in xml or any(pages[column].has_nulls() for column in ("id", "namespace", "title")):
+        raise TagsenseError(f"{name} is damaged, or older than 2012: a page lacks its <title>, <ns> or <id>")
+    pages = pages.filter(pl.col("namespace").is_in([ARTICLE, CATEGORY]))
+    return pages.with_columns(pl.col("title", "redirect", "text").str.replace_many(_ESCAPES))

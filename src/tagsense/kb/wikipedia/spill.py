@@ -1,0 +1,48 @@
+"""What the passes of a build leave on disk for one another."""
+
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from tagsense.base.files import Files
+from tagsense.kb.hashtable import HashTable
+
+
+@dataclass(frozen=True)
+class Spill:
+    """Frames, one for each piece of the dump, and the lookup tables that every worker maps."""
+
+    root: Path
+
+    @property
+    def files(self) -> Files:
+        return Files(self.root)
+
+    def write(self, name: str, piece: int, frame: pl.DataFrame) -> None:
+        # Renamed when whole, since a cluster may run a task twice, or lose it midway.
+        partial = self.root / f"{uuid.uuid4().hex}.partial"
+        with partial.open("wb") as file:
+            frame.write_ipc(file, compression="lz4")
+        partial.replace(self._path(name, piece))
+
+    def read(self, name: str, piece: int) -> pl.DataFrame:
+        return pl.read_ipc(self._path(name, piece).read_bytes())
+
+    def scan(self, name: str, pieces: int) -> pl.LazyFrame:
+        return pl.scan_ipc([self._path(name, piece) for piece in range(pieces)], glob=False)
+
+    def discard(self, name: str, pieces: int) -> None:
+        for piece in range(pieces):
+            self._path(name, piece).unlink()
+
+    def write_table(self, name: str, table: HashTable) -> None:
+        self.files.write_array(f"{name}_keys", table.keys)
+        self.files.write_array(f"{name}_values", table.values)
+
+    def table(self, name: str) -> HashTable:
+        return HashTable(self.files.array(f"{name}_keys"), self.files.array(f"{name}_values"))
+
+    def _path(self, name: str, piece: int) -> Path:
+        return self.root / f"{name}-{piece}.arrow"
