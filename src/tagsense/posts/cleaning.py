@@ -1,0 +1,99 @@
+"""From the fields as a file spells them to the one table of posts."""
+
+import polars as pl
+
+from tagsense.base.errors import TagsenseError
+from tagsense.posts.dates import UTC_TIME, DateReader
+from tagsense.posts.markup import html_to_text, unescape
+from tagsense.tables import limits
+from tagsense.tables.batches import RECORD, Batch
+from tagsense.tables.skipped import Skipped
+
+SCHEMA = pl.Schema(
+    {
+        "id": pl.String(),
+        "created_at": UTC_TIME,
+        "author": pl.String(),
+        "text": pl.String(),
+        "lang": pl.String(),
+        "repost_of": pl.String(),
+        "reply_to": pl.String(),
+        "site_tags": pl.List(pl.String),
+    }
+)
+NO_TEXT = "posts without text"
+NO_DATE = "dates that could not be read (--date-format may help)"
+
+_MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "None", "NULL", "null", "-", "\\N"]
+_NO_REFERENCE = ["0", "-1", "False", "FALSE", "false", "[]"]
+# X's codes for "undetermined" and "only links or tags" are no languages; two of its others are old.
+_LANGUAGES = {"in": "id", "iw": "he"} | dict.fromkeys(
+    ["und", "zxx", "art", "qam", "qct", "qht", "qme", "qst"]
+)
+_MARKUP = {"entities": unescape, "html": html_to_text, "none": lambda texts: texts}
+
+
+class Cleaner:
+    """Cleans the batches of one table, in order."""
+
+    def __init__(self, date_format: str | None, skipped: Skipped) -> None:
+        self._dates = DateReader(date_format)
+        self._reads_dates = date_format != "none"
+        self._skipped = skipped
+        self._rows = 0
+
+    def clean(self, records: pl.DataFrame, markup: str, batch: Batch) -> pl.DataFrame:
+        def where(row: int) -> str:
+            return batch.where(records[RECORD][row])
+
+        texts = _MARKUP[markup](records["text"].fill_null(""))
+        if len(long := (texts.str.len_bytes() > limits.POST_CHARACTERS).arg_true()) and len(
+            long := long.filter(texts.gather(long).str.len_chars() > limits.POST_CHARACTERS)
+        ):
+            raise TagsenseError(
+                f"{where(long[0])}: the post is longer than the limit of {limits.POST_CHARACTERS:,} characters"
+            )
+        empty = (texts == "").arg_true()
+        self._skipped.add(NO_TEXT, len(empty), lambda: where(empty[0]))
+
+        spelled = _present(records["created_at"])
+        times = self._dates.read(spelled, where)
+        unread = (times.is_null() & spelled.is_not_null() & self._reads_dates).arg_true()
+        self._skipped.add(NO_DATE, len(unread), lambda: f"{spelled[unread[0]][:40]} in {where(unread[0])}")
+
+        ids = _present(records["id"])
+        if ids.has_nulls():
+            ids = ids.fill_null((pl.int_range(len(ids), eager=True) + self._rows + 1).cast(pl.String))
+        self._rows += len(ids)
+        columns = {
+            "id": ids,
+            "created_at": times,
+            "author": records["author"].str.strip_chars().replace("", None),
+            "text": texts,
+            "lang": _language(records["lang"]),
+            "repost_of": _reference(records["repost_of"]),
+            "reply_to": _reference(records["reply_to"]),
+            "site_tags": records["site_tags"],
+        }
+        return pl.DataFrame(columns)
+
+
+def _present(values: pl.Series) -> pl.Series:
+    """Trimmed, and null where R, pandas or a database wrote its word for nothing."""
+    if values.null_count() == len(values):
+        return values
+    values = values.str.strip_chars()
+    return values.set(values.is_in(_MISSING), None)
+
+
+def _reference(ids: pl.Series) -> pl.Series:
+    if ids.null_count() == len(ids):
+        return ids
+    ids = _present(ids).str.strip_suffix(".0")
+    return ids.set(ids.is_in(_NO_REFERENCE), None)
+
+
+def _language(codes: pl.Series) -> pl.Series:
+    if codes.null_count() == len(codes):
+        return codes
+    return _present(codes).str.to_lowercase().str.extract(r"^([a-z]{2,3})(?:$|[-_])").replace(_LANGUAGES)

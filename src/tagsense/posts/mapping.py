@@ -1,0 +1,163 @@
+"""Recognise a batch's format, and map its records onto the fields of a post."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import polars as pl
+
+from tagsense.base.errors import TagsenseError
+from tagsense.posts.columns import USUAL, text_columns, usual_columns
+from tagsense.posts.exports import EXPORTS, Export, Field, Lookup
+from tagsense.tables.batches import EACH, RECORD, Batch, Steps, name_of, plain_name, pluck, steps_of
+from tagsense.tables.reading import MissingColumnError, listing
+
+FIELDS = ("id", "created_at", "author", "text", "lang", "repost_of", "reply_to")
+
+_ABSENT = {
+    **dict.fromkeys((*FIELDS, "deletes"), pl.lit(None, pl.String)),
+    "site_tags": pl.lit(None, pl.List(pl.String)),
+    "private": pl.lit(False),
+}
+_ENVELOPES = {"posts", "tweets", "statuses", "data", "items", "results", "records", "rows", "messages"}
+_OPTIONS = {"text": "text", "id": "id", "created_at": "date", "author": "author"}
+
+# The paths to the values of a record, under their plain names. Two paths may share a name.
+_Paths = dict[str, list[Steps]]
+
+
+@dataclass(frozen=True)
+class Mapping:
+    """A format as found in a batch: its records are at `within`, and have these `paths`."""
+
+    export: Export
+    within: Steps
+    paths: _Paths
+    named: dict[str, str]
+
+    @property
+    def is_plain_table(self) -> bool:
+        return not self.export.marks
+
+    def apply(self, batch: Batch) -> pl.DataFrame:
+        """A row for each record, with the fields as the file spells them."""
+        fields = {name: pl.coalesce(*self._field(name), absent) for name, absent in _ABSENT.items()}
+        lookups = self.export.lookups
+        used = _used(*fields.values(), *(lookup.key for lookup in lookups.values()))
+        paths = {name: self._steps(name) for name in used if name not in lookups}
+        wanted = [(*self.within, *steps) for steps in paths.values()]
+        loaded = batch.load(wanted + [path for lookup in lookups.values() for path in _listed(lookup)])
+        records = pluck(loaded, self.within, paths)
+        records = records.with_columns(**{name: _look_up(it, loaded) for name, it in lookups.items()})
+        return records.select(RECORD, **fields)
+
+    def _field(self, name: str) -> Field:
+        if name in self.named:
+            return (pl.col(plain_name(self.named[name])),)
+        own: Field = getattr(self.export, name)
+        if name not in USUAL or (name in ("repost_of", "reply_to") and not self.is_plain_table):
+            return own
+        found = usual_columns(name, self.paths)
+        if name == "created_at" and found[:1] == ["date"] and "time" in found:
+            return (*own, _date_with_time(pl.col("date"), pl.col("time")))
+        # A value may be missing from all the records that were sampled, so its own name is always tried.
+        return (*own, *(found[:1] or [name]))
+
+    def _steps(self, name: str) -> Steps:
+        return self.paths.get(plain_name(name), [steps_of(name)])[0]
+
+
+def find_mapping(batch: Batch, named: dict[str, str]) -> Mapping | None:
+    """The format of a batch. `named` has the columns that the user chose for some fields."""
+    if mapping := find_export(batch, named):
+        return mapping
+    places = _places(batch.paths)
+    for at in sorted(places, key=lambda at: (not _is_envelope(at), bool(at))):
+        if export := _table_with(places[at], named, batch):
+            return _checked(Mapping(export, at, places[at], named), batch)
+    return None
+
+
+def find_export(batch: Batch, named: dict[str, str]) -> Mapping | None:
+    """The same, for the formats in `EXPORTS` only."""
+    places = _places(batch.paths)
+    for at in sorted(places, key=lambda at: (bool(at), not _is_envelope(at))):
+        held_by_a_post = at and not _is_envelope(at) and "text" in places[()]  # such as one that it quotes
+        has_text = "text" not in named or plain_name(named["text"]) in places[at]
+        if has_text and not held_by_a_post and (export := _export_with(places[at])):
+            return _checked(Mapping(export, at, places[at], named), batch)
+    return None
+
+
+def missing_column(batch: Batch, field: str, named: dict[str, str]) -> TagsenseError:
+    lack = f"no column named {named[field]}" if field in named else "no column with a usual name for the text"
+    return MissingColumnError(
+        f"{batch.name} has {lack}: "
+        f"choose with --{_OPTIONS[field]}-column among {listing(batch.paths) or 'none'}"
+    )
+
+
+def _checked(mapping: Mapping, batch: Batch) -> Mapping:
+    for field, column in mapping.named.items():
+        if plain_name(column) not in mapping.paths:
+            raise missing_column(batch, field, mapping.named)
+    return mapping
+
+
+def _is_envelope(at: Steps) -> bool:
+    return at[1:] == (EACH,) and plain_name(at[0]) in _ENVELOPES
+
+
+def _places(paths: list[Steps]) -> dict[Steps, _Paths]:
+    """Where records might be: at the top, or in one of its objects or lists."""
+    places: dict[Steps, _Paths] = defaultdict(lambda: defaultdict(list))
+    for path in paths:
+        for depth in (0, 2 if path[1:2] == (EACH,) else 1):
+            if path[depth:]:
+                places[path[:depth]][plain_name(name_of(path[depth:]))].append(path[depth:])
+    return {at: dict(paths) for at, paths in places.items()}
+
+
+def _export_with(paths: _Paths) -> Export | None:
+    def has(mark: str) -> bool:
+        return any(plain_name(name) in paths for name in mark.split("|"))
+
+    return next((export for export in EXPORTS.values() if all(map(has, export.marks))), None)
+
+
+def _table_with(paths: _Paths, named: dict[str, str], batch: Batch) -> Export | None:
+    if "text" in named:
+        return Export((), ()) if plain_name(named["text"]) in paths else None
+    full, usual = text_columns(paths)
+    rivals = [path for name in usual for path in paths[name]]
+    if len(rivals) > 1 and not full:
+        raise TagsenseError(
+            f"{batch.name}: the text could be in {listing(rivals).replace(', ', ' or ')}: "
+            f"choose with --text-column among {listing(batch.paths)}"
+        )
+    texts = [pl.col(name).replace("", None) for name in full] + [pl.col(name) for name in usual[:1]]
+    return Export((), tuple(texts)) if texts else None
+
+
+def _date_with_time(date: pl.Expr, time: pl.Expr) -> pl.Expr:
+    """Spreadsheets give a day a midnight, and a time of day a day."""
+    day = date.str.replace(r"[ T]00:00:00(\.0+)?$", "")
+    clock = time.str.extract(r"\d{1,2}:\d\d.*$", 0)
+    return pl.when(day.str.contains(":") | clock.is_null()).then(date).otherwise(day + " " + clock)
+
+
+def _used(*values: pl.Expr) -> list[str]:
+    return list(dict.fromkeys(name for value in values for name in value.meta.root_names()))
+
+
+def _lookup_paths(lookup: Lookup) -> dict[str, Steps]:
+    return {name: steps_of(name) for name in ("id", *_used(pl.coalesce(lookup.value)))}
+
+
+def _listed(lookup: Lookup) -> list[Steps]:
+    return [(*steps_of(at), *steps) for at in lookup.lists for steps in _lookup_paths(lookup).values()]
+
+
+def _look_up(lookup: Lookup, loaded: pl.DataFrame) -> pl.Expr:
+    items = pl.concat(pluck(loaded, steps_of(at), _lookup_paths(lookup)) for at in lookup.lists)
+    items = items.select("id", value=pl.coalesce(lookup.value)).drop_nulls().unique("id", keep="first")
+    return lookup.key.replace_strict(items["id"], items["value"], default=None, return_dtype=pl.String)

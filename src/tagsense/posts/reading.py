@@ -1,0 +1,169 @@
+"""Any export in, one table of posts out."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from tagsense.base.errors import TagsenseError
+from tagsense.base.progress import warn
+from tagsense.posts.archives import posts_files
+from tagsense.posts.cleaning import SCHEMA, Cleaner
+from tagsense.posts.columns import KNOWN
+from tagsense.posts.deletions import Deletions
+from tagsense.posts.mapping import FIELDS, Mapping, find_export, find_mapping, missing_column
+from tagsense.posts.options import ReadOptions
+from tagsense.tables.batches import RECORD, Batch, plain_name
+from tagsense.tables.formats import file_batches, frame_batches, is_frame
+from tagsense.tables.skipped import Skipped
+from tagsense.tables.sources import SUFFIXES, Source, open_sources, table_suffix
+
+NO_POST = "records that hold no post (notices, likes, boosts without the text)"
+DELETED = "deleted posts left out"
+PRIVATE = "direct messages left out"
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file that was read: its size, and the SHA-256 of its bytes."""
+
+    name: str
+    bytes: int
+    fingerprint: str
+
+
+def read_posts(source: Any, options: ReadOptions | None = None, **settings: str | None) -> pl.DataFrame:
+    """All the posts, unfolded, with their `hashtags`. `settings` are the fields of `ReadOptions`."""
+    from tagsense.posts.tags import with_hashtags
+
+    batches = PostReader(source, options or ReadOptions(**settings))
+    return pl.concat(
+        [with_hashtags(batch) for batch in batches] or [with_hashtags(pl.DataFrame(schema=SCHEMA))]
+    )
+
+
+class PostReader:
+    """Iterates over the posts of paths, a folder, "-", a list of texts or a frame, in bounded batches.
+
+    Afterwards it has the `inputs` that were read, the number of `posts`, and what was `skipped`.
+    """
+
+    def __init__(self, source: Any, options: ReadOptions | None = None) -> None:
+        self._source = _understood(source)
+        self._options = options or ReadOptions()
+        self._known = KNOWN | {plain_name(name) for name in self._options.columns.values()}
+        self.inputs: list[Input] = []
+        self.posts = 0
+        self.skipped = Skipped()
+
+    def __iter__(self) -> Iterator[pl.DataFrame]:
+        self.inputs, self.posts, self.skipped = [], 0, Skipped()
+        if is_frame(self._source):
+            yield from self._read(frame_batches(self._source, self.skipped), Deletions([], None))
+        else:
+            with open_sources(self._source, posts_files) as sources:
+                yield from self._read_files(sources)
+        for note in self.skipped.notes():
+            warn(note)
+
+    def _read_files(self, sources: list[Source]) -> Iterator[pl.DataFrame]:
+        encoding = self._options.encoding
+        deletions = Deletions(sources, encoding)
+        self.inputs = [_input(source) for source in {it.path: it for it in sources}.values()]
+        for source in sources:
+            batches = file_batches(source, self._known, encoding, self.skipped)
+            yield from self._read(_not_empty(batches, source), deletions)
+        if not self.posts:
+            names = ", ".join(it.name for it in self.inputs[:3]) + ", ..." * (len(self.inputs) > 3)
+            raise TagsenseError("; ".join([f"found no post in {names}", *self.skipped.notes()]))
+
+    def _read(self, batches: Iterable[Batch], deletions: Deletions) -> Iterator[pl.DataFrame]:
+        """The posts of one table."""
+        cleaner = Cleaner(self._options.date_format, self.skipped)
+        mapping = None
+        for batch in batches:
+            earlier, mapping = mapping, find_mapping(batch, self._options.columns)
+            # Amid an export, a run of notices is not a table, whatever its keys are called.
+            if earlier and (not mapping or mapping.is_plain_table > earlier.is_plain_table):
+                mapping = earlier
+            if not mapping:
+                raise missing_column(batch, "text", self._options.columns)
+            yield from self._posts(batch, mapping, cleaner, deletions)
+
+    def _posts(
+        self, batch: Batch, mapping: Mapping, cleaner: Cleaner, deletions: Deletions
+    ) -> Iterator[pl.DataFrame]:
+        records = mapping.apply(batch)
+        # A table's row stays even without text, so that results line up with the user's rows.
+        if not mapping.is_plain_table:
+            records = records.drop_nulls("text")
+        elif not is_frame(self._source):
+            records = records.filter(pl.any_horizontal(pl.col(FIELDS).is_not_null()))
+        others = batch.without(records[RECORD])
+        if mapping.export.deletes:
+            deleted = records["id"].is_in(deletions.ids(mapping).implode())
+            records = self._leave_out(records, deleted, DELETED, batch)
+        records = self._leave_out(records, records["private"], PRIVATE, batch)
+        if records.height:
+            self.posts += records.height
+            yield cleaner.clean(records, mapping.export.markup, batch)
+        if others is None:
+            return
+        # Files are sometimes joined from several exports, such as twarc's pages and flattened posts.
+        other = find_export(others, self._options.columns) if records.height else None
+        if other:
+            yield from self._posts(others, other, cleaner, deletions)
+        else:
+            self.skipped.add(NO_POST, others.frame.height, lambda: others.where(0))
+
+    def _leave_out(self, posts: pl.DataFrame, which: pl.Series, reason: str, batch: Batch) -> pl.DataFrame:
+        which = which.fill_null(False)
+        self.skipped.add(reason, int(which.sum()), lambda: batch.where(posts[RECORD].filter(which)[0]))
+        return posts.filter(~which)
+
+
+def _not_empty(batches: Iterable[Batch], source: Source) -> Iterator[Batch]:
+    empty = True
+    for batch in batches:
+        empty = False
+        yield batch
+    if empty and not source.found:
+        raise TagsenseError(f"{source.name} is empty")
+
+
+def _input(source: Source) -> Input:
+    with source.path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    name = source.name.removesuffix(f"/{source.member}")
+    return Input(name, source.path.stat().st_size, digest)
+
+
+def _understood(source: Any) -> Any:
+    """A frame, or a list of paths."""
+    if is_frame(source):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return [source]
+    items = list(source)
+    if items and all(map(_is_path, items)):
+        return items
+    if items and all(isinstance(item, dict) for item in items):
+        return pl.from_dicts(items, infer_schema_length=None, strict=False)
+    if odd := [it for it in items if not isinstance(it, str) and it is not None and it == it]:
+        raise TagsenseError(f"posts are paths, texts or a frame, and this list holds {type(odd[0]).__name__}")
+    return pl.DataFrame({"text": [it if isinstance(it, str) else None for it in items]}, {"text": pl.String})
+
+
+def _is_path(item: object) -> bool:
+    """A string in a list is a post's text, unless it is a table's name or a folder's path."""
+    if not isinstance(item, str):
+        return isinstance(item, os.PathLike)
+    if "://" in item or len(item) > 250 or "\0" in item:
+        return False
+    if table_suffix(item) in (*SUFFIXES, ".zip"):
+        return len(item.split()) == 1 or Path(item).is_file()
+    return len(Path(item).parts) > 1 and Path(item).is_dir()

@@ -1,0 +1,145 @@
+"""Tell what kind of table a file or a frame is, and read it in batches."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
+from itertools import chain
+from operator import add
+from typing import Any
+
+import polars as pl
+
+from tagsense.base.errors import TagsenseError
+from tagsense.tables.batches import Batch, distinct_names
+from tagsense.tables.blocks import Block, line_blocks, utf8_chunks
+from tagsense.tables.delimited import delimited_batches, find_layout
+from tagsense.tables.documents import document_records
+from tagsense.tables.records import JsonBatch
+from tagsense.tables.skipped import Skipped
+from tagsense.tables.sources import DELIMITED_SUFFIXES, JSON_SUFFIXES, ZIP_MARK, Source
+
+BATCH_ROWS = 50_000
+
+_OLD_EXCEL_MARK = b"\xd0\xcf\x11\xe0"
+_SCRIPT = re.compile(rb"\s*(window\.YTD|Grailbird\.data)[\w.]*\s*=\s*")
+_JSON_START = re.compile(rb'\s*(\{\s*"[^\n]*"\s*:|\[\s*\{\s*"|\[\s*"[^\n]*"\s*[,\]]\s*("|$))')
+_RECORD_LINE = re.compile(rb"^[ \t]?\{.*\},?[ \t\r]*$", re.MULTILINE)
+_MARKUP_START = re.compile(rb"\s*(<\?xml|<!doctype|<html|%PDF)", re.IGNORECASE)
+
+
+def file_batches(
+    source: Source,
+    known: Collection[str],
+    encoding: str | None,
+    skipped: Skipped,
+    *,
+    table: bool = False,
+) -> Iterator[Batch]:
+    """A file's rows. `known` holds the plain names by which its header can be told.
+
+    Unless it must be a `table`, text without a header gives its lines, in a column `text`.
+    """
+    head, chunks = _peek(source.chunks())
+    if head.startswith(b"PAR1"):
+        yield from _parquet_batches(source)
+    elif head.startswith((ZIP_MARK, _OLD_EXCEL_MARK)):
+        from tagsense.tables.workbooks import workbook_batches
+
+        with source.on_disk() as path:
+            yield from workbook_batches(path, source.name, known)
+    elif head[257:262] == b"ustar":
+        raise TagsenseError(f"{source.name} is a tar archive: unpack it, and name the folder")
+    else:
+        text = utf8_chunks(chunks, source.name, encoding)
+        yield from _text_batches(source, text, known, skipped, table)
+
+
+def frame_batches(frame: Any, skipped: Skipped) -> Iterator[Batch]:
+    """The rows of a Polars or pandas frame."""
+    if isinstance(frame, pl.DataFrame):
+        return _numbered(frame.iter_slices(BATCH_ROWS) if frame.height else [frame], "the frame")
+    if isinstance(frame, pl.LazyFrame):
+        return _numbered(frame.collect_batches(chunk_size=BATCH_ROWS), "the frame")
+    return _pandas_batches(frame, skipped)
+
+
+def is_frame(value: object) -> bool:
+    return isinstance(value, pl.DataFrame | pl.LazyFrame) or hasattr(value, "itertuples")
+
+
+def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    head = next(chunks, b"")
+    return head, chain([head], chunks)
+
+
+def _text_batches(
+    source: Source, chunks: Iterator[bytes], known: Collection[str], skipped: Skipped, table: bool
+) -> Iterator[Batch]:
+    head, chunks = _peek(chunks)
+    name, start = source.name, head[: 1 << 16]
+    if len(head) == len(start) and not start.strip():
+        return
+    if _MARKUP_START.match(start):
+        raise TagsenseError(f"{name} is a web page or a document, and not a table or plain text")
+    if source.suffix in JSON_SUFFIXES or _JSON_START.match(start) or _SCRIPT.match(start):
+        for records in _json_records(head, chunks, name):
+            if records.height:
+                yield JsonBatch(records, name, skipped)
+        return
+    layout = find_layout(head, known)
+    # Without a telling name, only a plausible header sets a table apart from lines of text.
+    headed = layout.known > (len(layout.header) == 1 and source.suffix == ".txt")
+    plausible = layout.regular if layout.lines == 1 else layout.regular and len(layout.header) > 1
+    blocks = line_blocks(chunks, name)
+    if table or source.suffix in DELIMITED_SUFFIXES or layout.known > 2 or (headed and plausible):
+        yield from delimited_batches(blocks, layout, known, skipped)
+    else:
+        yield from map(_line_batch, blocks)
+
+
+def _json_records(head: bytes, chunks: Iterator[bytes], name: str) -> Iterator[pl.DataFrame]:
+    if script := _SCRIPT.match(head):
+        body = b"\n" * script[0].count(b"\n") + next(chunks)[script.end() :]
+        return document_records(chain([body], chunks), name)
+    first_line, newline, _ = head.lstrip().partition(b"\n")
+    opens_document = first_line.startswith(b"[") or first_line.rstrip().endswith((b"{", b"["))
+    unending = not newline and len(head) > 1 << 20
+    if opens_document or unending or not _RECORD_LINE.search(head):
+        return document_records(chunks, name)
+    return (block.lines() for block in line_blocks(chunks, name))
+
+
+def _line_batch(block: Block) -> Batch:
+    lines = block.lines()
+    return Batch(lines.select("text"), block.name, lines["line"].item)
+
+
+def _parquet_batches(source: Source) -> Iterator[Batch]:
+    with source.on_disk() as path:
+        try:
+            rows = pl.scan_parquet(path, glob=False).collect_batches(chunk_size=BATCH_ROWS)
+            yield from _numbered(rows, source.name)
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+            cause = str(error).splitlines()[0]
+            raise TagsenseError(f"{source.name} is cut short or damaged: {cause}") from error
+
+
+def _numbered(frames: Iterable[pl.DataFrame], name: str) -> Iterator[Batch]:
+    start = 1
+    for frame in frames:
+        yield Batch(frame, name, partial(add, start), "row")
+        start += frame.height
+
+
+def _pandas_batches(frame: Any, skipped: Skipped) -> Iterator[Batch]:
+    """By way of JSON, which takes any cell that pandas holds, nested ones too, without pyarrow."""
+    if frame.index.name and frame.index.name not in frame.columns:
+        frame = frame.reset_index()
+    frame = frame.set_axis(distinct_names(map(str, frame.columns)), axis="columns")
+    if frame.empty:
+        yield Batch(pl.DataFrame(schema=dict.fromkeys(frame.columns, pl.String)), "the frame", int)
+    for start in range(0, len(frame), BATCH_ROWS):
+        lines = frame.iloc[start : start + BATCH_ROWS].to_json(
+            orient="records", lines=True, date_format="iso", date_unit="us", default_handler=str
+        )
+        yield JsonBatch(Block("", start + 1, lines.encode()).lines(), "the frame", skipped, "row")

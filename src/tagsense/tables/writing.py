@@ -1,0 +1,190 @@
+"""Write rows to a file, whole or not at all, or to standard output."""
+
+import secrets
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import polars as pl
+import polars.selectors as cs
+
+from tagsense.base.errors import TagsenseError
+from tagsense.tables.cells import flatten, spell_times
+from tagsense.tables.display import table_lines
+from tagsense.tables.inert import guard_formulas, printable
+
+Rows = pl.DataFrame | Iterable[pl.DataFrame]
+_Frames = Iterable[pl.DataFrame]
+
+_SUFFIXES = {
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "json",
+    ".xlsx": "xlsx",
+    ".parquet": "parquet",
+    ".txt": "table",
+}
+_SLICE_ROWS = 50_000
+_EXCEL_ROWS = 1_048_576
+_EXCEL_CHARACTERS = 32_767
+
+
+def write_table(rows: Rows, path: str | Path | None = None, format: str | None = None) -> None:
+    """Write a frame, or batches of one, as `format` or else as the path's ending says."""
+    frames = _slices(rows)
+    if path is None:
+        _print(frames, format or "table")
+        return
+    format = format_of(Path(path), format)
+    with whole_file(path) as draft:
+        if format in _BINARY_WRITERS:
+            _BINARY_WRITERS[format](frames, draft)
+        else:
+            with draft.open("w", encoding="utf-8", newline="") as file:
+                file.writelines(_TEXT_WRITERS[format](frames))
+
+
+def format_of(path: Path, format: str | None = None) -> str:
+    """The format that a file of this name is written in."""
+    named = _SUFFIXES.get(path.suffix.lower())
+    if named in _BINARY_WRITERS or format in (None, "table"):
+        format = named or format
+    if format is None or format not in _SUFFIXES.values():
+        raise TagsenseError(
+            f"cannot tell which format {path} should have: "
+            f"end its name in one of {', '.join(_SUFFIXES)}, or give --format"
+        )
+    return format
+
+
+@contextmanager
+def whole_file(path: str | Path) -> Iterator[Path]:
+    """A draft to write to, which takes the place of `path` only once it is complete."""
+    path = Path(path)
+    if path.is_dir():
+        raise TagsenseError(f"cannot write {path}: it is a folder")
+    if path.exists() and not path.is_file():
+        yield path  # a device or a pipe cannot be replaced
+        return
+    target = path.resolve()
+    draft = target.with_name(f".{secrets.token_hex(6)}.part{target.suffix}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft.touch()
+        if target.exists():
+            shutil.copymode(target, draft)
+        yield draft
+        draft.replace(target)
+    except OSError as error:
+        if error.filename not in (None, str(draft)):
+            raise
+        raise TagsenseError(f"cannot write {path}: {error.strerror or error}") from error
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def _slices(rows: Rows) -> Iterator[pl.DataFrame]:
+    for frame in [rows] if isinstance(rows, pl.DataFrame) else rows:
+        yield from frame.iter_slices(_SLICE_ROWS) if frame.height else [frame]
+
+
+def _print(frames: _Frames, format: str) -> None:
+    if format not in _TEXT_WRITERS:
+        raise TagsenseError(f"cannot print {format}: name a file to write")
+    terminal = sys.stdout.isatty()
+    if terminal and format == "table":
+        pieces = _table(frames, shutil.get_terminal_size().columns)
+    else:
+        pieces = _TEXT_WRITERS[format](frames)
+    # A pipe gets UTF-8 on every platform. A terminal or a notebook takes text.
+    pipe = None if terminal else getattr(sys.stdout, "buffer", None)
+    sys.stdout.flush()
+    for piece in pieces:
+        if pipe:
+            pipe.write(piece.encode())
+        else:
+            sys.stdout.write("\n".join(map(printable, piece.split("\n"))))
+    sys.stdout.flush()
+
+
+def _table(frames: _Frames, width: int | None = None) -> Iterator[str]:
+    return (line + "\n" for line in table_lines(frames, width))
+
+
+def _delimited(frames: _Frames, separator: str) -> Iterator[str]:
+    for number, frame in enumerate(frames):
+        frame = flatten(frame).with_columns(guard_formulas(cs.string().as_expr()))
+        # A spreadsheet set to another separator would start a cell, or a formula, inside bare text.
+        yield frame.write_csv(separator=separator, include_header=number == 0, quote_style=_quoting(frame))
+
+
+def _quoting(frame: pl.DataFrame) -> "pl._typing.CsvQuoteStyle":
+    hidden_formula = r"[;,\t]\s*[=+\-@]"
+    risky = any(cells.str.contains(hidden_formula).any() for cells in frame.select(cs.string()))
+    return "non_numeric" if risky else "necessary"
+
+
+def _json_lines(frames: _Frames) -> Iterator[str]:
+    return (spell_times(frame).write_ndjson() for frame in frames)
+
+
+def _json(frames: _Frames) -> Iterator[str]:
+    lead = "\n"
+    yield "["
+    for lines in filter(None, _json_lines(frames)):
+        yield lead + lines.rstrip("\n").replace("\n", ",\n")
+        lead = ",\n"
+    yield "\n]\n"
+
+
+def _parquet(frames: _Frames, path: Path) -> None:
+    from tempfile import TemporaryDirectory
+
+    # Batches wait on disk, so that memory does not grow with the table.
+    with TemporaryDirectory() as folder:
+        parts = []
+        for number, frame in enumerate(frames):
+            parts.append(Path(folder, f"{number}.parquet"))
+            frame.write_parquet(parts[-1], compression="lz4")
+        with path.open("wb") as file:
+            (pl.scan_parquet(parts, glob=False) if parts else pl.LazyFrame()).sink_parquet(file)
+
+
+def _excel(frames: _Frames, path: Path) -> None:
+    import xlsxwriter
+
+    options = {"constant_memory": True, "nan_inf_to_errors": True}
+    with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
+        sheet = book.add_worksheet()
+        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+        sheet.freeze_panes(1, 0)
+        written = 0
+        for frame in map(flatten, frames):
+            _check_fits_excel(frame, written)
+            for row in chain([] if written else [frame.columns], frame.iter_rows()):
+                sheet.write_row(written, 0, row)
+                written += 1
+
+
+def _check_fits_excel(frame: pl.DataFrame, written: int) -> None:
+    if max(written, 1) + frame.height > _EXCEL_ROWS:
+        raise TagsenseError(f"an Excel sheet holds {_EXCEL_ROWS:,} rows: write .csv or .parquet")
+    if any((cells.str.len_chars() > _EXCEL_CHARACTERS).any() for cells in frame.select(cs.string())):
+        raise TagsenseError(f"an Excel cell holds {_EXCEL_CHARACTERS:,} characters: write .csv or .parquet")
+
+
+_TEXT_WRITERS: dict[str, Callable[[_Frames], Iterator[str]]] = {
+    "table": _table,
+    "csv": partial(_delimited, separator=","),
+    "tsv": partial(_delimited, separator="\t"),
+    "jsonl": _json_lines,
+    "json": _json,
+}
+_BINARY_WRITERS = {"parquet": _parquet, "xlsx": _excel}
