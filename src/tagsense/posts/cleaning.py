@@ -1,5 +1,7 @@
 """From the fields as a file spells them to the one table of posts."""
 
+from collections.abc import Callable
+
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
@@ -47,12 +49,7 @@ class Cleaner:
             return batch.where(records[RECORD][row])
 
         texts = _MARKUP[markup](records["text"].fill_null(""))
-        if len(long := (texts.str.len_bytes() > limits.POST_CHARACTERS).arg_true()) and len(
-            long := long.filter(texts.gather(long).str.len_chars() > limits.POST_CHARACTERS)
-        ):
-            raise TagsenseError(
-                f"{where(long[0])}: the post is longer than the limit of {limits.POST_CHARACTERS:,} characters"
-            )
+        _check_lengths(texts, where)
         empty = (texts == "").arg_true()
         self._skipped.add(NO_TEXT, len(empty), lambda: where(empty[0]))
 
@@ -76,6 +73,13 @@ class Cleaner:
             "site_tags": records["site_tags"],
         }
         return pl.DataFrame(columns)
+
+
+def _check_lengths(texts: pl.Series, where: Callable[[int], str]) -> None:
+    limit = limits.POST_CHARACTERS
+    for row in (texts.str.len_bytes() > limit).arg_true():
+        if len(texts[row]) > limit:
+            raise TagsenseError(f"{where(row)}: the post is longer than the limit of {limit:,} characters")
 
 
 def _present(values: pl.Series) -> pl.Series:

@@ -19,7 +19,7 @@ USUAL = {
     "id": _names("id_str tweet_id status_id post_id id message_id comment_id uri"),
     "created_at": _names("""created_at tweet_created_at created_utc created_time creation_time date_created
         tweet_created created datetime timestamp_utc timestamp published_at published posted_at
-        post_created_date post_date tweet_date publish_date date_posted date_utc date posted fecha datum time"""),
+        post_date tweet_date publish_date date_posted date_utc date posted fecha datum time"""),
     "author": _names("""screen_name user_screen_name user.screen_name username user.username author.username
         author_username author_handle author.handle handle account.acct acct from_user author user account
         author_name user.name author.name auteur autor user_id author_id"""),

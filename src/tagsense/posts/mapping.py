@@ -134,8 +134,11 @@ def _table_with(paths: _Paths, named: dict[str, str], batch: Batch) -> Export | 
             f"{batch.name}: the text could be in {listing(rivals).replace(', ', ' or ')}: "
             f"choose with --text-column among {listing(batch.paths)}"
         )
-    texts = [pl.col(name).replace("", None) for name in full] + [pl.col(name) for name in usual[:1]]
-    return Export((), tuple(texts)) if texts else None
+    if not (full or usual):
+        return None
+    # A column of full text that only the long posts have may have been missed by the sample.
+    longer = [pl.col(name).replace("", None) for name in full or ["full_text"]]
+    return Export((), (*longer, *usual[:1]))
 
 
 def _date_with_time(date: pl.Expr, time: pl.Expr) -> pl.Expr:

@@ -101,9 +101,9 @@ def _json_records(head: bytes, chunks: Iterator[bytes], name: str) -> Iterator[p
     if script := _SCRIPT.match(head):
         body = b"\n" * script[0].count(b"\n") + next(chunks)[script.end() :]
         return document_records(chain([body], chunks), name)
-    first_line, newline, _ = head.lstrip().partition(b"\n")
+    first_line = head[: 1 << 16].lstrip().partition(b"\n")[0]
     opens_document = first_line.startswith(b"[") or first_line.rstrip().endswith((b"{", b"["))
-    unending = not newline and len(head) > 1 << 20
+    unending = b"\n" not in head and len(head) > 1 << 20
     if opens_document or unending or not _RECORD_LINE.search(head):
         return document_records(chunks, name)
     return (block.lines() for block in line_blocks(chunks, name))

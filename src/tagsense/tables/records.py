@@ -15,8 +15,8 @@ from tagsense.tables.batches import EACH, RECORD, Batch, Steps
 from tagsense.tables.documents import structure, too_deep
 from tagsense.tables.skipped import UNREADABLE, Skipped
 
-_SAMPLE_RECORDS = 200
-_SAMPLE_BYTES = 100_000
+_SAMPLE_RECORDS = 100
+_SAMPLE_BYTES = 200_000
 _SAMPLE_ITEMS = 20
 _SAMPLE_DEPTH = 8
 
@@ -35,8 +35,8 @@ class JsonBatch(Batch):
     @cached_property
     def paths(self) -> list[Steps]:
         texts = self.frame["text"]
-        by_size = int(texts.str.len_bytes().sum()) // _SAMPLE_BYTES
-        sample = texts.gather_every(max(1, min(by_size, 1 + len(texts) // 3), len(texts) // _SAMPLE_RECORDS))
+        affordable = _SAMPLE_BYTES * len(texts) // max(int(texts.str.len_bytes().sum()), 1)
+        sample = texts.gather_every(max(1, len(texts) // min(max(affordable, 2), _SAMPLE_RECORDS)))
         records = [record for record in map(_parse, sample) if record is not None]
         records = records or [next(filter(None, map(_parse, texts)), {})]
         return list(dict.fromkeys(path for record in records for path in _leaves(record, ())))

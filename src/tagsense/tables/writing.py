@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 import polars.selectors as cs
@@ -119,16 +120,17 @@ def _table(frames: _Frames, width: int | None = None) -> Iterator[str]:
 
 
 def _delimited(frames: _Frames, separator: str) -> Iterator[str]:
-    for number, frame in enumerate(frames):
-        frame = flatten(frame).with_columns(guard_formulas(cs.string().as_expr()))
-        # A spreadsheet set to another separator would start a cell, or a formula, inside bare text.
-        yield frame.write_csv(separator=separator, include_header=number == 0, quote_style=_quoting(frame))
+    for number, frame in enumerate(map(flatten, frames)):
+        header = [] if number else [pl.DataFrame({name: [name] for name in frame.columns})]
+        for rows in [*header, frame]:
+            cells = rows.with_columns(_quoted(guard_formulas(cs.string().as_expr())).name.keep())
+            yield cells.write_csv(separator=separator, include_header=False, quote_style="never")
 
 
-def _quoting(frame: pl.DataFrame) -> "pl._typing.CsvQuoteStyle":
-    hidden_formula = r"[;,\t]\s*[=+\-@]"
-    risky = any(cells.str.contains(hidden_formula).any() for cells in frame.select(cs.string()))
-    return "non_numeric" if risky else "necessary"
+def _quoted(cells: pl.Expr) -> pl.Expr:
+    """For every usual separator, since a spreadsheet set to another one would split the cell."""
+    doubled = cells.str.replace_all('"', '""', literal=True)
+    return pl.when(cells.str.contains('[",;\t\r\n]')).then('"' + doubled + '"').otherwise(cells)
 
 
 def _json_lines(frames: _Frames) -> Iterator[str]:
@@ -145,8 +147,6 @@ def _json(frames: _Frames) -> Iterator[str]:
 
 
 def _parquet(frames: _Frames, path: Path) -> None:
-    from tempfile import TemporaryDirectory
-
     # Batches wait on disk, so that memory does not grow with the table.
     with TemporaryDirectory() as folder:
         parts = []
