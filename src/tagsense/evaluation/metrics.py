@@ -1,0 +1,153 @@
+"""How relatedness, clusters, topics and suggestions are scored, for any method.
+
+A method comes in as scores or as a function of row numbers, so nothing here knows about hashtags.
+Every draw is seeded.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+@dataclass(frozen=True)
+class PairError:
+    """Tables 1 and 2 of Ferragina et al., as means over the splits. Errors are shares, 0 to 1."""
+
+    error: float
+    threshold: float
+    by_subset: dict[str, float]
+
+
+@dataclass(frozen=True)
+class F1:
+    macro: float
+    by_topic: dict[str, float]
+
+
+def best_threshold(scores: ArrayLike, related: ArrayLike) -> float:
+    """The tau with the fewest errors when `score >= tau` means related; of equals, the middle one."""
+    scores, related = np.asarray(scores, float), np.asarray(related, bool)
+    values = np.unique(scores)
+    cuts = np.r_[values[0], (values[:-1] + values[1:]) / 2, np.nextafter(values[-1], np.inf)]
+    missed = np.searchsorted(np.sort(scores[related]), cuts)
+    accepted = (~related).sum() - np.searchsorted(np.sort(scores[~related]), cuts)
+    errors = missed + accepted
+    best = cuts[errors == errors.min()]
+    return float(best[len(best) // 2])
+
+
+def pair_error(
+    scores: ArrayLike,
+    related: ArrayLike,
+    subsets: ArrayLike,
+    *,
+    train: float = 0.2,
+    splits: int = 20,
+    seed: int = 0,
+) -> PairError:
+    """Fit the threshold on a share of each subset, and count the errors on the rest."""
+    scores, related = np.asarray(scores, float), np.asarray(related, bool)
+    subsets = np.asarray(subsets)
+    random = np.random.default_rng(seed)
+    tested, wrong, thresholds = np.zeros(len(scores)), np.zeros(len(scores)), []
+    for _ in range(splits):
+        fitted = stratified_sample(subsets, train, random)
+        thresholds.append(best_threshold(scores[fitted], related[fitted]))
+        tested += ~fitted
+        wrong += ~fitted & ((scores >= thresholds[-1]) != related)
+    by_subset = {
+        str(name): float(wrong[subsets == name].sum() / tested[subsets == name].sum())
+        for name in np.unique(subsets[tested > 0])
+    }
+    return PairError(float(wrong.sum() / tested.sum()), float(np.mean(thresholds)), by_subset)
+
+
+def triples_in_order(near: ArrayLike, far: ArrayLike) -> float:
+    """The share of triples whose near tag scores above the far one. A tie is wrong."""
+    return float(np.mean(np.asarray(near) > np.asarray(far)))
+
+
+def stratified_sample(groups: ArrayLike, size: float, random: np.random.Generator) -> np.ndarray:
+    """A mask of `size` rows of each group (all of a smaller one), or that share if `size` < 1."""
+    groups = np.asarray(groups)
+    chosen = np.zeros(len(groups), bool)
+    for name in np.unique(groups):
+        rows = np.flatnonzero(groups == name)
+        count = max(1, round(size * len(rows))) if size < 1 else int(size)
+        chosen[random.permutation(rows)[:count]] = True
+    return chosen
+
+
+def adjusted_rand_index(truth: ArrayLike, found: ArrayLike) -> float:
+    """Hubert and Arabie's ARI: 1 for the same partition, near 0 for a random one."""
+    rows, columns = (np.unique(labels, return_inverse=True)[1] for labels in (truth, found))
+    together = _pairs_within(rows * len(columns) + columns)
+    in_truth, in_found = _pairs_within(rows), _pairs_within(columns)
+    expected = in_truth * in_found / max(_pairs_within(np.zeros(len(rows))), 1)
+    most = (in_truth + in_found) / 2
+    return 1.0 if most == expected else (together - expected) / (most - expected)
+
+
+def _pairs_within(labels: np.ndarray) -> int:
+    sizes = np.unique(labels, return_counts=True)[1]
+    return int((sizes * (sizes - 1) // 2).sum())
+
+
+def clustering_ari(
+    cluster: Callable[[np.ndarray, int], ArrayLike],
+    topics: ArrayLike,
+    *,
+    per_topic: int = 40,
+    samples: int = 5,
+    seed: int = 0,
+) -> float:
+    """Mean ARI of `cluster(rows, k)` over balanced samples, with as many clusters as topics."""
+    topics, random = np.asarray(topics), np.random.default_rng(seed)
+    k = len(np.unique(topics))
+    drawn = [np.flatnonzero(stratified_sample(topics, per_topic, random)) for _ in range(samples)]
+    return float(np.mean([adjusted_rand_index(topics[rows], cluster(rows, k)) for rows in drawn]))
+
+
+def f1(truth: ArrayLike, found: ArrayLike) -> F1:
+    """F1 of each true topic, and their mean. An answer outside those topics is just a miss."""
+    truth, found = np.asarray(truth), np.asarray(found)
+    by_topic = {}
+    for topic in np.unique(truth):
+        is_true, is_found = truth == topic, found == topic
+        right = (is_true & is_found).sum()
+        by_topic[str(topic)] = float(2 * right / (is_true.sum() + is_found.sum()))
+    return F1(float(np.mean(list(by_topic.values()))), by_topic)
+
+
+def classification_f1(
+    classify: Callable[[np.ndarray, np.ndarray], ArrayLike],
+    topics: ArrayLike,
+    *,
+    train: float = 10,
+    samples: int = 5,
+    seed: int = 0,
+) -> F1:
+    """Mean F1 of `classify(training rows, test rows)`, given `train` rows a topic, or that share."""
+    topics, random = np.asarray(topics), np.random.default_rng(seed)
+    runs = []
+    for _ in range(samples):
+        known = stratified_sample(topics, train, random)
+        runs.append(f1(topics[~known], classify(np.flatnonzero(known), np.flatnonzero(~known))))
+    by_topic = {topic: float(np.mean([run.by_topic[topic] for run in runs])) for topic in runs[0].by_topic}
+    return F1(float(np.mean([run.macro for run in runs])), by_topic)
+
+
+def calibration_error(confidences: ArrayLike, right: ArrayLike, bins: int = 10) -> float:
+    """Expected calibration error: how far confidence lies from accuracy, over equal-width bins."""
+    confidences = np.asarray(confidences, float)
+    binned = np.minimum((confidences * bins).astype(int), bins - 1)
+    gaps = np.bincount(binned, confidences - np.asarray(right, float))
+    return float(np.abs(gaps).sum() / len(confidences))
+
+
+def recall_at(k: int, truths: Iterable[Collection[str]], ranked: Iterable[Sequence[str]]) -> float:
+    """The mean share of a post's own tags that are among the first `k` proposed for it."""
+    posts = zip(truths, ranked, strict=True)
+    return float(np.mean([len(set(own) & set(top[:k])) / len(own) for own, top in posts]))

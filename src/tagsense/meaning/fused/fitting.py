@@ -1,0 +1,114 @@
+"""Fit the fused space on the most-used hashtags, with no labels, and then place every hashtag in it."""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from tagsense.base.files import Files
+from tagsense.graph.graph import Graph
+from tagsense.meaning.fused.algebra import latent_axes, principal_axes, side_by_side, unit
+from tagsense.meaning.fused.encoder import Encoder, blend, centred, maturity_mix
+from tagsense.meaning.fused.static import static_vectors
+from tagsense.meaning.fused.terms import Terms, choose_terms, commonest
+from tagsense.meaning.kmeans import kmeans
+
+CORE_TAGS = 12_000
+USAGE_DIMENSIONS = 64
+THEME_DIMENSIONS = 48
+DETAIL_DIMENSIONS = 208
+LANDMARKS = 384
+BATCH_TAGS = 4096
+
+# Each pair is a setting's value for a tiny corpus and for a vast one. See `maturity_mix`.
+USAGE_WEIGHT = (0.0, 0.45)
+THEME_WEIGHT = (0.3, 0.9)
+FOCUS = (8.0, 14.0)
+WHITENING = (0.0, 0.5)
+
+
+def fit_space(graph: Graph, files: Files) -> None:
+    terms = choose_terms(graph)
+    core = commonest(graph.hashtags, CORE_TAGS)
+    bags = terms.bags(core)
+    static, latent = terms.static_vectors(), latent_vectors(bags)
+    wording = bags @ static
+    encoder = fit_encoder(wording, bags @ latent, maturity_mix(graph.hashtags["posts"].to_numpy()))
+    vectors, cells = _place_all(terms, np.hstack([static, latent]), encoder, files)
+
+    encoder.write(files / "encoder")
+    files.write_array("core", core)
+    files.write_array("core_vectors", vectors[core])
+    files.write_array("cells", cells)
+    files.write_array("readout", _readout(encoder, wording))
+    files.write_array("word_usage", latent[: len(terms.words)].astype(np.float16))
+    files.write_table("words", pl.DataFrame({"word": graph.words["word"].gather(terms.words)}))
+
+
+def latent_vectors(bags: sparse.csr_array) -> np.ndarray:
+    """LSA: a vector for each term, its inverse frequency among the tags included."""
+    tags = bags.shape[0]
+    spread = np.bincount(bags.indices, minlength=bags.shape[1])
+    idf = (np.log((tags + 1) / (spread + 1)) * (spread >= 3)).astype(np.float32)
+    weighted = bags @ sparse.diags_array(idf)
+    lengths = np.sqrt((weighted * weighted).sum(axis=1))
+    weighted = sparse.diags_array(1 / np.maximum(lengths, 1e-6)) @ weighted
+    return latent_axes(weighted, USAGE_DIMENSIONS, rounds=1) * idf[:, None]
+
+
+def fit_encoder(wording: np.ndarray, usage: np.ndarray, mix: np.ndarray) -> Encoder:
+    wording_mean, usage_mean = _common_part(wording), _common_part(usage)
+    wording, usage = centred(wording, wording_mean), centred(usage, usage_mean)
+
+    context_weights = np.array([1, mix @ USAGE_WEIGHT])
+    both = side_by_side([wording, usage], context_weights)
+    context_axes, _ = principal_axes(both, THEME_DIMENSIONS)
+    contexts = unit(both @ context_axes)
+    landmarks = kmeans(contexts, min(LANDMARKS, len(contexts)), restarts=1).centres
+    focus = np.array([mix @ FOCUS], np.float32)
+    theme_mean = _common_part(blend(contexts @ landmarks.T, landmarks, focus))
+
+    axes, variances = principal_axes(wording, DETAIL_DIMENSIONS)
+    detail_axes = axes * (variances / variances.mean() + 0.05) ** -float(mix @ WHITENING)
+    weights = np.array([mix @ THEME_WEIGHT, 1])
+    return Encoder(
+        wording_mean,
+        usage_mean,
+        context_weights,
+        context_axes,
+        landmarks,
+        focus,
+        theme_mean,
+        detail_axes,
+        weights,
+    )
+
+
+def _common_part(vectors: np.ndarray) -> np.ndarray:
+    """The mean direction, shrunk so that a handful of tags are not centred away from one another."""
+    return unit(vectors).sum(axis=0) / (len(vectors) + 30)
+
+
+def _place_all(
+    terms: Terms, table: np.ndarray, encoder: Encoder, files: Files
+) -> tuple[np.ndarray, np.ndarray]:
+    hashtags = terms.graph.hashtags
+    vectors = np.empty((len(hashtags), THEME_DIMENSIONS + DETAIL_DIMENSIONS), np.float32)
+    cells = np.empty(len(hashtags), np.int16)
+    for start in range(0, len(hashtags), BATCH_TAGS):
+        rows = slice(start, start + BATCH_TAGS)
+        wording, usage = np.hsplit(terms.bags(rows) @ table, [len(encoder.wording_mean)])
+        silent = np.flatnonzero(~wording.any(axis=1))  # all their words are too rare to be terms
+        wording[silent] = static_vectors(hashtags["hashtag"].gather(start + silent).to_list())
+        vectors[rows], cells[rows] = encoder.encode(wording, usage)
+    files.write_array("vectors", vectors)
+    return vectors, cells
+
+
+def _readout(encoder: Encoder, wording: np.ndarray) -> np.ndarray:
+    """The linear map from a vector (last row: a bias) back to its wording, exact for a typical tag."""
+    offsets = unit(wording) - encoder.wording_mean
+    length = np.median(np.linalg.norm(offsets @ encoder.detail_axes, axis=1))
+    share = encoder.weights[1] / encoder.weights.sum()
+    from_detail = np.linalg.pinv(encoder.detail_axes) * length / np.sqrt(share)
+    from_theme = np.zeros((THEME_DIMENSIONS, wording.shape[1]))
+    return np.vstack([from_theme, from_detail, encoder.wording_mean], dtype=np.float32)

@@ -1,0 +1,116 @@
+"""The fitted space, opened for questions."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from tagsense.base.files import Files
+from tagsense.graph.graph import Graph
+from tagsense.meaning.fused.algebra import largest, unit
+from tagsense.meaning.fused.encoder import Encoder, maturity_mix
+from tagsense.text.hashtags import fold
+
+RELATED = 0.35
+"""The score from which two tags count as related."""
+STRONGLY_RELATED = 0.6
+
+_SETTLED_POSTS = 10
+_LEAST_TRUST = 0.65
+_CELLS_SEARCHED = 3
+
+
+class Space:
+    def __init__(self, graph: Graph, files: Files) -> None:
+        self.graph = graph
+        self._files = files
+        self.vectors = files.array("vectors")
+        """One unit row for each row of `graph.hashtags`."""
+        self.core = files.array("core")
+        """The rows of the most-used tags, on which the space was fitted."""
+        self.core_vectors = files.array("core_vectors")
+
+    def place(self, words: Sequence[str]) -> np.ndarray:
+        """The vector of a tag that is not in the corpus, or of a text, from its words."""
+        return self.place_many([words])[0]
+
+    def place_many(self, texts: Sequence[Sequence[str]]) -> np.ndarray:
+        """One row for each list of words; zeros for an empty one."""
+        from tagsense.meaning.fused.static import static_vectors
+
+        bags = [sorted({fold(word) for word in words}) for words in texts]
+        usage = np.zeros((len(bags), self._word_usage.shape[1]), np.float32)
+        for row, bag in enumerate(bags):
+            known = [self._word_rows[word] for word in bag if word in self._word_rows]
+            usage[row] = self._word_usage[known].sum(axis=0, dtype=np.float32)
+        return self._encoder.encode(static_vectors([" ".join(bag) for bag in bags]), usage)[0]
+
+    @staticmethod
+    def scores(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """The relatedness of vectors, row by row (or of one to many): their cosine, held to [0, 1]."""
+        return np.einsum("...i,...i->...", first, second).clip(0, 1)
+
+    def nearest(
+        self, vector: np.ndarray, n: int, own_row: int | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Up to `n` rows and their scores, best first. A rare tag's score is discounted by `trust`."""
+        cosines = self.core_vectors @ vector
+        others = self._rare_candidates(cosines, n, own_row)
+        rows = np.concatenate([self.core, others])
+        scores = np.concatenate([cosines, self.vectors[others] @ vector]).clip(0, 1) * self.trust[rows]
+        scores[rows == own_row] = 0
+        best = largest(scores, n)
+        best = best[scores[best] > 0]
+        return rows[best], scores[best]
+
+    @cached_property
+    def trust(self) -> np.ndarray:
+        """1 for a tag with enough posts to have settled, and less for one whose place may be chance."""
+        posts = self.graph.hashtags["posts"].to_numpy()
+        settled = np.clip(np.percentile(posts, 95), 2, _SETTLED_POSTS)
+        return np.interp(np.log(posts), (0, np.log(settled)), (_LEAST_TRUST, 1)).astype(np.float32)
+
+    @cached_property
+    def maturity_mix(self) -> np.ndarray:
+        """How much a setting for a tiny corpus, and one for a vast corpus, each count here."""
+        return maturity_mix(self.graph.hashtags["posts"].to_numpy())
+
+    def wording_probes(self, phrases: Sequence[str]) -> np.ndarray:
+        """A column for each phrase (last row: a bias) that reads from a vector how near its wording is.
+
+        Unlike `scores` this is not relative to the corpus: if all posts are about food, all tags score high.
+        """
+        from tagsense.meaning.fused.static import static_vectors
+
+        return self._files.array("readout") @ unit(static_vectors([fold(phrase) for phrase in phrases])).T
+
+    def _rare_candidates(self, core_cosines: np.ndarray, n: int, own_row: int | None) -> np.ndarray:
+        """Tags outside the core that lie near the best in it, or are posted with the tag itself."""
+        wanted = np.full(len(self.vectors), n * 10 > len(self.core))
+        guides = self.core[largest(core_cosines, _CELLS_SEARCHED)]
+        if own_row is not None:
+            guides = np.append(guides, own_row)
+            together = self.graph.tag_tag
+            wanted[together.indices[together.indptr[own_row] : together.indptr[own_row + 1]]] = True
+        for cell in np.unique(self._cells[guides]):
+            wanted |= self._cells == cell
+        wanted[self.core] = False
+        return np.flatnonzero(wanted)
+
+    @cached_property
+    def _cells(self) -> np.ndarray:
+        return self._files.array("cells")
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        return Encoder.read(self._files / "encoder")
+
+    @cached_property
+    def _word_usage(self) -> np.ndarray:
+        return self._files.array("word_usage")
+
+    @cached_property
+    def _word_rows(self) -> dict[str, int]:
+        words: pl.Series = self._files.table("words")["word"]
+        return {word: row for row, word in enumerate(words.to_list())}

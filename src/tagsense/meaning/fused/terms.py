@@ -1,0 +1,55 @@
+"""The terms that describe a hashtag (the words and entities of its posts), and how much each counts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from tagsense.graph.graph import Graph
+from tagsense.meaning.fused.algebra import largest
+from tagsense.meaning.fused.static import static_vectors
+
+MAX_WORDS = 60_000
+MAX_ENTITIES = 20_000
+HALF_WEIGHT_SHARE = 0.25
+ENTITY_WEIGHT = 1.0
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The commonest words, then the commonest entities, as columns of the graph's matrices."""
+
+    graph: Graph
+    words: np.ndarray
+    entities: np.ndarray
+
+    def bags(self, rows: np.ndarray | slice) -> sparse.csr_array:
+        """Tags by terms, weighted by the share of the tag's posts that have the term."""
+        graph = self.graph
+        parts = [graph.tag_word[rows][:, self.words], graph.tag_entity[rows][:, self.entities]]
+        bags = sparse.hstack(parts, format="csr", dtype=np.float32)
+        posts = graph.hashtags["posts"].to_numpy()[rows].astype(np.float32)
+        bags.data = saturated(bags.data / np.repeat(posts, np.diff(bags.indptr)))
+        return bags
+
+    def static_vectors(self) -> np.ndarray:
+        words = static_vectors(self.graph.words["word"].gather(self.words).to_list())
+        entities = static_vectors(self.graph.entities["title"].gather(self.entities).to_list())
+        return np.vstack([words, ENTITY_WEIGHT * entities])
+
+
+def choose_terms(graph: Graph) -> Terms:
+    return Terms(graph, commonest(graph.words, MAX_WORDS), commonest(graph.entities, MAX_ENTITIES))
+
+
+def commonest(table: pl.DataFrame, count: int) -> np.ndarray:
+    return np.sort(largest(table["posts"].to_numpy().astype(np.int64), count))
+
+
+def saturated(shares: np.ndarray) -> np.ndarray:
+    """Near linear for small shares, so that a much-used tag's long tail of words does not blur it.
+
+    It levels off, so that neither the tag's own words nor one repeated template drown the rest.
+    """
+    return shares / (shares + np.float32(HALF_WEIGHT_SHARE))
