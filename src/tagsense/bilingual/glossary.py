@@ -10,7 +10,7 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
-from tagsense.bilingual.sheets import Sheet, base_language, read_sides, sheet_name
+from tagsense.bilingual.sheets import Sheet, language_pair, read_sides, sheet_name
 from tagsense.bilingual.spelling import as_tag, plain
 from tagsense.text.hashtags import key
 
@@ -55,9 +55,9 @@ class Glossary:
                 Entry(as_tag(source), as_tag(target or "") or None) for source, target in entries.items()
             ]
         self.languages = languages
-        self._listed = sorted(entries, key=lambda entry: (not entry.edited, -entry.count))
+        self.listed = sorted(entries, key=lambda entry: (0, 0) if entry.edited else (1, -entry.count))
         self._entries: dict[str, Entry] = {}
-        for entry in self._listed:
+        for entry in self.listed:
             self._entries.setdefault(key(entry.source), entry)
 
     @classmethod
@@ -70,9 +70,7 @@ class Glossary:
         encoding: str | None = None,
     ) -> "Glossary":
         """Read a glossary or a two-column term list, turned to run from `source_lang` if need be."""
-        languages = (
-            (base_language(source_lang), base_language(target_lang)) if source_lang and target_lang else None
-        )
+        languages = language_pair(source_lang, target_lang) if source_lang and target_lang else None
         if isinstance(sheet, Glossary):
             return sheet.reversed() if languages and sheet.languages == languages[::-1] else sheet
         if isinstance(sheet, Mapping):
@@ -103,7 +101,7 @@ class Glossary:
     def reversed(self) -> "Glossary":
         """The glossary for the other direction. Of several sources, the edited or commonest wins."""
         entries = []
-        for entry in self._listed:
+        for entry in self.listed:
             if entry.target:
                 entries.append(
                     Entry(entry.target, entry.source, entry.count, entry.confidence, edited=entry.edited)
@@ -115,12 +113,26 @@ class Glossary:
                 ]
         return Glossary(entries, self.languages[::-1] if self.languages else None)
 
+    def under(self, edits: Iterable[Entry]) -> "Glossary":
+        """This glossary with people's choices laid over it. The counts stay this glossary's."""
+        chosen: dict[tuple[str, str | None], Entry] = {}
+        for edit in edits:
+            counted = self._entries.get(key(edit.source), edit)
+            choices = [(counted.target, counted.count), *counted.alternatives]
+            others = tuple((tag, n) for tag, n in choices if tag and n and key(tag) != key(edit.target or ""))
+            count = sum(n for _, n in choices) - sum(n for _, n in others)
+            chosen[key(edit.source), edit.target] = Entry(
+                edit.source, edit.target, count, 1.0, counted.posts, counted.dropped, others
+            )
+        sources = {source for source, _ in chosen}
+        rest = [entry for entry in self.listed if key(entry.source) not in sources]
+        return Glossary([*chosen.values(), *rest], self.languages)
+
     def to_frame(self) -> pl.DataFrame:
         """The rows of the sheet, most used first."""
-        rows = [
-            _row(entry, self.languages) for entry in sorted(self, key=lambda e: (-e.posts, key(e.source)))
-        ]
-        return pl.DataFrame(rows, schema=COLUMNS, orient="row")
+        entries = [entry for entry in self.listed if entry.edited or entry is self.entry(entry.source)]
+        entries.sort(key=lambda entry: (-entry.posts, key(entry.source)))
+        return pl.DataFrame([_row(entry, self.languages) for entry in entries], COLUMNS, orient="row")
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -198,7 +210,7 @@ def sheet_entry(row: dict[str, str | None], name: str) -> Entry:
     same_source = key(source) == key(was_source)
     entry = Entry(was_source if same_source else source, target or None)
     if not same_source:
-        return entry
+        return replace(entry, edited=bool(target))  # a blank in a new row is one still to be filled
     alternatives = re.findall(r"#(\S+) \((\d+)\)", row.get("alternatives") or "")
     edited = target != was_target or key(row.get("edited") or "") not in ("", "no", "false", "0")
     return replace(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from tagsense.base.progress import remark
-from tagsense.bilingual.sheets import Sheet, read_sides, sheet_name
+from tagsense.bilingual.sheets import Sheet, language_pair, read_sides, sheet_name
 
 Pairs = Sheet | Sequence[Sheet] | Sequence[tuple[str, str]]
 
@@ -14,6 +14,7 @@ def read_pairs(
     pairs: Pairs, source_lang: str, target_lang: str, *, encoding: str | None = None
 ) -> pl.DataFrame:
     """Columns `source` and `target`, with each pair's `file` and `row`, and its ids where given."""
+    source_lang, target_lang = language_pair(source_lang, target_lang)
     if not isinstance(pairs, list | tuple):
         pairs = [pairs]
     elif all(isinstance(pair, list | tuple) for pair in pairs):

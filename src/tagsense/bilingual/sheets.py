@@ -8,7 +8,7 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.bilingual.spelling import plain
-from tagsense.tables.reading import read_table
+from tagsense.tables.reading import read_grid, read_table
 
 Sheet = str | Path | pl.DataFrame | Any  # Any: a pandas frame
 
@@ -32,8 +32,16 @@ _OTHER_HEADINGS = {"hashtag", "tag", "term", "terme", "text", "texte", "post", "
 _SAMPLE = 300  # rows that are enough to tell a column's language
 
 
-def base_language(lang: str) -> str:
-    return re.split("[-_]", lang.lower())[0]
+def language_pair(source_lang: str, target_lang: str) -> tuple[str, str]:
+    """The two codes, bare: `fr-CA` gives `fr`. Languages that share one keep their regions."""
+    given = [lang.strip().lower().replace("_", "-") for lang in (source_lang, target_lang)]
+    for lang in given:
+        if not re.fullmatch(r"[a-z]{2,3}(-\w+)*", lang):
+            raise TagsenseError(f"{lang!r} is not a language code such as en or fr")
+    if given[0] == given[1]:
+        raise TagsenseError(f"both languages are {given[0]}")
+    source, target = (lang.split("-")[0] for lang in given)
+    return (source, target) if source != target else (given[0], given[1])
 
 
 def sheet_name(sheet: Sheet) -> str:
@@ -47,7 +55,7 @@ def read_sides(
 
     The sides are found by their headings or, failing that, by the language of their cells.
     """
-    codes = [base_language(lang) for lang in languages or ()]
+    codes = list(languages or ())
     language_names = [{code, *_LANGUAGE_NAMES.get(code, "").split()} for code in codes]
     table = read_table(sheet, optional=sorted(set().union(*language_names, *_SIDE_NAMES)), encoding=encoding)
     if table.width < 2:
@@ -57,7 +65,9 @@ def read_sides(
     found = _headed(table, list(_SIDE_NAMES))
     if not found:
         if isinstance(sheet, str | Path) and not any(map(_is_heading, table.columns)):
-            table = read_table(sheet, encoding=encoding, header=False)
+            grid = read_grid(sheet, encoding=encoding)
+            columns = {f"column {number + 1}": pl.String for number in range(len(grid[0]))}
+            table = pl.DataFrame(grid, columns, orient="row")
         found = _by_cells(table, codes)
     if not found:
         raise TagsenseError(
@@ -121,7 +131,7 @@ def _renamed(table: pl.DataFrame, sides: list[str]) -> pl.DataFrame:
 def _runs_backwards(table: pl.DataFrame, codes: list[str], name: str) -> bool:
     stated = (
         table.get_column("languages", default=pl.Series(dtype=pl.String))
-        .str.extract(r"^(\w+>\w+)$")
+        .str.extract(r"^([\w-]+>[\w-]+)$")
         .drop_nulls()
     )
     if stated.is_empty():

@@ -1,0 +1,71 @@
+"""Write a glossary over its earlier self, and keep all that people did to the sheet."""
+
+from codecs import BOM_UTF8
+from pathlib import Path
+
+import polars as pl
+
+from tagsense.base.errors import TagsenseError
+from tagsense.base.progress import remark
+from tagsense.bilingual.glossary import COLUMNS, Glossary, sheet_entries
+from tagsense.bilingual.sheets import read_sides
+from tagsense.bilingual.spelling import as_tag
+from tagsense.tables.writing import format_of, whole_file, write_table
+from tagsense.text.hashtags import key
+
+
+def update_sheet(learned: Glossary, path: Path, encoding: str | None = None) -> Glossary:
+    """Changed, added and deleted rows stay so. Added columns stay, as do tags that were not seen again."""
+    # A deleted row leaves no trace in the sheet, so the tags ever offered are listed beside it.
+    record = path.with_name(f".{path.name}.offered")
+    offered: set[str] = set()
+    glossary, notes = learned, None
+    if path.is_file() and path.stat().st_size:
+        sheet = _read_earlier(path, learned, encoding)
+        earlier = sheet_entries(sheet, str(path))
+        if "learned" in sheet.columns and record.is_file():
+            offered = set(record.read_text(encoding="utf-8").split())
+        deleted = offered - {key(entry.source) for entry in earlier}
+        seen = {key(entry.source) for entry in learned}
+        entries = [entry for entry in learned.listed if entry.edited or key(entry.source) not in deleted]
+        entries += [entry for entry in earlier if not entry.edited and key(entry.source) not in seen]
+        edits = [entry for entry in earlier if entry.edited]
+        glossary, notes = Glossary(entries, learned.languages).under(edits), _notes(sheet)
+        remark(f"{path}: kept {len(edits):,} edited rows and {len(deleted):,} deletions")
+    rows = glossary.to_frame()
+    _write(rows if notes is None else rows.join(notes, on="source", how="left", maintain_order="left"), path)
+    if path.is_file():
+        with whole_file(record) as draft:
+            draft.write_text("\n".join(sorted(offered.union(rows["source"]))), encoding="utf-8")
+    return glossary
+
+
+def _read_earlier(path: Path, learned: Glossary, encoding: str | None) -> pl.DataFrame:
+    try:
+        sheet, backwards = read_sides(path, learned.languages, encoding)
+    except TagsenseError as error:
+        raise TagsenseError(f"{error} (it was left as it is)") from error
+    if backwards and "learned" in sheet.columns:
+        raise TagsenseError(f"{path} runs the other way: swap --from and --to, or write to another file")
+    if backwards:
+        sheet = sheet.rename({"source": "target", "target": "source"})
+    if (strays := sheet.filter(pl.col("source").is_null(), pl.col("target").is_not_null())).height:
+        raise TagsenseError(f"{path}: {strays['target'][0]!r} has no source: fill it in, or delete its row")
+    return sheet
+
+
+def _notes(sheet: pl.DataFrame) -> pl.DataFrame | None:
+    """The team's own columns, by source key."""
+    own = [name for name in sheet.columns if name not in COLUMNS]
+    if not own:
+        return None
+    sources = pl.Series([key(as_tag(cell or "")) for cell in sheet["source"]], dtype=pl.String)
+    cells = pl.col(own).drop_nulls().unique(maintain_order=True).str.join("; ").replace("", None)
+    return sheet.select(*own, source=sources).group_by("source").agg(cells)
+
+
+def _write(rows: pl.DataFrame, path: Path) -> None:
+    with whole_file(path) as draft:
+        write_table(rows, draft, format_of(path))
+        if format_of(path) in ("csv", "tsv") and draft.is_file():  # without the mark, Excel garbles accents
+            draft.write_bytes(BOM_UTF8 + draft.read_bytes().removeprefix(BOM_UTF8))

@@ -1,0 +1,103 @@
+"""Posts as bags of stems, and which stems translate which, learned from the pairs themselves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from tagsense.bilingual.spelling import plain_all
+from tagsense.text.tokens import Kind, Tokens, tokenize
+
+STEM = 5  # letters; words that share so many are taken for cognates, or forms of one word
+_MIN_PAIRS = 3
+_MIN_DICE = 0.15
+_MOST_PAIRS = 20_000  # more teach little, and the work grows with the square of a post's length
+_LONGEST_TAUGHT = 150  # stems
+
+
+def stems(words: pl.Series) -> pl.Series:
+    return plain_all(words).str.strip_chars("'’").str.head(STEM)
+
+
+@dataclass(frozen=True)
+class Bags:
+    """Which stems each post has, for two lists of posts over one `vocabulary`."""
+
+    source: sparse.csr_array
+    target: sparse.csr_array
+    source_letters: np.ndarray
+    target_letters: np.ndarray
+    vocabulary: pl.Series
+
+    @classmethod
+    def of(cls, source: pl.Series, target: pl.Series) -> "Bags":
+        tokens = tokenize(pl.concat([source.rename(""), target.rename("")]))
+        found = _form_stems(tokens)
+        vocabulary = found["stem"].unique().sort()
+        columns = vocabulary.search_sorted(found["stem"]).to_numpy()
+        form_stem = _ones(found["form"].to_numpy(), columns, (len(tokens.forms), len(vocabulary)))
+        post_form = sparse.csr_array(
+            (np.ones(len(tokens.form), np.float32), tokens.form, tokens.offsets),
+            (len(source) + len(target), len(tokens.forms)),
+        )
+        bags = present(post_form @ form_stem)
+        letters = post_form @ (tokens.forms.str.len_chars().to_numpy() * (tokens.form_kinds != Kind.URL))
+        cut = len(source)
+        return cls(bags[:cut], bags[cut:], letters[:cut], letters[cut:], vocabulary)
+
+
+def present(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Ones in place of the stored values."""
+    return sparse.csr_array((np.ones(matrix.nnz, np.float32), matrix.indices, matrix.indptr), matrix.shape)
+
+
+def learn_lexicon(source: sparse.csr_array, target: sparse.csr_array) -> sparse.csr_array:
+    """Ones where a source stem (row) goes with a target stem (column), from bags of paired posts.
+
+    A stem always goes with itself, which covers names, numbers, links and cognates.
+    """
+    short = np.flatnonzero(np.maximum(np.diff(source.indptr), np.diff(target.indptr)) <= _LONGEST_TAUGHT)
+    taught = short[:: len(short) // _MOST_PAIRS + 1]
+    source, target = source[taught], target[taught]
+    together = (source.T @ target).tocoo()
+    rows, columns = together.coords
+    dice = 2 * together.data / (source.sum(axis=0)[rows] + target.sum(axis=0)[columns])
+    kept = (together.data >= _MIN_PAIRS) & (dice >= _MIN_DICE)
+    rows, columns, dice = rows[kept], columns[kept], dice[kept]
+    # Words that merely travel together have a much better partner each.
+    best = np.zeros((2, source.shape[1]))
+    np.maximum.at(best[0], rows, dice)
+    np.maximum.at(best[1], columns, dice)
+    kept = dice >= 0.9 * np.minimum(best[0, rows], best[1, columns])
+    return present(_ones(rows[kept], columns[kept], together.shape) + sparse.eye_array(source.shape[1]))
+
+
+def _ones(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape)
+
+
+def _form_stems(tokens: Tokens) -> pl.DataFrame:
+    """A word gives its stem, a number its digits, a link itself and its host, a tag itself and its words."""
+    forms = pl.DataFrame({"text": tokens.forms, "kind": tokens.form_kinds}).with_row_index("form")
+    text, kind = pl.col("text"), pl.col("kind")
+    signed = kind.is_in([Kind.HASHTAG.value, Kind.MENTION.value])
+    words = pl.concat(
+        [
+            forms.filter(kind == Kind.WORD.value),
+            forms.filter(signed)
+            .with_columns(text.str.extract_all(r"\p{Lu}*[\p{L}--\p{Lu}]{3,}|\d+"))
+            .explode("text"),
+        ]
+    ).drop_nulls()
+    address = text.str.replace(r"^https?://(www\.)?", "")
+    whole = pl.concat(
+        [
+            forms.filter(kind == Kind.NUMBER.value).with_columns(text.str.replace_all(r"\D", "")),
+            forms.filter(kind == Kind.URL.value).with_columns(address.str.extract("^([^/]*)") + "/"),
+            forms.filter(~kind.is_in([Kind.WORD.value, Kind.NUMBER.value])).with_columns(address),
+        ]
+    )
+    return pl.concat(
+        [words.select("form", stem=stems(words["text"])), whole.select("form", stem=plain_all(whole["text"]))]
+    )
