@@ -1,0 +1,63 @@
+"""Write a graph or a table to the kind of file that its name asks for."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tagsense.base.errors import TagsenseError
+from tagsense.base.progress import remark
+from tagsense.export.markup import gexf, graphml
+from tagsense.export.networks import GRAPHS, Network, chosen_rows, network
+from tagsense.export.rows import TABLES
+from tagsense.meaning.atlas.atlas import Atlas
+from tagsense.tables.writing import whole_file, write_table
+
+if TYPE_CHECKING:
+    from tagsense.meaning.queries import Meaning
+
+_MARKUP = {".gexf": gexf, ".graphml": graphml}
+_TABLE_ENDINGS = (".csv", ".tsv", ".parquet", ".jsonl", ".xlsx")
+_COMFORTABLE_EDGES = 500_000
+
+
+def export(meaning: Meaning, path: str | Path, what: str = "he-graph", top: int | None = None) -> list[Path]:
+    """Write `what` for the `top` most used hashtags, or for all. Returns the files written.
+
+    A graph as tables is two files: the edges go to `path`, and the nodes beside it, as in `graph.nodes.csv`.
+    """
+    path = Path(path).expanduser()
+    _check(what, path)
+    atlas = Atlas(meaning)
+    if what in TABLES:
+        write_table(TABLES[what](atlas, chosen_rows(atlas, top)), path)
+        remark(f"Wrote {path}.")
+        return [path]
+    graph = network(atlas, what, top)
+    written = _write_graph(graph, path)
+    nodes, edges = len(graph.nodes), len(graph.pairs)
+    remark(f"Wrote {edges:,} edges and {nodes:,} nodes to {' and '.join(map(str, written))}.")
+    if edges > _COMFORTABLE_EDGES and top is None:
+        remark("That is a lot to draw: --top N keeps the N most used hashtags.")
+    return written
+
+
+def _check(what: str, path: Path) -> None:
+    if what not in GRAPHS | TABLES:
+        raise TagsenseError(f"cannot export {what!r}: choose from {', '.join(GRAPHS | TABLES)}")
+    endings = _TABLE_ENDINGS if what in TABLES else (*_MARKUP, *_TABLE_ENDINGS)
+    if path.suffix.lower() not in endings:
+        raise TagsenseError(f"cannot export {what} to {path}: end its name in one of {', '.join(endings)}")
+
+
+def _write_graph(graph: Network, path: Path) -> list[Path]:
+    markup = _MARKUP.get(path.suffix.lower())
+    if markup:
+        with whole_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(markup(graph))
+        return [path]
+    nodes_path = path.with_suffix(f".nodes{path.suffix}")
+    with whole_file(nodes_path) as draft:  # both tables appear, or neither
+        write_table(graph.nodes, draft)
+        write_table(graph.edges, path)
+    return [path, nodes_path]

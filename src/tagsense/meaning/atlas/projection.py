@@ -1,0 +1,99 @@
+"""Unit vectors laid out in the plane by t-SNE (van der Maaten and Hinton 2008).
+
+Points are complex numbers. The gradient is exact, which is quick enough for a few thousand points.
+"""
+
+import numpy as np
+
+PERPLEXITY = 15
+# (rounds, exaggeration, momentum). Some exaggeration to the end leaves gaps between the clusters.
+SCHEDULE = ((70, 8.0, 0.5), (200, 1.3, 0.8))
+_CACHED_CELLS = 1 << 17
+_BLOCK_CELLS = 1 << 23
+
+
+def nearest(queries: np.ndarray, vectors: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each query, the rows of the `count` vectors with the highest dot products, and those."""
+    rows = np.empty((len(queries), count), np.int64)
+    products = np.empty((len(queries), count), np.float32)
+    for block in _blocks(len(queries), _BLOCK_CELLS // len(vectors)):
+        scores = queries[block] @ vectors.T
+        best = np.argpartition(scores, -count, axis=1)[:, -count:]
+        best = np.take_along_axis(best, np.argsort(-np.take_along_axis(scores, best, 1), kind="stable"), 1)
+        rows[block], products[block] = best, np.take_along_axis(scores, best, 1)
+    return rows, products
+
+
+def project(vectors: np.ndarray, seed: int = 0) -> np.ndarray:
+    count = len(vectors)
+    if count < 3:
+        return np.arange(count, dtype=np.complex64)
+    neighbours, affinities = _affinities(vectors)
+    points = _principal_plane(vectors, np.random.default_rng(seed))
+    for rounds, exaggeration, momentum in SCHEDULE:
+        step, gains = np.zeros(2 * count, np.float32), np.ones(2 * count, np.float32)
+        for _ in range(rounds):
+            pull = _attraction(points, neighbours, affinities) - _repulsion(points) / exaggeration
+            gradient = pull.view(np.float32)
+            gains = np.where(gradient * step < 0, gains + 0.2, np.maximum(gains * 0.8, 0.01))
+            step = momentum * step - count * gains * gradient
+            points += step.view(np.complex64)
+            points -= points.mean()
+    return points
+
+
+def _affinities(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each point's nearest, weighted by a Gaussian whose width is bisected to give the perplexity."""
+    count = len(vectors)
+    perplexity = min(PERPLEXITY, max((count - 1) / 3, 1.5))
+    neighbours, cosines = nearest(vectors, vectors, min(3 * PERPLEXITY + 1, count))
+    neighbours, distances = neighbours[:, 1:], cosines[:, 1:2] - cosines[:, 1:]
+    log_precision = np.zeros((count, 1), np.float32)
+    for halving in range(12):
+        weights = np.exp(-distances * np.exp(log_precision))
+        weights /= weights.sum(axis=1, keepdims=True)
+        entropy = -(weights * np.log(weights + 1e-12)).sum(axis=1, keepdims=True)
+        log_precision += np.sign(entropy - np.float32(np.log(perplexity))) * 4 / 2**halving
+    return neighbours, weights / (2 * count)
+
+
+def _principal_plane(vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Starting from the two main axes keeps far things far. The noise parts equal vectors."""
+    centred = vectors - vectors.mean(axis=0)
+    plane = random.normal(size=(len(vectors), 2)).astype(np.float32)
+    for _ in range(10):
+        plane = np.linalg.qr(centred @ (centred.T @ plane))[0]
+    plane = plane + random.normal(scale=1e-3, size=plane.shape)
+    return (plane @ [0.01, 0.01j]).astype(np.complex64)
+
+
+def _attraction(points: np.ndarray, neighbours: np.ndarray, affinities: np.ndarray) -> np.ndarray:
+    gaps = points[:, None] - points[neighbours]
+    pulls = gaps * (affinities / (1 + gaps.real**2 + gaps.imag**2))
+    total = pulls.sum(axis=1)
+    np.subtract.at(total, neighbours.ravel(), pulls.ravel())
+    return total
+
+
+def _repulsion(points: np.ndarray) -> np.ndarray:
+    """With 1 + distance² written as a matrix product, all the sums over pairs are one more product."""
+    left, right = distance_factors(points)
+    left[:, 0] += 1
+    sums = np.empty_like(right)
+    for block in _blocks(len(points), _CACHED_CELLS // len(points)):
+        kernel = left[block] @ right.T
+        sums[block] = np.reciprocal(np.square(kernel, out=kernel), out=kernel) @ right
+    normaliser = float((left * sums).sum(dtype=np.float64)) - len(points)
+    return (points * sums[:, 0] - (sums[:, 1] + 1j * sums[:, 2])) / normaliser
+
+
+def distance_factors(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two matrices such that `left @ right.T` holds the squared distances."""
+    x, y, ones = points.real, points.imag, np.ones_like(points.real)
+    norms = x * x + y * y
+    return np.stack([norms, -2 * x, -2 * y, ones], axis=1), np.stack([ones, x, y, norms], axis=1)
+
+
+def _blocks(count: int, size: int) -> list[slice]:
+    size = max(size, 1)
+    return [slice(start, start + size) for start in range(0, count, size)]

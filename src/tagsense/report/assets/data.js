@@ -1,0 +1,75 @@
+// What the page knows. A report holds its cards; a served page asks for them.
+
+const overview = JSON.parse(byId("overview").textContent);
+const tags = overview.tags;
+const tagsByKey = new Map(tags.map((tag) => [tag.hashtag, tag]));
+const groups = { topic: overview.topics, cluster: overview.clusters };
+
+for (const [kind, list] of Object.entries(groups)) {
+  for (const group of list) {
+    group.kind = kind;
+    group.members = tags.filter((tag) => tag[kind] === group.id);
+    group.colour = group.colour === null ? "none" : `c${group.colour}`;
+  }
+}
+
+const groupOf = (tag, kind) => groups[kind].find((group) => group.id === tag[kind]);
+
+// Topics colour the map, unless they leave most of it grey or all of it alike.
+const named = groups.topic.filter((topic) => topic.colour !== "none");
+const state = {
+  colourBy: named.length > 2 && sum(named.map((topic) => topic.members.length)) > tags.length / 2 ? "topic" : "cluster",
+};
+
+const colourOf = (tag) => groupOf(tag, state.colourBy)?.colour ?? "none";
+const signed = (tag) => `#${tag.spelling}`;
+const tagName = (tag) => el("bdi", {}, signed(tag));
+const tagAddress = (tag) => `#tag=${encodeURIComponent(tag.hashtag)}`;
+const groupAddress = (group) => `#${group.kind}=${encodeURIComponent(group.id ?? "")}`;
+const hasCard = (tag) => overview.served || tagsByKey.has(tag.hashtag);
+const tagLink = (tag) => el("a", { href: tagAddress(tag) }, tagName(tag));
+
+// Looser than a hashtag's key: accents, signs, spaces and underscores do not count.
+const loose = (text) =>
+  text.normalize("NFKD").toUpperCase().toLowerCase().replace(/ς/g, "σ").replace(/[\u0300-\u036f#\s_]/g, "");
+
+function findTag(text) {
+  return tagsByKey.get(text) ?? tagsByKey.get(text.replace(/^[#＃]/, "").normalize("NFC").toLowerCase());
+}
+
+async function ask(path, query) {
+  const reply = await fetch(`page/${path}?${new URLSearchParams(query)}`);
+  if (!reply.ok) throw new Error(`The server answered ${reply.status}.`);
+  return reply.json();
+}
+
+let heldCards;
+
+async function loadCard(text) {
+  const deck = overview.served
+    ? await ask("cards", { tag: text })
+    : (heldCards ??= JSON.parse(byId("cards").textContent));
+  const card = overview.served ? deck.cards[0] : deck.cards[tags.indexOf(findTag(text))];
+  return card && { ...card, entities: card.entities.map(([row, posts]) => ({ ...deck.entities[row], posts })) };
+}
+
+let looseKeys;
+
+async function searchTags(text) {
+  const query = loose(text);
+  if (!query) return [];
+  if (overview.served) return ask("search", { text });
+  looseKeys ??= tags.map((tag) => loose(tag.hashtag));
+  const matching = (test) => tags.filter((_, row) => test(looseKeys[row]));
+  const ranked = [
+    ...matching((key) => key === query),
+    ...matching((key) => key.startsWith(query)),
+    ...matching((key) => key.includes(query)),
+  ];
+  return [...new Set(ranked)].slice(0, overview.matches);
+}
+
+function beyondReport() {
+  if (overview.served || tags.length === overview.corpus.hashtags) return "";
+  return ` This report holds the ${number(tags.length)} most used of ${counted(overview.corpus.hashtags, "hashtag")}.`;
+}

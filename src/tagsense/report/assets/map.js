@@ -1,0 +1,156 @@
+// The map: discs and labels on a canvas, and what the pointer is on.
+
+class TagMap {
+  selected = null;
+  lit = null; // the tags that stay bright, or null for all
+  labels = [];
+
+  constructor(canvas, tooltip, open) {
+    Object.assign(this, { canvas, tooltip, context: canvas.getContext("2d") });
+    this.camera = new Camera(canvas, () => {
+      this.hover(null);
+      this.redraw();
+    });
+    new ResizeObserver(() => {
+      this.camera.measure();
+      this.paint();
+    }).observe(canvas);
+    canvas.addEventListener("pointermove", (event) => {
+      if (!event.buttons) this.hover(this.tagAt(event.offsetX, event.offsetY, 5));
+    });
+    canvas.addEventListener("pointerleave", () => this.hover(null));
+    canvas.addEventListener("click", (event) => {
+      if (this.camera.dragged > 6) return;
+      open(this.tagAt(event.offsetX, event.offsetY, event.pointerType === "touch" ? 16 : 5));
+    });
+    const central = () => this.tagAt(this.camera.width / 2, this.camera.height / 2, Infinity);
+    canvas.addEventListener("keydown", (event) => (event.key === "Enter" ? open(central()) : this.hover(central())));
+    canvas.addEventListener("blur", () => this.hover(null));
+  }
+
+  highlight(lit, selected = null) {
+    Object.assign(this, { lit: lit && new Set(lit), selected, labelledAt: null });
+    this.redraw();
+  }
+
+  recolour() {
+    const style = getComputedStyle(this.canvas);
+    this.colour = (name) => style.getPropertyValue(`--${name}`);
+    this.layers = new Map();
+    for (const tag of tags) {
+      const colour = colourOf(tag);
+      (this.layers.get(colour) ?? this.layers.set(colour, []).get(colour)).push(tag);
+    }
+    this.redraw();
+  }
+
+  redraw() {
+    this.frame ||= requestAnimationFrame(() => this.paint());
+  }
+
+  tagAt(left, top, reach) {
+    const { camera } = this;
+    const label = this.labels.find(({ tag, size, down, half }) => {
+      const [x, y] = camera.onScreen(tag);
+      return Math.abs(left - x) < half && Math.abs(top - y - down) < size / 2;
+    });
+    if (label) return label.tag;
+    let nearest = null;
+    for (const tag of tags) {
+      const [x, y] = camera.onScreen(tag);
+      const gap = Math.hypot(left - x, top - y) - camera.radius(tag);
+      if (gap < reach) [nearest, reach] = [tag, gap];
+    }
+    return nearest;
+  }
+
+  hover(tag) {
+    if (tag === this.hovered) return;
+    const { tooltip, camera } = this;
+    this.hovered = tag;
+    this.canvas.classList.toggle("pointing", Boolean(tag));
+    tooltip.hidden = !tag;
+    this.redraw();
+    if (!tag) return;
+    const about = [counted(tag.posts, "post"), groupOf(tag, state.colourBy)?.name];
+    tooltip.replaceChildren(el("strong", {}, tagName(tag)), note(about.filter(Boolean).join(" · ")));
+    const [x, y] = camera.onScreen(tag);
+    const above = y - camera.radius(tag) - tooltip.offsetHeight - 8;
+    tooltip.style.left = `${clamp(x - tooltip.offsetWidth / 2, 4, camera.width - tooltip.offsetWidth - 4)}px`;
+    tooltip.style.top = `${above > 4 ? above : y + camera.radius(tag) + 8}px`;
+  }
+
+  paint() {
+    const { canvas, context, camera } = this;
+    this.frame = 0;
+    canvas.width = Math.round(camera.width * devicePixelRatio);
+    canvas.height = Math.round(camera.height * devicePixelRatio);
+    context.scale(devicePixelRatio, devicePixelRatio);
+    this.paintSpokes();
+    this.paintDiscs();
+    this.paintLabels();
+    canvas.dataset.zoom = camera.zoom.toFixed(2);
+  }
+
+  isLit(tag) {
+    return !this.lit || this.lit.has(tag);
+  }
+
+  traceDisc(tag, extra = 0) {
+    const [x, y] = this.camera.onScreen(tag);
+    const radius = this.camera.radius(tag) + extra;
+    this.context.beginPath();
+    if (x < -radius || y < -radius || x > this.camera.width + radius || y > this.camera.height + radius) return;
+    this.context.arc(x, y, radius, 0, 2 * Math.PI);
+  }
+
+  paintSpokes() {
+    const { context, camera, selected } = this;
+    if (!selected) return;
+    Object.assign(context, { strokeStyle: this.colour("ink"), globalAlpha: 0.25, lineWidth: 1 });
+    context.beginPath();
+    for (const tag of this.lit) {
+      context.moveTo(...camera.onScreen(selected));
+      context.lineTo(...camera.onScreen(tag));
+    }
+    context.stroke();
+  }
+
+  paintDiscs() {
+    const { context } = this;
+    for (const [colour, layer] of this.layers) {
+      context.fillStyle = this.colour(colour);
+      for (const tag of layer) {
+        context.globalAlpha = !this.isLit(tag) ? (this.selected ? 0.3 : 0.14) : this.lit ? 1 : 0.85;
+        this.traceDisc(tag);
+        context.fill();
+      }
+    }
+    Object.assign(context, { strokeStyle: this.colour("ink"), globalAlpha: 1, lineWidth: 1.5 });
+    for (const tag of [this.selected, this.hovered].filter(Boolean)) {
+      this.traceDisc(tag, 2);
+      context.stroke();
+    }
+  }
+
+  paintLabels() {
+    const { context, camera, selected } = this;
+    if (this.labelledAt !== camera.scale) {
+      const candidates = selected ? new Set([selected, ...this.lit, ...tags]) : (this.lit ?? tags);
+      this.labels = placeLabels([...candidates], camera, selected);
+      this.labelledAt = camera.scale;
+    }
+    const [ink, soft] = [this.colour("ink"), this.colour("soft")];
+    Object.assign(context, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3 });
+    context.strokeStyle = this.colour("paper");
+    for (const { tag, size, down, half } of this.labels) {
+      const [x, y] = camera.onScreen(tag);
+      if (x < half - 12 || x > camera.width - half + 12 || y < -60 || y > camera.height + 60) continue;
+      context.font = labelFont(size);
+      context.fillStyle = this.isLit(tag) ? ink : soft;
+      context.globalAlpha = this.isLit(tag) ? 1 : 0.75;
+      context.strokeText(labelText(tag), x, y + down);
+      context.fillText(labelText(tag), x, y + down);
+    }
+  }
+}
