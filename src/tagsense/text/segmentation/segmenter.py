@@ -1,19 +1,44 @@
 """Split hashtags into words."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
-import regex
 
-from tagsense.text.frequencies import word_list
+from tagsense.base.errors import TagsenseError
+from tagsense.base.workers import Workers
+from tagsense.text.codepoints import as_series
+from tagsense.text.hashtags import fold_all
+from tagsense.text.segmentation.corpus import Corpus
+from tagsense.text.segmentation.lattice import ANY_MARGIN, NO_PATH, Paths, search
+from tagsense.text.segmentation.lexicons import lexicon_for
+from tagsense.text.segmentation.model import UNIT
+from tagsense.text.segmentation.vocabulary import Vocabulary
+from tagsense.text.segmentation.written import Written
 
-_SHAPES = regex.compile(r"\d+|\p{Lu}+(?!\p{Ll})|\p{Lu}?[^\p{Lu}\d_]+")
+BEAM = 3
+MARGIN = 4 * UNIT
+NAME_BONUS = 3 * UNIT
+MOST_SPLITS = 1000
+WEIGHED_SPLITS = 16
+BATCH = 16384
+
+
+@dataclass(frozen=True)
+class Split:
+    words: list[str]
+    score: float
+    """The probability that this split is the right one."""
 
 
 class Segmenter:
-    """Splits hashtags into the likeliest run of words."""
+    """Splits tags into pieces that keep their case and rejoin to the tag, less its sign and underscores.
+
+    `spellings` (columns `spelling`, without a sign, and `count`) are a corpus's own tags. `names` says
+    how surely, from 0 to 1, each folded phrase is a name. Threads may share one segmenter.
+    """
 
     def __init__(
         self,
@@ -23,45 +48,68 @@ class Segmenter:
         names: Callable[[pl.Series], np.ndarray] | None = None,
     ) -> None:
         self.lang = lang
-        self._zipf = dict(word_list(lang).iter_rows())
+        self._names = names
+        self._corpus = None if spellings is None else Corpus(spellings)
+        self._lexicon = self._corpus.extend(lexicon_for(lang)) if self._corpus else lexicon_for(lang)
 
     def segment(self, tag: str) -> list[str]:
-        return [word for run in _SHAPES.findall(tag.lstrip("#@")) for word in self._split(run)]
+        written = Written.one(tag)
+        paths = self._search(written, BEAM, MARGIN)
+        return written.words(paths.starts[paths.scores.argmax()])
 
-    def segment_many(self, tags: pl.Series | Iterable[str]) -> pl.Series:
-        return pl.Series("words", [self.segment(tag) for tag in tags], dtype=pl.List(pl.String))
+    def segment_many(self, tags: pl.Series | Iterable[str], *, workers: int | None = None) -> pl.Series:
+        """A list of words for each tag. A large batch is shared among `workers` threads (all cores)."""
+        column = as_series(tags)
+        if len(column) <= BATCH:
+            return self._segment_batch(column)
+        with Workers(workers) as pool:
+            batches = (column.slice(first, BATCH) for first in range(0, len(column), BATCH))
+            return pl.concat(pool.map(self._segment_batch, batches))
 
-    def _split(self, run: str) -> list[str]:
-        if run.lower() in self._zipf or run.isdigit() or not self._zipf:
-            return [run]
-        best: list[tuple[float, int]] = [(0.0, 0)]
-        for end in range(1, len(run) + 1):
-            best.append(
-                max(
-                    (best[at][0] + self._zipf.get(run[at:end].lower(), 1.3 * (at - end)) - 10, at)
-                    for at in range(max(0, end - 20), end)
-                )
-            )
-        words, end = [], len(run)
-        while end:
-            words.append(run[best[end][1] : end])
-            end = best[end][1]
-        return words[::-1]
+    def n_best(self, tag: str, n: int = 5) -> list[Split]:
+        """The likeliest splits, best first."""
+        if not 1 <= n <= MOST_SPLITS:
+            raise TagsenseError(f"the number of splits must be from 1 to {MOST_SPLITS}, not {n}")
+        written = Written.one(tag)
+        (scores,), starts = self._search(written, max(n, WEIGHED_SPLITS), ANY_MARGIN)
+        odds = np.exp((scores - scores.max()) / UNIT)
+        ranks = np.argsort(-scores, kind="stable")[: min(n, np.count_nonzero(scores > NO_PATH))]
+        return [Split(written.words(starts[rank]), float(odds[rank] / odds.sum())) for rank in ranks]
+
+    def _segment_batch(self, tags: pl.Series) -> pl.Series:
+        written = Written.many(tags)
+        paths = self._search(written, BEAM, MARGIN)
+        starts = paths.starts[0]
+        if self._names:
+            best = np.repeat(paths.scores.argmax(axis=1), np.diff(written.letters.offsets))
+            starts = np.choose(best, paths.starts)
+        return written.word_lists(starts)
+
+    def _search(self, written: Written, width: int, margin: int) -> Paths:
+        letters = self._corpus.respell(written.letters) if self._corpus else written.letters
+        paths = search(letters, self._lexicon, width, margin)
+        if self._names:
+            _favour_names(written, paths, self._names)
+        return paths
 
 
-def all_splits(tag: str, vocabulary: Collection[str]) -> Iterator[list[str]]:
-    """Every split of a tag into a vocabulary's words and numbers."""
-    tag = tag.lstrip("#@")
-    if not tag:
-        yield []
-    for end in range(len(tag), 0, -1):
-        if tag[:end].casefold() in vocabulary or tag[:end].isdigit():
-            for rest in all_splits(tag[end:], vocabulary):
-                yield [tag[:end], *rest]
-
-
-_segmenter = cache(Segmenter)
+def _favour_names(written: Written, paths: Paths, names: Callable[[pl.Series], np.ndarray]) -> None:
+    """Raise the score of splits that spell a name. Only those that could then win are looked up."""
+    close = paths.scores[:, :BEAM] > paths.scores[:, :1] - NAME_BONUS
+    close[:, 0] = close[:, 1]
+    for rank in np.flatnonzero(close.any(axis=0)):
+        chosen = close[:, rank]
+        phrases = written.word_lists(paths.starts[rank], chosen).filter(chosen).list.join(" ")
+        paths.scores[chosen, rank] += (NAME_BONUS * np.sqrt(names(fold_all(phrases)))).astype(np.int64)
 
 
 def segment(tag: str, lang: str = "en") -> list[str]:
-    return _segmenter(lang).segment(tag)
+    """`segment("#NASAMoonLanding")` is `["NASA", "Moon", "Landing"]`."""
+    return Segmenter(lang).segment(tag)
+
+
+_vocabulary = lru_cache(1)(Vocabulary)
+
+
+def all_splits(tag: str, vocabulary: Iterable[str]) -> Iterator[list[str]]:
+    return _vocabulary(frozenset(vocabulary)).all_splits(tag)

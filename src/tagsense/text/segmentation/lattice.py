@@ -1,0 +1,213 @@
+"""The best paths through the lattice of a tag's substrings, in time linear in its length.
+
+A path scores its words, its cuts and its pairs of neighbours. Scores are whole numbers. A backward
+pass (Viterbi, without pairs) finds the best way on from each gap. A forward beam search then adds
+pairs to the few paths that come near the best.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tagsense.text.segmentation.letters import APART, BOUND, Letters
+from tagsense.text.segmentation.tiers import Tiered
+
+LONGEST_WORD = 32  # letters; a longer word is found only where it starts a stretch
+NO_PATH = -(1 << 60)
+ANY_MARGIN = 1 << 50
+UNPAIRED = -30000
+PART, WHOLE = range(2)  # a word's role: among others, or alone in its stretch of the tag
+
+SYMBOL_BITS = 5  # of each letter in a 4-gram; symbol 0 is the edge of a word
+GRAM_MASK = (1 << 4 * SYMBOL_BITS) - 1
+
+WORD = np.dtype([("key", "i8"), ("part", "i2"), ("whole", "i2"), ("commonness", "i2")], align=True)
+PAIR = np.dtype([("key", "i8"), ("score", "i2")], align=True)
+_STEP = np.dtype([("score", "i8"), ("key", "i8"), ("commonness", "i8"), ("loss", "i8"), ("before", "i8")])
+
+EMPTY = (1 << 63) - 1
+_MULTIPLIER = 0x5851F42D4C957F2D
+_SIEVE_SHIFT = 47
+
+
+class Lexicon(NamedTuple):
+    """All that the search knows of a language."""
+
+    words: np.ndarray  # a `hash_table` of WORD
+    sieve: np.ndarray  # small enough for the processor's cache, and turns away most of what is no word
+    pairs: np.ndarray  # a `hash_table` of PAIR
+    symbols: np.ndarray  # by letter
+    rarities: np.ndarray  # by letter: what it adds to an unlisted word's score, beyond its symbol
+    grams: np.ndarray  # by 4-gram of symbols: what the last adds to an unlisted word's score
+    lengths: np.ndarray  # by length and role: what that adds to an unlisted word's score
+    cuts: np.ndarray  # by gap
+
+
+class Paths(NamedTuple):
+    """Best first: `scores[tag, rank]`, and whether a word `starts[rank, letter]`."""
+
+    scores: np.ndarray
+    starts: np.ndarray
+
+
+def hash_table(rows: np.ndarray) -> np.ndarray:
+    """Rows with distinct keys, in ascending order with gaps, so that a miss ends as soon as a hit would."""
+    rows = rows[np.argsort(rows["key"], kind="stable")]
+    table = np.zeros(2 * len(rows) + 128, rows.dtype)
+    table["key"] = EMPTY
+    rank = np.arange(len(rows))
+    table[np.maximum.accumulate(_home(rows["key"], len(table)) - rank) + rank] = rows
+    return table
+
+
+def sieve(keys: np.ndarray) -> np.ndarray:
+    """A Bloom filter with each key's bits in one cell."""
+    cells = np.zeros((EMPTY >> _SIEVE_SHIFT) + 1, np.int64)
+    np.bitwise_or.at(cells, keys >> _SIEVE_SHIFT, _sieve_bits(keys))
+    return cells
+
+
+def read_only(lexicon: Lexicon) -> Lexicon:
+    """As when it is mapped from disk, so that Numba compiles one signature."""
+    for array in lexicon:
+        array.flags.writeable = False
+    return lexicon
+
+
+def search(tags: Letters, lexicon: Lexicon, width: int, margin: int = ANY_MARGIN) -> Paths:
+    """Up to `width` paths a tag, of those within `margin` of the best before pairs are counted."""
+    room = int((tags.offsets[1:] - tags.offsets[:-1]).max(initial=0)) + 1
+    scores = np.empty((len(tags.offsets) - 1, width), np.int64)
+    paths = Paths(scores, np.zeros((width, len(tags.letters)), np.bool_))
+    scratch = np.empty(room, np.int64), np.empty(room, _STEP), np.empty(room * width, _STEP)
+    _SEARCH(len(tags.letters), tags, lexicon, margin, *scratch, *paths)
+    return paths
+
+
+def word_keys(letters: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    keys = np.empty(len(offsets) - 1, np.int64)
+    _KEYS(len(letters), letters, offsets, keys)
+    return keys
+
+
+def chained(key: Any, following: Any) -> Any:
+    """A word's key after one more letter, starting from 0; or the key of a pair of words."""
+    return ((key ^ key >> 29 ^ following) * _MULTIPLIER) & EMPTY
+
+
+def _keys(letters: np.ndarray, offsets: np.ndarray, keys: np.ndarray) -> None:
+    for word in range(len(keys)):
+        key = 0
+        for at in range(offsets[word], offsets[word + 1]):
+            key = chained(key, int(letters[at]))
+        keys[word] = key
+
+
+def _home(key: Any, size: int) -> Any:
+    return (key >> 32) * (size - 64) >> 31  # leaves room for the last keys to overflow
+
+
+def _find(table: np.ndarray, key: int) -> int:
+    slot = _home(key, len(table))
+    while table[slot]["key"] < key:
+        slot += 1
+    return slot if table[slot]["key"] == key else -1
+
+
+def _sieve_bits(key: Any) -> Any:
+    return 1 << (key >> 42 & 31) | 1 << 31 << (key >> 37 & 31) | 1 << 16 << (key >> 32 & 31)
+
+
+def _edges(
+    tags: Letters, lexicon: Lexicon, first: int, size: int, start: int, rest: np.ndarray, edges: np.ndarray
+) -> int:
+    """Score in `edges[end]` each word that may start here, with the cut before it. Returns the last end."""
+    opening = tags.gaps[first + start]
+    key, gram, spelling, best = 0, 0, 0, NO_PATH
+    cut = int(lexicon.cuts[opening])
+    for end in range(start + 1, size + 1):
+        letter = int(tags.letters[first + end - 1])
+        key = chained(key, letter)
+        gram = (gram << SYMBOL_BITS | int(lexicon.symbols[letter])) & GRAM_MASK
+        spelling += int(lexicon.grams[gram]) + int(lexicon.rarities[letter])
+        closing = tags.gaps[first + end] if end < size else APART
+        role = WHOLE if opening == APART and closing == APART else PART
+        score = spelling + int(lexicon.grams[gram << SYMBOL_BITS & GRAM_MASK])
+        score += int(lexicon.lengths[min(end - start, LONGEST_WORD), role])
+        commonness = UNPAIRED
+        if _sieve_bits(key) & ~lexicon.sieve[key >> _SIEVE_SHIFT] == 0:
+            slot = _find(lexicon.words, key)
+            if slot >= 0:
+                word = lexicon.words[slot]
+                score, commonness = int(word["whole"] if role else word["part"]), int(word["commonness"])
+        edge = edges[end]
+        edge["score"], edge["key"], edge["commonness"] = cut + score, key, commonness
+        best = max(best, cut + score + int(rest[end]))
+        if closing == APART or (end - start >= LONGEST_WORD and opening != APART and closing != BOUND):
+            break
+    rest[start] = best
+    return end
+
+
+def _search(
+    tags: Letters,
+    lexicon: Lexicon,
+    margin: int,
+    rest: np.ndarray,
+    edges: np.ndarray,
+    beams: np.ndarray,
+    scores: np.ndarray,
+    starts: np.ndarray,
+) -> None:
+    width = len(starts)
+    for tag in range(len(scores)):
+        first = int(tags.offsets[tag])
+        size = int(tags.offsets[tag + 1]) - first
+        rest[size] = 0
+        for start in range(size - 1, 0, -1):
+            rest[start] = NO_PATH
+            if tags.gaps[first + start] != BOUND:
+                _edges(tags, lexicon, first, size, start, rest, edges)
+
+        for place in range((size + 1) * width):
+            beams[place]["score"] = NO_PATH
+        beams[0]["score"], beams[0]["loss"], beams[0]["commonness"] = 0, 0, UNPAIRED
+        for start in range(size):
+            if beams[start * width]["score"] > NO_PATH:
+                for end in range(start + 1, _edges(tags, lexicon, first, size, start, rest, edges) + 1):
+                    loss = rest[start] - edges[end]["score"] - rest[end]
+                    if loss <= margin:
+                        _extend(lexicon.pairs, beams, width, start, end, edges[end], loss, margin)
+
+        for rank in range(width):
+            place = size * width + rank
+            scores[tag, rank] = beams[place]["score"]
+            while place >= width and scores[tag, rank] > NO_PATH:
+                place = beams[place]["before"]
+                starts[rank, first + place // width] = True
+
+
+def _extend(
+    pairs: np.ndarray, beams: np.ndarray, width: int, start: int, end: int, word: Any, loss: int, margin: int
+) -> None:
+    """Add a word to the paths that end at `start`, and keep the best of all that then end at `end`."""
+    for before in range(start * width, (start + 1) * width):
+        path = beams[before]
+        if path["score"] == NO_PATH or path["loss"] + loss > margin:
+            continue
+        score, expected = path["score"] + word["score"], path["commonness"] + word["commonness"]
+        if expected > UNPAIRED // 2:
+            slot = _find(pairs, chained(int(path["key"]), int(word["key"])))
+            score += pairs[slot]["score"] if slot >= 0 else -max(0, expected)
+        place = (end + 1) * width - 1
+        if score > beams[place]["score"]:
+            while place > end * width and beams[place - 1]["score"] < score:
+                beams[place] = beams[place - 1]
+                place -= 1
+            beams[place] = word
+            step = beams[place]
+            step["score"], step["loss"], step["before"] = score, path["loss"] + loss, before
+
+
+_SEARCH = Tiered(_search, chained, _home, _find, _sieve_bits, _edges, _extend)
+_KEYS = Tiered(_keys, chained)

@@ -1,0 +1,56 @@
+"""The lexicon of each language, built on first use and then mapped from the cache."""
+
+import zlib
+from functools import cache
+from importlib.metadata import version
+from threading import Lock
+from unicodedata import unidata_version
+
+import numpy as np
+
+from tagsense.base.cache import cached_arrays
+from tagsense.text.frequencies import listed_language
+from tagsense.text.segmentation import lattice
+from tagsense.text.segmentation.lattice import Lexicon, hash_table, read_only, sieve
+from tagsense.text.segmentation.letters import CASE_CHANGE, NUMBER_EDGE, gaps_like
+from tagsense.text.segmentation.model import UNIT, WEIGHTS, Weights, weigh
+from tagsense.text.segmentation.sources import gather
+
+FORMAT = 1
+_building = Lock()
+
+
+def lexicon_for(lang: str) -> Lexicon:
+    """A language that wordfreq lacks is split by case and digits alone."""
+    with _building:
+        return _lexicon(listed_language(lang))
+
+
+@cache
+def _lexicon(lang: str | None) -> Lexicon:
+    if lang is None:
+        cuts = np.where(gaps_like(f"{CASE_CHANGE}|{NUMBER_EDGE}"), 2 * UNIT, -5 * UNIT)
+        cuts[lattice.APART] = 0
+        return read_only(blank_lexicon()._replace(cuts=cuts.astype(np.int16)))
+    english = lang == "en"
+    inputs = f"{FORMAT} {version('wordfreq')} {unidata_version}".encode() + WEIGHTS.read_bytes()
+    arrays = cached_arrays(
+        f"segmenter-{lang}-{zlib.crc32(inputs):08x}",
+        lambda: weigh(gather(lang, web=english), Weights.load("english" if english else "general"))._asdict(),
+    )
+    return Lexicon(**arrays)
+
+
+def blank_lexicon() -> Lexicon:
+    """Has no words, and scores everything 0."""
+    words = np.zeros(0, lattice.WORD)
+    return Lexicon(
+        words=hash_table(words),
+        sieve=sieve(words["key"]),
+        pairs=hash_table(np.zeros(0, lattice.PAIR)),
+        symbols=np.zeros(0x110000, np.uint8),
+        rarities=np.zeros(0x110000, np.int16),
+        grams=np.zeros(lattice.GRAM_MASK + 1, np.int16),
+        lengths=np.zeros((lattice.LONGEST_WORD + 1, 2), np.int16),
+        cuts=np.zeros(lattice.APART + 1, np.int16),
+    )

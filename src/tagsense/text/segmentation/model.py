@@ -1,0 +1,109 @@
+"""The fitted part: how the sources' evidence becomes the scores that the search adds up.
+
+A split's probability is proportional to e to its score (a semi-Markov conditional random field).
+Listed words are scored once, by a small network, so that the search only looks them up.
+"""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import polars as pl
+
+from tagsense.text.segmentation.lattice import LONGEST_WORD, PAIR, UNPAIRED, WORD, Lexicon, hash_table, sieve
+from tagsense.text.segmentation.letters import gaps_like
+from tagsense.text.segmentation.sources import Sources
+
+WEIGHTS = Path(__file__).with_name("weights.json")
+UNIT = 256  # whole-number scores to a nat
+
+# Kinds of gap, as `gaps_like` reads them. A cut gains the weight of each kind that its gap is of.
+CUTS = (
+    r"a\|A", r"a\|A[A0-]", r"-a\|A", r"Aa\|A", r"A\|Aa", r"-A\|Aa", r"A\|a", r"-A\|a", r"AA\|a",
+    r"A\|A", r"A\|A.c", r"a\|a.c", r"A\|a.c",
+    r"[aA]\|0", r"[aA]\|00", r"-[aA]\|0", r"[aA]\|0[aA]", r"A\|0",
+    r"0\|[aA]", r"00\|[aA]", r"0\|[aA][0-]", r"0\|Aa", r"0\|a.c",
+)  # fmt: skip
+
+LISTED_PAIRS = 13.0  # two words whose Zipf frequencies add up to more would be listed, if at all usual
+RAREST_PAIRED = 3.0
+
+
+class Weights(NamedTuple):
+    """NumPy arrays, or tensors while they are fitted. A last axis of two is for PART and WHOLE."""
+
+    direct: Any
+    hidden: Any
+    output: Any
+    spelling: Any  # of an unlisted word: its log probability, and each letter
+    lengths: Any
+    cuts: Any
+    pairs: Any  # being listed, the association, and the surprise of not being listed
+
+    @classmethod
+    def load(cls, model: str) -> Self:
+        stored = json.loads(WEIGHTS.read_text(encoding="utf-8"))[model]
+        return cls(**{name: np.array(values, np.float32) for name, values in stored.items()})
+
+    def word_scores(self, features: Any) -> Any:
+        return features @ self.direct + (features @ self.hidden).clip(min=0) @ self.output
+
+
+def word_features(words: pl.DataFrame) -> np.ndarray:
+    """The first is the word's log10 probability, from the lists and its spelling together."""
+    zipf = pl.max_horizontal("zipf", "borrowed", pl.col("web") - 0.3, pl.col("contracted") - 0.5)
+    by_spelling = 0.85 * pl.col("spelling") + 6.5
+    features = [
+        (10**zipf + 10**by_spelling).log10() - 9,
+        pl.repeat(1, pl.len()),
+        (pl.col("zipf") - 3) / 1.5,
+        pl.col("zipf") == 0,
+        (pl.col("web") - 3) / 1.5 * (pl.col("web") > 0),
+        pl.col("web") > 0,
+        pl.col("contracted") / 2,
+        pl.col("borrowed") / 2,
+        pl.col("dictionary"),
+        (pl.col("spelling") + 6) / 2.5,
+        (pl.col("length").log() - 1.2) * 2,
+        pl.col("word").str.contains(r"\d"),
+    ]
+    named = (feature.cast(pl.Float32).alias(str(at)) for at, feature in enumerate(features))
+    return words.select(named).to_numpy()
+
+
+def length_features() -> np.ndarray:
+    """Of an unlisted word, by its length."""
+    lengths = np.maximum(1, np.arange(LONGEST_WORD + 1))
+    return np.stack([lengths > 0, lengths <= 3, lengths == 4, np.log(lengths)], axis=1, dtype=np.float32)
+
+
+def cut_features() -> np.ndarray:
+    return np.stack([gaps_like(pattern) for pattern in CUTS], axis=1, dtype=np.float32)
+
+
+def weigh(sources: Sources, weights: Weights) -> Lexicon:
+    words, pairs, spelling = sources
+    web = words["web"].to_numpy()
+    listed = np.zeros(len(words), WORD)
+    listed["key"] = words["key"]
+    listed["part"], listed["whole"] = _whole(weights.word_scores(word_features(words))).T
+    commonness = _whole(-weights.pairs[2] * (web - LISTED_PAIRS / 2))
+    listed["commonness"] = np.where(web >= RAREST_PAIRED, commonness, UNPAIRED)
+    paired = np.zeros(len(pairs), PAIR)
+    paired["key"] = pairs["key"]
+    paired["score"] = _whole(weights.pairs[0] + weights.pairs[1] * pairs["association"].to_numpy())
+    return Lexicon(
+        hash_table(listed),
+        sieve(listed["key"]),
+        hash_table(paired),
+        spelling.symbols,
+        _whole(weights.spelling[0] * spelling.rarities + weights.spelling[1]),
+        _whole(weights.spelling[0] * spelling.grams),
+        _whole(length_features() @ weights.lengths),
+        _whole(cut_features() @ weights.cuts),
+    )
+
+
+def _whole(nats: np.ndarray) -> np.ndarray:
+    return np.rint(nats * UNIT).clip(-32000, 32000).astype(np.int16)
