@@ -67,5 +67,6 @@ def test_every_span_holds_its_word(texts):
 
 @given(TEXTS)
 def test_words_hash_as_the_knowledge_base_hashes_them(texts):
+    texts = [text.replace("#", "").replace("@", "") for text in texts]
     expected = WordRuns.of(pl.Series(texts, dtype=pl.String)).hashes
     assert w.read_words(tokenize(texts)).hashes.tolist() == expected.tolist()

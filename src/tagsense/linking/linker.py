@@ -15,8 +15,9 @@ from tagsense.base.workers import Workers
 from tagsense.kb.installed import find_kb
 from tagsense.kb.phrases import Spots
 from tagsense.kb.store import KnowledgeBase
-from tagsense.linking import tagme, votes
+from tagsense.linking import posts, tagme, votes
 from tagsense.linking.spots import Choices, take
+from tagsense.linking.weights import WEIGHTS
 from tagsense.linking.words import Words, read_words
 from tagsense.text.codepoints import as_series
 from tagsense.text.segmentation.segmenter import Segmenter
@@ -83,6 +84,7 @@ class Linker:
         self.epsilon = epsilon
         self.rho = rho
         self.lang = lang or self.kb.lang or "en"
+        self.weights = WEIGHTS[self.kb.kind]
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_segmenter"}
@@ -139,7 +141,9 @@ class Linker:
         return self._segmenter.segment_many(tags)
 
     def _choose(self, words: Words) -> Choices:
-        return tagme.annotate(self.kb, words, self.read_tags, self.epsilon)
+        if self.method == "tagme":
+            return tagme.annotate(self.kb, words, self.read_tags, self.epsilon)
+        return posts.annotate(self.kb, words, self.read_tags, self.lang, self.weights)
 
     def _spans(self, words: Words, spots: Spots) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         last = spots.first + spots.length - 1

@@ -20,7 +20,7 @@ class Choices(NamedTuple):
 
 def take(spots: Spots, rows: np.ndarray) -> Spots:
     rows = np.flatnonzero(rows) if rows.dtype == bool else rows
-    return Spots(*(column[rows] for column in spots))
+    return Spots(*(column.take(rows) for column in spots))
 
 
 def find_spots(kb: KnowledgeBase, words: Words, min_link_probability: float, read_tags: bool) -> Spots:
@@ -29,26 +29,50 @@ def find_spots(kb: KnowledgeBase, words: Words, min_link_probability: float, rea
     spots = kb.table.spot(words.hashes, runs)
     spots = take(spots, kb.anchors.link_probability[spots.anchor] >= np.float32(min_link_probability))
     if not read_tags:
-        return take(spots, count_flagged(words, spots, TAG) == 0)
+        return take(spots, (across(np.bitwise_or, words.flags, spots) & TAG) == 0)
     # A spot lies within one tag, or takes its tags whole: "#ILoveNew York" has no New York.
-    inner = count_flagged(words, spots, JOINED, skip=1)
-    return take(spots, ~cuts_a_tag(words, spots) | (inner == spots.length - 1))
+    rows = np.flatnonzero(spots.length > 1)
+    phrases = take(spots, rows)
+    in_one_tag = (across(np.bitwise_and, words.flags, rest(phrases)) & JOINED) != 0
+    kept = np.ones(len(spots.first), bool)
+    kept[rows] = in_one_tag | ~cuts_a_tag(words.flags[phrases.first], flags_after(words, phrases))
+    return take(spots, kept)
 
 
-def count_flagged(words: Words, spots: Spots, flag: int, skip: int = 0) -> np.ndarray:
-    """How many words of each spot, after the first `skip`, have the flag."""
-    before = np.zeros(len(words.flags) + 1, np.int32)
-    np.cumsum((words.flags & flag) != 0, dtype=np.int32, out=before[1:])
-    return before[spots.first + spots.length] - before[spots.first + skip]
+def across(combine: np.ufunc, values: np.ndarray, spots: Spots) -> np.ndarray:
+    """The values of each spot's words, combined into one."""
+    result = values.take(spots.first, mode="clip")
+    rows, step = np.flatnonzero(spots.length > 1), 1
+    while len(rows):
+        result[rows] = combine(result[rows], values[spots.first[rows] + step])
+        step += 1
+        rows = rows[spots.length[rows] > step]
+    return result
+
+
+def rest(spots: Spots) -> Spots:
+    """Each spot less its first word."""
+    return Spots(spots.first + 1, spots.length - 1, spots.anchor)
 
 
 def flags_after(words: Words, spots: Spots) -> np.ndarray:
     """The flags of the word that follows each spot."""
-    return np.append(words.flags, np.uint8(BREAK))[spots.first + spots.length]
+    return np.append(words.flags, np.uint8(BREAK)).take(spots.first + spots.length)
 
 
-def cuts_a_tag(words: Words, spots: Spots) -> np.ndarray:
-    return ((words.flags[spots.first] | flags_after(words, spots)) & JOINED) != 0
+def cuts_a_tag(first_flags: np.ndarray, following_flags: np.ndarray) -> np.ndarray:
+    return ((first_flags | following_flags) & JOINED) != 0
+
+
+def overlaps(spots: Spots) -> tuple[np.ndarray, np.ndarray]:
+    """Every pair of spots that share a word, as two arrays of rows: the later starts within the earlier."""
+    rows = np.flatnonzero(spots.length > 1)
+    first, end = spots.first[rows], spots.first[rows] + spots.length[rows]
+    low = np.searchsorted(spots.first, first)
+    row, later = spread(low, np.searchsorted(spots.first, end) - low)
+    earlier = rows[row]
+    distinct = (later < earlier) | (spots.first[later] > spots.first[earlier])
+    return earlier[distinct], later[distinct]
 
 
 def senses_of(

@@ -4,8 +4,8 @@ import numpy as np
 
 from tagsense.kb.phrases import Spots
 from tagsense.kb.store import KnowledgeBase
-from tagsense.linking.spots import Choices, find_spots, near_best, senses_of, spread, take
-from tagsense.linking.votes import WINDOW, votes
+from tagsense.linking.spots import Choices, find_spots, near_best, overlaps, senses_of, take
+from tagsense.linking.votes import votes
 from tagsense.linking.words import Words
 
 MIN_LINK_PROBABILITY = 0.02
@@ -29,17 +29,16 @@ def annotate(kb: KnowledgeBase, words: Words, read_tags: bool, epsilon: float) -
     spots = parse(kb, words, read_tags)
     spot, sense = senses_of(kb, spots, MIN_COMMONNESS, MOST_SENSES)
     post, entity = words.post[spots.first[spot]], kb.senses.entity[sense]
-    chosen = near_best(spot, votes(kb, post, spot, entity, kb.senses.commonness[sense]), epsilon)
+    vote, _ = votes(kb, post, spot, entity, kb.senses.commonness[sense])
+    chosen = near_best(spot, vote, epsilon)
     spots, post, entity = take(spots, spot[chosen]), post[chosen], entity[chosen]
     return Choices(spots, entity, rho(kb.anchors.link_probability[spots.anchor], coherence(kb, post, entity)))
 
 
 def coherence(kb: KnowledgeBase, post: np.ndarray, entity: np.ndarray) -> np.ndarray:
     """Each chosen entity's mean relatedness to the others of its post."""
-    spot = np.arange(len(post))
-    before, after = spot - np.searchsorted(post, post), np.searchsorted(post, post, "right") - spot - 1
-    others = np.minimum(before, WINDOW) + np.minimum(after, WINDOW)
-    return votes(kb, post, spot, entity, np.ones(len(post))) / np.maximum(others, 1)
+    related, others = votes(kb, post, np.arange(len(post)), entity, np.ones(len(post)))
+    return related / np.maximum(others, 1)
 
 
 def rho(link_probability: np.ndarray, coherence: np.ndarray) -> np.ndarray:
@@ -48,10 +47,7 @@ def rho(link_probability: np.ndarray, coherence: np.ndarray) -> np.ndarray:
 
 def _nested(spots: Spots) -> tuple[np.ndarray, np.ndarray]:
     """Every pair of a spot and a shorter one inside it, as two arrays of rows."""
-    rows = np.flatnonzero(spots.length > 1)
+    outer, inner = overlaps(spots)
     end = spots.first + spots.length
-    low, high = np.searchsorted(spots.first, spots.first[rows]), np.searchsorted(spots.first, end[rows])
-    longer, inner = spread(low, high - low)
-    longer = rows[longer]
-    inside = (inner != longer) & (end[inner] <= end[longer])
-    return longer[inside], inner[inside]
+    inside = end[inner] <= end[outer]
+    return outer[inside], inner[inside]

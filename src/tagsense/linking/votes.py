@@ -22,16 +22,16 @@ def votes(
     entity: np.ndarray,
     weight: np.ndarray,
     probes: int = EXACT,
-) -> np.ndarray:
-    """For each candidate, the sum over the candidates of its post's other spots of relatedness x weight.
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each candidate, two sums over those of its post's other spots: relatedness x weight, and weight.
 
     Shared in-links are counted on at most `probes` evenly spread pages of the smaller set.
     """
-    totals = np.zeros(len(entity))
+    totals = np.zeros((len(entity), 2))
     columns = (column.astype(np.int64) for column in (post, spot, entity))
     links = kb.in_links
     _vote(links.indptr, links.indices, kb.pages, *columns, weight.astype(np.float64), probes, totals)
-    return totals
+    return totals[:, 0], totals[:, 1]
 
 
 @lean_kernel
@@ -75,5 +75,7 @@ def _vote(
                 break
             if spot[j] != spot[i] and (weight[i] or weight[j]):
                 related = _relatedness(offsets, links, pages, entity[i], entity[j], probes)
-                totals[i] += related * weight[j]
-                totals[j] += related * weight[i]
+                totals[i, 0] += related * weight[j]
+                totals[j, 0] += related * weight[i]
+                totals[i, 1] += weight[j]
+                totals[j, 1] += weight[i]

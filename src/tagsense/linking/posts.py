@@ -1,0 +1,84 @@
+"""The default method: TagMe's steps, with a logistic model over more signals in place of its rho."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from tagsense.kb.phrases import Spots
+from tagsense.kb.store import KnowledgeBase
+from tagsense.linking.signals import Signals, sense_signals, spot_signals
+from tagsense.linking.spots import Choices, find_spots, near_best, overlaps, senses_of, take
+from tagsense.linking.votes import votes
+from tagsense.linking.words import Words
+
+Weights = Mapping[str, float]
+
+MIN_LINK_PROBABILITY = 0.003
+MIN_COMMONNESS = 0.02
+MOST_SENSES = 6
+HOPELESS = -3.0  # log odds under which no context would lift a candidate to a link
+VOTER = -1.5  # log odds from which a candidate votes
+PER_WORD = 1.0  # what each word adds to a spot's log odds, when spots overlap
+PROBES = 16  # in-links looked up for each pair, so that time does not grow with Wikipedia
+
+
+class Candidates(NamedTuple):
+    """Rows of the spots, each with one of its entities and the log odds of that link."""
+
+    spot: np.ndarray
+    entity: np.ndarray
+    odds: np.ndarray
+
+    def where(self, wanted: np.ndarray) -> "Candidates":
+        rows = np.flatnonzero(wanted)
+        return Candidates(*(column.take(rows) for column in self))
+
+
+def annotate(kb: KnowledgeBase, words: Words, read_tags: bool, lang: str, weights: Weights) -> Choices:
+    spots = find_spots(kb, words, MIN_LINK_PROBABILITY, read_tags)
+    spot, sense = senses_of(kb, spots, MIN_COMMONNESS, MOST_SENSES)
+    of_spots = spot_signals(kb, words, spots, lang)
+    odds = weigh(of_spots, weights).take(spot) + weigh(sense_signals(kb, of_spots, spot, sense), weights)
+    found = Candidates(spot, kb.senses.entity.take(sense), odds + weights["bias"])
+    found = found.where(found.odds >= HOPELESS)
+    found = found.where(wins_its_words(spots, found)[found.spot])
+    odds = found.odds
+    if "coherence" in weights:
+        odds = odds + weights["coherence"] * coherence(kb, words.post[spots.first[found.spot]], found)
+    best = near_best(found.spot, odds)
+    return Choices(take(spots, found.spot[best]), found.entity[best], logistic(odds[best]))
+
+
+def weigh(signals: Signals, weights: Weights) -> np.ndarray:
+    total = np.zeros(len(next(iter(signals.values()))), np.float32)
+    for name, values in signals.items():
+        if name in weights:
+            total += np.float32(weights[name]) * values
+    return total
+
+
+def logistic(odds: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-odds))
+
+
+def wins_its_words(spots: Spots, found: Candidates) -> np.ndarray:
+    """For each spot, whether no likelier spot takes any of its words."""
+    best = near_best(found.spot, found.odds)
+    rows = found.spot[best]
+    strength = found.odds[best] + PER_WORD * spots.length[rows]
+    a, b = overlaps(take(spots, rows))
+    winner, loser = rows[np.where(strength[a] >= strength[b], [a, b], [b, a])]
+    beaten, kept = np.zeros(len(spots.first), bool), np.ones(len(spots.first), bool)
+    beaten[loser] = True
+    # First those that lose to an unbeaten spot, so that they take no others with them.
+    kept[loser[~beaten[winner]]] = False
+    kept[loser[kept[winner]]] = False
+    return kept
+
+
+def coherence(kb: KnowledgeBase, post: np.ndarray, found: Candidates) -> np.ndarray:
+    """Mean relatedness to the other spots' likely senses, drawn towards 0 where those are few."""
+    weight = logistic(found.odds) * (found.odds >= VOTER)
+    related, voices = votes(kb, post, found.spot, found.entity, weight, PROBES)
+    return related / (voices + 0.5)
