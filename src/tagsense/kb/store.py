@@ -178,12 +178,17 @@ class KnowledgeBase:
         return probabilities
 
     def meanings(self, phrase: str) -> pl.DataFrame:
-        """What a phrase can name, commonest first: `describe`'s columns, links and commonness."""
-        row = self.table.rows(pl.Series([phrase]))[0]
-        rows = slice(*self.senses.offsets[row : row + 2]) if row >= 0 else slice(0)
-        return self.describe(self.senses.entity[rows]).with_columns(
-            links=self.senses.links[rows], commonness=self.senses.commonness[rows]
-        )
+        """What a phrase can name, commonest first, with its figures and `describe`'s columns."""
+        anchor = self.table.rows(pl.Series([phrase]))[0]
+        senses = np.arange(*self.senses.offsets[anchor : anchor + 2]) if anchor >= 0 else np.arange(0)
+        pages = self.describe(self.senses.entity[senses])
+        return pages.select(
+            "entity",
+            "title",
+            links=self.senses.links[senses],
+            commonness=self.senses.commonness[senses],
+            link_probability=self.anchors.link_probability[np.full(len(senses), anchor)],
+        ).hstack(pages.drop("entity", "title"))
 
     def _arrays(self, group: str, fields: Sequence[str]) -> list[np.ndarray]:
         return [self.files.array(f"{group}_{field}") for field in fields]

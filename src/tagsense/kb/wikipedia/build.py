@@ -2,9 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ from tagsense.kb.wikipedia.catalogue import Catalogue, catalogue
 from tagsense.kb.wikipedia.categories import categories
 from tagsense.kb.wikipedia.dump import Dump, Site
 from tagsense.kb.wikipedia.links import Span
+from tagsense.kb.wikipedia.meter import metered
 from tagsense.kb.wikipedia.reading import Piece, read_piece
 from tagsense.kb.wikipedia.spill import Spill
 from tagsense.kb.writing import write_knowledge
@@ -29,7 +32,6 @@ from tagsense.kb.writing import write_knowledge
 SETTINGS = {"max_words": phrases.MAX_WORDS, "min_links": links.MIN_LINKS, "title_links": links.TITLE_LINKS}
 # One thread decompresses as fast as this many can parse.
 WORKERS_PER_DECODER = 3
-MEGABYTE = 1 << 20
 
 
 def build_kb(
@@ -96,25 +98,22 @@ def _common_site(dumps: list[Dump]) -> Site:
 
 def _read(dumps: list[Dump], site: Site, spill: Spill, pool: Workers) -> tuple[Catalogue, list[Span]]:
     threads = max(1, min(pool.count // WORKERS_PER_DECODER, cores()))
-    frames = list(pool.map(partial(read_piece, site, spill), _pieces(dumps, threads)))
+    with closing(_pieces(dumps, threads)) as pieces:  # so that the decoder's threads end on an error too
+        shown = metered(pieces, "Reading the dump", sum(dump.size for dump in dumps))
+        frames = list(pool.map(partial(read_piece, site, spill), shown))
     if not frames:
         raise TagsenseError(f"{dumps[0].path} holds no page")
     starts = np.cumsum([0, *map(len, frames[:-1])]).tolist()
     return catalogue(pl.concat(frames)), [Span(*each) for each in enumerate(starts)]
 
 
-def _pieces(dumps: list[Dump], threads: int) -> Iterator[Piece]:
-    """The pieces of all the files, with progress counted in megabytes of those files."""
-    total = sum(dump.path.stat().st_size for dump in dumps) // MEGABYTE + 1
-    bar = iter(track(range(total), "Reading the dump (MB)", total))
-    number = shown = before = 0
+def _pieces(dumps: list[Dump], threads: int) -> Generator[tuple[Piece, int], None, None]:
+    """The pieces of all the files, each with how many of their bytes have been read."""
+    numbers, before = count(), 0
     for dump in dumps:
         for xml, position in dump.pieces(threads):
-            yield Piece(number, str(dump.path), xml)
-            number += 1
-            while shown < (before + position) // MEGABYTE:
-                shown = next(bar) + 1
-        before += dump.path.stat().st_size
+            yield Piece(next(numbers), str(dump.path), xml), before + position
+        before += dump.size
 
 
 def _link(pages: Catalogue, spans: list[Span], site: Site, spill: Spill, pool: Workers) -> dict[str, Any]:

@@ -56,7 +56,7 @@ _MONTH = _any(
 )
 _ERA = _any(r"s, er, 年代?, 년, \sгод, \sBCE?, s\sBC, \sav\. J\.-C\., \sa\. ?C\., \sv\. Chr\.")
 _DATE_OR_NUMBER_TITLE = (
-    rf"(?i)^(?:(?:AD |Années )?\d+{_ERA}?(?: \((?:number|nombre|numero|número)\))?|\d+(?:st|nd|rd|th) century(?: BC)?"
+    rf"(?i)^(?:(?:AD |Années |Anni |Años |Década de )?\d+{_ERA}?(?: \((?:number|nombre|numero|número)\))?|\d+(?:st|nd|rd|th) century(?: BC)?"
     rf"|{_MONTH} \d+|\d\d?(?:er|\.|º)? (?:de )?{_MONTH}|\d\d?[月월] ?\d\d?[日일])$"
 )
 

@@ -8,6 +8,7 @@ _LEAD_CHARACTERS = 3000
 _PARAGRAPH_CHARACTERS = 1000
 # Lists, headings, magic words, and notes such as ''For other uses, see ...''.
 _NOT_PARAGRAPHS = r"(?m)^ *(?:[=*#:;_|!].*|----.*|''[^'\n].*\.'' *|[^\p{L}\n]*)$"
+_ELISION = r"((?:^| )[LlDd])'{3,}"
 _MARKUP = r"''+|\{\{[^{}]*\}\}|\[(?:https?:)?//[^\s\[\]]* ?|[\[\]]"
 _BRACKETS = r"\s*[(（](?:[^()（）]|\([^()]*\))*[)）]"
 # A full stop after a word too long to be an initial or "St.", unless lower case follows.
@@ -21,10 +22,11 @@ def first_sentences(prose: pl.Series) -> pl.Series:
         lead.str.splitn("\n\n", 2)
         .struct[0]
         .str.head(_PARAGRAPH_CHARACTERS)
+        .str.replace_all(_ELISION, "$1’")
         .str.replace_all(_MARKUP, "")
         .str.replace_all(_BRACKETS, "")
         .str.replace_all(r"\s\s+|[^\S ]", " ")
-        .str.replace_all(r"(?: ,)+", ",")
+        .str.replace_all(r"(?: ,)* ([,.])( |$)", "$1$2")
         .str.replace(_AFTER_SENTENCE, "$1$2")
         .str.strip_chars(" ,;:")
     )

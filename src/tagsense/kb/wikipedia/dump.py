@@ -46,6 +46,10 @@ class Dump:
 
     path: Path
 
+    @property
+    def size(self) -> int:
+        return self.path.stat().st_size
+
     def is_index(self) -> bool:
         """Whether this is the `offset:page_id:title` list that comes with a multistream dump."""
         with self._open() as file:
@@ -80,7 +84,7 @@ class Dump:
     def describe(self) -> dict[str, Any]:
         with self.path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
-        return {"name": self.path.name, "bytes": self.path.stat().st_size, "fingerprint": digest}
+        return {"name": self.path.name, "bytes": self.size, "fingerprint": digest}
 
     def date(self) -> str | None:
         """The day that Wikimedia puts in a dump's name."""

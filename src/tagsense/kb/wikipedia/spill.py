@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from tagsense.base.errors import TagsenseError
 from tagsense.base.files import Files
 from tagsense.kb.hashtable import HashTable
 
@@ -21,6 +22,8 @@ class Spill:
         return Files(self.root)
 
     def write(self, name: str, piece: int, frame: pl.DataFrame) -> None:
+        if not self.root.is_dir():
+            raise TagsenseError(f"a worker cannot reach {self.root}: write to storage that all of them share")
         # Renamed when whole, since a cluster may run a task twice, or lose it midway.
         partial = self.root / f"{uuid.uuid4().hex}.partial"
         with partial.open("wb") as file:
