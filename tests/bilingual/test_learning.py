@@ -1,0 +1,195 @@
+import json
+
+import polars as pl
+import pytest
+
+from tagsense.base.errors import TagsenseError
+from tagsense.bilingual.glossary import Glossary
+from tagsense.bilingual.learning import audit_hashtags, learn_glossary
+from tagsense.tables.reading import read_table
+from tagsense.tables.writing import write_table
+
+PAIRS = [
+    ("Watch the #StanleyCup tonight. #Health #G7", "Regardez la #CoupeStanley ce soir. #G7 #Santé"),
+    ("What a game! #StanleyCup", "Quel match de la #CoupeStanley!"),
+    ("See the #stanleycup in town.", "Voyez la #CoupeDeStanley en ville."),
+    ("Test for #radon in the fall. #Health", "Testez le radon à l’automne. #Santé"),
+    (
+        "#Alert: help us find the #MissingChildren today.",
+        "#Alerte : aidez-nous à trouver les #enfants disparus.",
+    ),
+    ("Check the recalls. #ToySafety", "Vérifiez les rappels sur la sécurité des jouets."),
+    ("Our thoughts are with you. #JapanQuake", "Nos pensées vous accompagnent. #JapanQuake"),
+    ("The bridge is open.", "Le pont est ouvert. #Montréal"),
+    ("Good morning to all.", "Bonjour à tous."),
+]
+EN_FR = ("--from", "en", "--to", "fr")
+
+
+@pytest.fixture
+def pairs(tmp_path):
+    path = tmp_path / "pairs.csv"
+    pl.DataFrame(PAIRS, ["source", "target"], orient="row").write_csv(path)
+    return path
+
+
+def targets(glossary):
+    return {entry.source: entry.target for entry in glossary}
+
+
+def test_learns_targets_counts_and_what_is_kept_or_dropped():
+    glossary = learn_glossary(PAIRS, "en", "fr")
+    assert targets(glossary) == {
+        "StanleyCup": "CoupeStanley",
+        "Health": "Santé",
+        "Alert": "Alerte",
+        "G7": "G7",
+        "JapanQuake": "JapanQuake",
+        "radon": None,
+        "ToySafety": None,
+        "MissingChildren": None,
+    }
+    cup = glossary.entry("#stanleycup")
+    assert (cup.count, cup.posts, cup.alternatives) == (2, 3, (("CoupeDeStanley", 1),))
+    assert cup.confidence == pytest.approx(2 / (3 + 1), abs=0.02)
+    assert glossary.entry("radon").dropped == 1
+
+
+def test_habit_beats_position():
+    pairs = [
+        ("Hello. #jobs", "Bonjour. #emplois"),
+        ("Thanks. #jobs", "Merci. #emplois"),
+        ("Goodbye. #water #jobs", "Au revoir. #emplois #eau"),
+    ]
+    assert targets(learn_glossary(pairs, "en", "fr")) == {"jobs": "emplois", "water": "eau"}
+
+
+def test_audit_gives_the_papers_tables():
+    audit = audit_hashtags(PAIRS, "en", "fr")
+    assert audit.unaligned.rows() == [
+        ("pairs", 9, 3, 33.3),
+        ("pairs with hashtags", 8, 3, 37.5),
+        ("en hashtags", 11, 2, 18.2),
+        ("fr hashtags", 10, 1, 10.0),
+    ]
+    assert audit.regions.drop("lang").rows() == [
+        ("prologue", 1, 100.0, 0.0, 0.0),
+        ("inline", 4, 75.0, 0.0, 25.0),
+        ("epilogue", 6, 66.7, 16.7, 16.7),
+        ("all", 11, 72.7, 9.1, 18.2),
+        ("prologue", 1, 100.0, 0.0, 0.0),
+        ("inline", 4, 75.0, 25.0, 0.0),
+        ("epilogue", 5, 80.0, 0.0, 20.0),
+        ("all", 10, 80.0, 10.0, 10.0),
+    ]
+    assert audit.kinds.rows() == [("good", 3, 50.0), ("nil", 1, 16.7), ("as-is", 1, 16.7), ("part", 1, 16.7)]
+    assert audit.findings.select("row", "finding", "hashtag", "became", "usual").rows() == [
+        (3, "inconsistent", "stanleycup", "CoupeDeStanley", "CoupeStanley"),
+        (4, "lost", "radon", None, None),
+        (5, "half-tagged", "missingchildren", "enfants", None),
+        (6, "lost", "toysafety", None, None),
+        (8, "added", None, "Montréal", None),
+    ]
+
+
+def test_audit_holds_posts_against_a_given_glossary():
+    findings = audit_hashtags(PAIRS, "en", "fr", {"StanleyCup": "CoupeDeStanley"}).findings
+    assert findings.filter(finding="inconsistent")["row"].to_list() == [1, 2]
+
+
+@pytest.mark.parametrize("name", ["glossary.csv", "glossary.xlsx"])
+def test_learning_again_keeps_every_edit(tmp_path, name):
+    path = tmp_path / name
+    learn_glossary(PAIRS, "en", "fr", path)
+    sheet = read_table(path).filter(pl.col("source") != "g7")
+    changes = {"health": "#SantéPublique", "alert": None, "toysafety": "Jouets sûrs"}
+    sheet = sheet.with_columns(
+        target=pl.col("source").replace_strict(changes, default=pl.col("target")),
+        notes=pl.when(source="health").then(pl.lit("ask Ana")),
+    )
+    write_table(
+        pl.concat([sheet, pl.DataFrame({"source": ["#Water"], "target": ["#Eau"]})], how="diagonal"), path
+    )
+    later = [*PAIRS[:6], ("Apply now. #Jobs", "Postulez maintenant. #Emplois")]
+    for _ in range(2):
+        glossary = learn_glossary(later, "en", "fr", path)
+        assert targets(glossary) == targets(Glossary.read(path))
+        assert targets(glossary) == {
+            "Health": "SantéPublique",
+            "Alert": None,
+            "ToySafety": "JouetsSûrs",
+            "Water": "Eau",
+            "StanleyCup": "CoupeStanley",
+            "JapanQuake": "JapanQuake",
+            "Jobs": "Emplois",
+            "radon": None,
+            "MissingChildren": None,
+        }
+    assert glossary.entry("health").alternatives == (("Santé", 2),)
+    assert read_table(path).drop_nulls("notes").select("source", "notes").rows() == [("health", "ask Ana")]
+
+
+def test_unedited_rows_follow_new_usage_and_an_edit_outlasts_agreement(tmp_path):
+    path = tmp_path / "glossary.csv"
+    learn_glossary([("Go! #a #jobs", "Allez! #a #emplois")], "en", "fr", path)
+    path.write_bytes(path.read_bytes().replace(b"jobs,emplois", b"jobs,travail"))
+    learn_glossary([("Go! #jobs", "Allez! #travail")], "en", "fr", path)
+    glossary = learn_glossary([("Go! #jobs", "Allez! #boulot"), ("Go! #a", "Allez! #b")], "en", "fr", path)
+    assert targets(glossary) == {"jobs": "travail", "a": "b"}
+
+
+def test_a_term_list_wins_as_input_or_as_the_sheet_to_update(tmp_path, pairs):
+    terms = tmp_path / "terms.csv"
+    terms.write_text("Français;English\nBien-être;Health\n#Eau;#Water\n", encoding="utf-8")
+    for glossary in (learn_glossary([pairs, terms], "en", "fr"), learn_glossary(pairs, "en", "fr", terms)):
+        assert [glossary.get(tag) for tag in ("health", "water", "alert")] == ["BienÊtre", "Eau", "Alerte"]
+
+
+@pytest.mark.parametrize("headings", [["Date", "Français", "English"], ["Week", "Post A", "Post B"]])
+def test_reads_a_side_by_side_sheet(tmp_path, headings):
+    path = tmp_path / "calendar.xlsx"
+    write_table(pl.DataFrame([("March 3", fr, en) for en, fr in PAIRS], headings, orient="row"), path)
+    assert list(learn_glossary(path, "en", "fr")) == list(learn_glossary(PAIRS, "en", "fr"))
+
+
+def test_pairs_serve_the_other_direction_too(pairs):
+    assert learn_glossary(pairs, "fr", "en").get("#santé") == "Health"
+
+
+def test_no_file_is_written_over_unless_it_is_this_glossary(tmp_path, pairs):
+    other_way, unrelated = tmp_path / "fr-en.csv", tmp_path / "posts.csv"
+    learn_glossary(pairs, "fr", "en", other_way)
+    unrelated.write_text("id,date,text\n1,2027-01-01,Hello #world\n", encoding="utf-8")
+    for path, cause in [(pairs, "is an input"), (other_way, "the other way"), (unrelated, "left as it is")]:
+        before = path.read_bytes()
+        with pytest.raises(TagsenseError, match=cause):
+            learn_glossary(pairs, "en", "fr", path)
+        assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ([PAIRS[-1]], "has a hashtag"),
+        ([], "has a hashtag"),
+        ([("Go! " + "#a " * 101, "Allez! #b")], "limit of 100"),
+    ],
+)
+def test_bad_pairs_name_their_cause(given, cause):
+    with pytest.raises(TagsenseError, match=cause):
+        learn_glossary(given, "en", "fr")
+
+
+def test_command_writes_a_sheet_for_excel_a_report_and_the_audit(cli, tmp_path, pairs):
+    sheet, audit = tmp_path / "glossary.csv", tmp_path / "audit.csv"
+    result = cli("glossary", pairs, *EN_FR, "-o", sheet, "--audit", audit)
+    assert sheet.read_text(encoding="utf-8").startswith("\ufeffsource,target,count,confidence")
+    assert "Table 6" in result.out and "half-tagged" in result.out
+    assert read_table(audit).select("finding", "source").row(1) == ("lost", PAIRS[3][0])
+    report = cli("glossary", pairs, *EN_FR, "-o", sheet, "--format", "jsonl").out.splitlines()
+    assert {"table": "kinds", "kind": "good", "hashtags": 3, "percent": 50.0} in map(json.loads, report)
+
+
+def test_command_prints_the_glossary_without_a_file(cli, pairs):
+    first = json.loads(cli("glossary", pairs, *EN_FR, "--format", "jsonl").out.splitlines()[0])
+    assert (first["source"], first["target"], first["count"]) == ("stanleycup", "CoupeStanley", 2)
