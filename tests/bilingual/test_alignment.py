@@ -164,3 +164,11 @@ def test_bad_input_names_its_cause(cli, arguments, cause):
     result = cli("align", *arguments)
     assert (result.status, result.out) == (1, "")
     assert cause in result.err.splitlines()[-1]
+
+
+def test_neighbours_are_not_paired_where_nothing_is_translated():
+    source, target = invented_feeds(1200, delay=0, jitter=60)
+    pairs = align(
+        source.gather_every(4), target.gather_every(4, offset=2), source_lang="qaa", target_lang="qab"
+    )
+    assert pairs.height <= 3

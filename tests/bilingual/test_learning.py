@@ -193,3 +193,8 @@ def test_command_writes_a_sheet_for_excel_a_report_and_the_audit(cli, tmp_path, 
 def test_command_prints_the_glossary_without_a_file(cli, pairs):
     first = json.loads(cli("glossary", pairs, *EN_FR, "--format", "jsonl").out.splitlines()[0])
     assert (first["source"], first["target"], first["count"]) == ("stanleycup", "CoupeStanley", 2)
+
+
+def test_a_pair_in_two_files_counts_once():
+    aligned = pl.DataFrame({"source_id": ["7"], "source": ["Go! #jobs"], "target": ["Allez! #emplois"]})
+    assert learn_glossary([aligned, aligned], "en", "fr").entry("jobs").count == 1

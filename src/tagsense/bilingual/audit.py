@@ -103,6 +103,6 @@ def _findings(found: Counterparts, glossary: Glossary) -> pl.DataFrame:
         uses.select("pair", finding=finding, hashtag="hashtag", became="spelling_target", usual="usual"),
         found.added.select("pair", finding=pl.lit("added"), became="spelling"),
     ]
-    posts = found.pairs.with_columns(pair=pl.int_range(pl.len(), dtype=found.uses["pair"].dtype))
+    posts = found.pairs.with_columns(pair=pl.int_range(pl.len(), dtype=pl.Int32))
     findings = pl.concat(flagged, how="diagonal").drop_nulls("finding").sort("pair", maintain_order=True)
     return findings.join(posts, on="pair", maintain_order="left").drop("pair")

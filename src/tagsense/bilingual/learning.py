@@ -54,9 +54,8 @@ def learn(
 ) -> tuple[Glossary, Counterparts]:
     languages = language_pair(source_lang, target_lang)
     rows = read_pairs(pairs, *languages, encoding=encoding)
-    if output is not None and Path(output).resolve() in {
-        Path(file).resolve() for file in rows["file"].unique()
-    }:
+    inputs = {Path(file).resolve() for file in rows["file"].unique()}
+    if output is not None and Path(output).resolve() in inputs:
         raise TagsenseError(f"{output} is an input of this command: write the glossary to another file")
     is_term = _is_term_list().over("file")
     terms = [
@@ -72,11 +71,11 @@ def learn(
 
 
 def _is_term_list() -> pl.Expr:
-    """Every cell is a lone tag or has none, and few read like sentences."""
+    """Nearly every cell is a lone tag or has none, and few read like sentences."""
     cells = pl.col("source", "target")
     lone = ~cells.str.contains(r".[#＃]|^[#＃]\S+\s") & (cells.str.count_matches(r"\S+") <= LONGEST_TERM)
     sentence = pl.col("source").str.contains(r"[.!?]$|://")
-    return pl.all_horizontal(lone).all() & (sentence.mean() < 0.3)
+    return (pl.all_horizontal(lone).mean() >= 0.9) & (sentence.mean() < 0.3)
 
 
 def _entries(uses: pl.DataFrame) -> Iterator[Entry]:

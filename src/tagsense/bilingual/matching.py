@@ -10,6 +10,9 @@ from tagsense.bilingual.timeline import Matches, candidates
 
 _ROUNDS = 2
 _SURE = 0.9
+_CAUTION = 3.5
+_LEAST_PRIOR = -5.0
+_SMALL_FEED = 20  # posts; so few say little about how much is translated
 
 
 def align_by_content(source: np.ndarray, target: np.ndarray, bags: Bags) -> Matches:
@@ -17,15 +20,24 @@ def align_by_content(source: np.ndarray, target: np.ndarray, bags: Bags) -> Matc
     delay = evidence.usual_delay(bags, source, target)
     rows, columns = candidates(source + delay, target)
     found = Matches(rows[:0], columns[:0], np.empty(0))
+    prior = 0.0
     for _ in range(_ROUNDS):
         known = found.take(found.score > _SURE)
         odds = (
-            evidence.from_time(source, target, rows, columns, known, delay)
+            prior
+            + evidence.from_time(source, target, rows, columns, known, delay)
             + evidence.from_length(bags, rows, columns, known)
             + evidence.from_words(bags, rows, columns, known)
         )
         found = _match(Matches(rows, columns, odds).take(odds > 0), len(source), len(target))
+        prior = _prior(found, len(source), len(target))
     return found
+
+
+def _prior(found: Matches, sources: int, targets: int) -> float:
+    """The fewer posts have a translation, the more evidence a pair needs."""
+    share = (np.sum(found.score > _SURE) + _SMALL_FEED) / (min(sources, targets) + _SMALL_FEED)
+    return max(_CAUTION * float(np.log(share)), _LEAST_PRIOR)
 
 
 def best_first(pairs: Matches) -> np.ndarray:

@@ -20,7 +20,13 @@ def read_pairs(
     elif all(isinstance(pair, list | tuple) for pair in pairs):
         columns = {source_lang: pl.String, target_lang: pl.String}
         pairs = [pl.DataFrame(list(pairs), schema=columns, orient="row")]
-    return pl.concat([_read(sheet, (source_lang, target_lang), encoding) for sheet in pairs], how="diagonal")
+    rows = pl.concat([_read(sheet, (source_lang, target_lang), encoding) for sheet in pairs], how="diagonal")
+    if "source_id" not in rows.columns:
+        return rows
+    kept = rows.filter(pl.col("source_id").is_null() | pl.struct("source_id", "source").is_first_distinct())
+    if kept.height < rows.height:
+        remark(f"counted once: {rows.height - kept.height:,} repeated pairs")
+    return kept
 
 
 def _read(sheet: Sheet, languages: tuple[str, str], encoding: str | None) -> pl.DataFrame:

@@ -21,7 +21,8 @@ from tagsense.text.frequencies import listed_language, zipf
 from tagsense.text.hashtags import fold, fold_all
 from tagsense.text.language import detect_languages
 from tagsense.text.layout import Region, regions
-from tagsense.text.segmentation.segmenter import Segmenter, all_splits
+from tagsense.text.segmentation.segmenter import Segmenter
+from tagsense.text.segmentation.vocabulary import Vocabulary
 from tagsense.text.tokens import Kind, tokenize
 
 _RARE_LANGUAGE = 0.02  # below this share of the posts, a language is not given its own vocabulary
@@ -222,12 +223,8 @@ def _out_of_vocabulary(types: pl.DataFrame, known: frozenset[str] | None) -> dic
 
 def _against_words(tags: pl.DataFrame, known: frozenset[str]) -> pl.DataFrame:
     """The paper's test: is there any split into known words and numbers?"""
-    oov = [tag not in known for tag in tags["hashtag"]]
-    unsplit = [
-        unknown and next(all_splits(tag, known), None) is None
-        for tag, unknown in zip(tags["hashtag"], oov, strict=True)
-    ]
-    return tags.with_columns(oov=pl.Series(oov), unsplit=pl.Series(unsplit))
+    oov = ~tags["hashtag"].is_in(list(known))
+    return tags.with_columns(oov=oov, unsplit=oov & pl.Series(~Vocabulary(known).can_split(tags["hashtag"])))
 
 
 def _against_wordfreq(tags: pl.DataFrame, lang: str) -> pl.DataFrame:
