@@ -12,6 +12,16 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors * ((lengths > _TINY) / np.maximum(lengths, _TINY))
 
 
+def common_part(vectors: np.ndarray) -> np.ndarray:
+    """The mean direction, shrunk so that a handful of rows are not centred away from one another."""
+    return unit(vectors).sum(axis=0) / (int(vectors.any(axis=1).sum()) + 30)
+
+
+def centred(vectors: np.ndarray, mean: np.ndarray) -> np.ndarray:
+    """Directions less what all have in common. A row of zeros stays so."""
+    return unit(unit(vectors) - mean * vectors.any(axis=1, keepdims=True))
+
+
 def side_by_side(blocks: list[np.ndarray], weights: np.ndarray) -> np.ndarray:
     """Unit rows whose cosine is the weighted mean of the blocks' cosines."""
     scales = np.sqrt(weights).astype(np.float32)

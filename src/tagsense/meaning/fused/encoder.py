@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from tagsense.base.files import Files
-from tagsense.meaning.fused.algebra import side_by_side, softmax, unit
+from tagsense.meaning.fused.algebra import centred, side_by_side, softmax, unit
 
 _HALF_MATURE_TAGS = 300
 
@@ -42,11 +42,6 @@ class Encoder:
     @classmethod
     def read(cls, files: Files) -> Encoder:
         return cls(*(files.array(field.name) for field in fields(cls)))
-
-
-def centred(vectors: np.ndarray, mean: np.ndarray) -> np.ndarray:
-    """Directions less what all tags have in common. A row of zeros stays so."""
-    return unit(unit(vectors) - mean * vectors.any(axis=1, keepdims=True))
 
 
 def blend(nearness: np.ndarray, landmarks: np.ndarray, focus: np.ndarray) -> np.ndarray:

@@ -6,8 +6,15 @@ from scipy import sparse
 
 from tagsense.base.files import Files
 from tagsense.graph.graph import Graph
-from tagsense.meaning.fused.algebra import latent_axes, principal_axes, side_by_side, unit
-from tagsense.meaning.fused.encoder import Encoder, blend, centred, maturity_mix
+from tagsense.meaning.fused.algebra import (
+    centred,
+    common_part,
+    latent_axes,
+    principal_axes,
+    side_by_side,
+    unit,
+)
+from tagsense.meaning.fused.encoder import Encoder, blend, maturity_mix
 from tagsense.meaning.fused.static import static_vectors
 from tagsense.meaning.fused.terms import Terms, choose_terms, commonest
 from tagsense.meaning.kmeans import kmeans
@@ -20,7 +27,7 @@ LANDMARKS = 384
 BATCH_TAGS = 4096
 
 # Each pair is a setting's value for a tiny corpus and for a vast one. See `maturity_mix`.
-USAGE_WEIGHT = (0.0, 0.45)
+USAGE_WEIGHT = (0.0, 0.3)
 THEME_WEIGHT = (0.3, 0.9)
 FOCUS = (8.0, 14.0)
 WHITENING = (0.0, 0.5)
@@ -56,7 +63,7 @@ def latent_vectors(bags: sparse.csr_array) -> np.ndarray:
 
 
 def fit_encoder(wording: np.ndarray, usage: np.ndarray, mix: np.ndarray) -> Encoder:
-    wording_mean, usage_mean = _common_part(wording), _common_part(usage)
+    wording_mean, usage_mean = common_part(wording), common_part(usage)
     wording, usage = centred(wording, wording_mean), centred(usage, usage_mean)
 
     context_weights = np.array([1, mix @ USAGE_WEIGHT])
@@ -65,7 +72,7 @@ def fit_encoder(wording: np.ndarray, usage: np.ndarray, mix: np.ndarray) -> Enco
     contexts = unit(both @ context_axes)
     landmarks = kmeans(contexts, min(LANDMARKS, len(contexts)), restarts=1).centres
     focus = np.array([mix @ FOCUS], np.float32)
-    theme_mean = _common_part(blend(contexts @ landmarks.T, landmarks, focus))
+    theme_mean = common_part(blend(contexts @ landmarks.T, landmarks, focus))
 
     axes, variances = principal_axes(wording, DETAIL_DIMENSIONS)
     detail_axes = axes * (variances / variances.mean() + 0.05) ** -float(mix @ WHITENING)
@@ -81,11 +88,6 @@ def fit_encoder(wording: np.ndarray, usage: np.ndarray, mix: np.ndarray) -> Enco
         detail_axes,
         weights,
     )
-
-
-def _common_part(vectors: np.ndarray) -> np.ndarray:
-    """The mean direction, shrunk so that a handful of tags are not centred away from one another."""
-    return unit(vectors).sum(axis=0) / (len(vectors) + 30)
 
 
 def _place_all(

@@ -7,13 +7,13 @@ import polars as pl
 from scipy import sparse
 
 from tagsense.graph.graph import Graph
-from tagsense.meaning.fused.algebra import largest
+from tagsense.meaning.fused.algebra import centred, common_part, largest, unit
 from tagsense.meaning.fused.static import static_vectors
 
 MAX_WORDS = 60_000
 MAX_ENTITIES = 20_000
 HALF_WEIGHT_SHARE = 0.25
-ENTITY_WEIGHT = 1.0
+GLOSS_LENGTH = 35  # about that of two words
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,20 @@ class Terms:
 
     def static_vectors(self) -> np.ndarray:
         words = static_vectors(self.graph.words["word"].gather(self.words).to_list())
-        entities = static_vectors(self.graph.entities["title"].gather(self.entities).to_list())
-        return np.vstack([words, ENTITY_WEIGHT * entities])
+        return np.vstack([words, GLOSS_LENGTH * glosses(self.graph.entities[self.entities])])
 
 
 def choose_terms(graph: Graph) -> Terms:
     return Terms(graph, commonest(graph.words, MAX_WORDS), commonest(graph.entities, MAX_ENTITIES))
+
+
+def glosses(entities: pl.DataFrame) -> np.ndarray:
+    """What Wikipedia says of each entity, in its description and its categories. Zeros for a mere phrase."""
+    blocks = []
+    for texts in (entities["description"], entities["categories"].list.join(" ")):
+        vectors = static_vectors(texts.fill_null("").str.slice(0, 160).str.to_lowercase().to_list())
+        blocks.append(centred(vectors, common_part(vectors)))
+    return unit(blocks[0] + blocks[1])
 
 
 def commonest(table: pl.DataFrame, count: int) -> np.ndarray:
