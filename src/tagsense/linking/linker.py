@@ -138,7 +138,7 @@ class Linker:
         return Segmenter(self.lang, names=self.kb.link_probabilities)
 
     def _segment(self, tags: pl.Series) -> pl.Series:
-        return self._segmenter.segment_many(tags)
+        return self._segmenter.segment_many(tags, workers=1)
 
     def _choose(self, words: Words) -> Choices:
         if self.method == "tagme":

@@ -14,13 +14,15 @@ from tagsense.linking.words import Words
 
 Weights = Mapping[str, float]
 
-MIN_LINK_PROBABILITY = 0.003
+MIN_LINK_PROBABILITY = 0.005
 MIN_COMMONNESS = 0.02
 MOST_SENSES = 6
-HOPELESS = -3.0  # log odds under which no context would lift a candidate to a link
-VOTER = -1.5  # log odds from which a candidate votes
+HOPELESS = -2.3  # log odds under which no context would lift a spot to a link
+RIVAL = 2.0  # a sense whose log odds are this near its spot's best may still win by context
+VOTER = -1.0  # log odds from which a candidate votes
 PER_WORD = 1.0  # what each word adds to a spot's log odds, when spots overlap
-PROBES = 16  # in-links looked up for each pair, so that time does not grow with Wikipedia
+CONTEXT = 4.0  # coherence says more about which sense is meant than about whether to link at all
+PROBES = 12  # in-links looked up for each pair, so that time does not grow with Wikipedia
 
 
 class Candidates(NamedTuple):
@@ -41,13 +43,17 @@ def annotate(kb: KnowledgeBase, words: Words, read_tags: bool, lang: str, weight
     of_spots = spot_signals(kb, words, spots, lang)
     odds = weigh(of_spots, weights).take(spot) + weigh(sense_signals(kb, of_spots, spot, sense), weights)
     found = Candidates(spot, kb.senses.entity.take(sense), odds + weights["bias"])
-    found = found.where(found.odds >= HOPELESS)
-    found = found.where(wins_its_words(spots, found)[found.spot])
-    odds = found.odds
+    found = found.where(found.odds >= HOPELESS - RIVAL)
+    best = best_by_spot(spots, found.spot, found.odds)
+    hopeful = wins_its_words(spots, best) & (best >= HOPELESS)
+    found = found.where(hopeful[found.spot] & (found.odds >= best[found.spot] - RIVAL))
+    context = np.zeros(len(found.spot))
     if "coherence" in weights:
-        odds = odds + weights["coherence"] * coherence(kb, words.post[spots.first[found.spot]], found)
-    best = near_best(found.spot, odds)
-    return Choices(take(spots, found.spot[best]), found.entity[best], logistic(odds[best]))
+        context = weights["coherence"] * coherence(kb, words.post[spots.first[found.spot]], found)
+    chosen = near_best(found.spot, found.odds + CONTEXT * context)
+    rows = found.spot[chosen]
+    rho = logistic(best_by_spot(spots, found.spot, found.odds + context)[rows])
+    return Choices(take(spots, rows), found.entity[chosen], rho)
 
 
 def weigh(signals: Signals, weights: Weights) -> np.ndarray:
@@ -62,11 +68,16 @@ def logistic(odds: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-odds))
 
 
-def wins_its_words(spots: Spots, found: Candidates) -> np.ndarray:
+def best_by_spot(spots: Spots, spot: np.ndarray, odds: np.ndarray) -> np.ndarray:
+    best = np.full(len(spots.first), -np.inf, odds.dtype)
+    np.maximum.at(best, spot, odds)
+    return best
+
+
+def wins_its_words(spots: Spots, odds: np.ndarray) -> np.ndarray:
     """For each spot, whether no likelier spot takes any of its words."""
-    best = near_best(found.spot, found.odds)
-    rows = found.spot[best]
-    strength = found.odds[best] + PER_WORD * spots.length[rows]
+    rows = np.flatnonzero(odds >= HOPELESS)
+    strength = odds[rows] + PER_WORD * spots.length[rows]
     a, b = overlaps(take(spots, rows))
     winner, loser = rows[np.where(strength[a] >= strength[b], [a, b], [b, a])]
     beaten, kept = np.zeros(len(spots.first), bool), np.ones(len(spots.first), bool)

@@ -10,13 +10,13 @@ import polars as pl
 from tagsense.kb.phrases import Spots, word_hashes
 from tagsense.kb.store import KnowledgeBase, Source
 from tagsense.linking.spots import across, cuts_a_tag, flags_after, rest
-from tagsense.linking.words import BREAK, CAPITAL, MENTION, OPENS, PAUSE, SHOUTED, TAG, Words
+from tagsense.linking.words import BREAK, CAPITAL, HASHTAG, MENTION, OPENS, PAUSE, SHOUTED, TAG, Words
 from tagsense.text.frequencies import word_list
 
 Signals = dict[str, np.ndarray]
 
 RARE_ZIPF = 3  # once in a million words: every language's list goes down to here
-FUNCTION_WORD = 3.2  # above RARE_ZIPF
+FUNCTION_WORD = 3.4  # above RARE_ZIPF
 LONG_BYTES = 10  # in UTF-8, so that two Chinese characters are not short
 FAMOUS = 0.01  # the share of all pages that link to a page which everyone knows
 
@@ -37,11 +37,12 @@ def spot_signals(kb: KnowledgeBase, words: Words, spots: Spots, lang: str) -> Si
     function_word = (everyday > FUNCTION_WORD) & ((words.flags & (CAPITAL | OPENS)) != CAPITAL)
     loose_end = function_word.take(spots.first) | function_word.take(spots.first + spots.length - 1)
     cut = cuts_a_tag(first, following)
+    length *= np.float32(1) + (_has(first, HASHTAG) & ~cut)  # "#nba" was chosen as a topic, however short
     return {
         "link_probability": np.log(kb.anchors.link_probability.take(spots.anchor)),
         "length": np.log(np.clip(length, 1, LONG_BYTES) / LONG_BYTES),
         "everyday": across(np.minimum, everyday, spots),
-        "no_capital": ~capital,
+        "lower_case": ~capital,
         "capital": chosen_capital * telling,
         "part_of_name": (capital & (name_goes_on | name_before & ~_has(first, PAUSE | BREAK))) * telling,
         "part_of_tag": cut,
@@ -58,16 +59,18 @@ def sense_signals(kb: KnowledgeBase, of_spots: Signals, spot: np.ndarray, sense:
     """The signals of each candidate: a row of the spots, with a row of `kb.senses`."""
     entity, source = kb.senses.entity.take(sense), kb.senses.source.take(sense)
     in_links = kb.in_links.indptr.take(entity + 1) - kb.in_links.indptr.take(entity)
+    prominence = np.log(np.minimum(1, (in_links + 1).astype(np.float32) / (FAMOUS * kb.pages)))
+    obscurity = np.minimum(1, prominence / np.float32(np.log(FAMOUS)))
     is_name = kb.senses.capitals.take(sense)
     everyday_name = is_name * of_spots["everyday"].take(spot)
     return {
         "commonness": np.log(kb.senses.commonness.take(sense)),
-        "prominence": np.log(np.minimum(1, (in_links + 1).astype(np.float32) / (FAMOUS * kb.pages))),
+        "prominence": prominence,
         "own_title": (source & np.uint8(Source.TITLE | Source.QUALIFIED)) == np.uint8(Source.TITLE),
         "namesake": _has(source, Source.QUALIFIED)
         / np.log2(1 + kb.senses.links.take(sense), dtype=np.float32),
         "everyday_name": everyday_name,
-        "everyday_name_in_lower_case": everyday_name * of_spots["no_capital"].take(spot),
+        "everyday_name_in_lower_case": everyday_name * obscurity * of_spots["lower_case"].take(spot),
         "capital_on_no_name": (1 - is_name) * of_spots["capital"].take(spot),
     }
 

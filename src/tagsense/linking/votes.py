@@ -42,17 +42,14 @@ def _relatedness(offsets: np.ndarray, links: np.ndarray, pages: int, a: int, b: 
         a, b = b, a
     smaller, larger = offsets[a + 1] - offsets[a], offsets[b + 1] - offsets[b]
     stride = smaller // probes + 1
-    shared, low, end = 0, np.int64(offsets[b]), np.int64(offsets[b + 1])
+    shared = 0
     for probe in range(offsets[a], offsets[a + 1], stride):
-        # Both sets are sorted: gallop from the last place, then bisect.
-        page, step = links[probe], 1
-        while low + step < end and links[low + step] <= page:
-            low += step
-            step *= 2
-        while step > 1:
-            step //= 2
-            if low + step < end and links[low + step] <= page:
-                low += step
+        # Bisection with no branch, so that the processor runs several searches at once.
+        page, low, size = links[probe], np.uint64(offsets[b]), np.uint64(larger)
+        while size > 1:
+            half = size >> np.uint64(1)
+            low += half & np.uint64((np.int64(links[low + half]) - page - 1) >> 63)
+            size -= half
         shared += links[low] == page
     return milne_witten(smaller, larger, min(shared * stride, smaller), pages)
 
