@@ -27,7 +27,7 @@ NO_TEXT = "posts without text"
 NO_DATE = "dates that could not be read (--date-format may help)"
 
 _MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "None", "NULL", "null", "-", "\\N"]
-_NO_REFERENCE = ["0", "-1", "False", "FALSE", "false", "[]"]
+_NO_REFERENCE = ["0", "-1", "False", "FALSE", "false"]
 # X's codes for "undetermined" and "only links or tags" are no languages; two of its others are old.
 _LANGUAGES = {"in": "id", "iw": "he"} | dict.fromkeys(
     ["und", "zxx", "art", "qam", "qct", "qht", "qme", "qst"]
@@ -94,7 +94,7 @@ def _reference(ids: pl.Series) -> pl.Series:
     if ids.null_count() == len(ids):
         return ids
     ids = _present(ids).str.strip_suffix(".0")
-    return ids.set(ids.is_in(_NO_REFERENCE), None)
+    return ids.set(ids.is_in(_NO_REFERENCE) | ids.str.starts_with("["), None)
 
 
 def _language(codes: pl.Series) -> pl.Series:

@@ -13,10 +13,10 @@ FULL_TEXT = _names("full_text extended_text long_text complete_text")
 TEXT = _names("""text tweet content body message caption selftext toot tweet_text post_text tweet_content
     post_content message_text raw_content texte texto testo tekst contenu""")
 # Often the name of something else, so taken only where there is no better.
-VAGUE_TEXT = _names("post posts tweets status comment description original_text original_tweet sentence")
+VAGUE_TEXT = _names("post posts tweets comment original_text original_tweet sentence")
 
 USUAL = {
-    "id": _names("id_str tweet_id status_id post_id id message_id comment_id uri"),
+    "id": _names("id_str tweet_id status_id id post_id message_id comment_id uri"),
     "created_at": _names("""created_at tweet_created_at created_utc created_time creation_time date_created
         tweet_created created datetime timestamp_utc timestamp published_at published posted_at
         post_date tweet_date publish_date date_posted date_utc date posted fecha datum time"""),

@@ -75,11 +75,11 @@ def _jetstream(event: str) -> Export:
     did = pl.coalesce("did", event + "did")
     uri = pl.format("at://{}/{}/{}", did, event + "collection", event + "rkey")
     deletes = pl.when(col(event + "operation") == "delete").then(uri)
-    marks = (f"did|{event}did", f"{event}rkey|time_us" if event == "commit." else f"{event}rkey")
+    marks = (f"did|{event}did", f"{event}rkey")
     return _bluesky(marks, event + "record.", id=(uri,), author=(did,), deletes=(deletes,))
 
 
-_V2_TEXT = ("note_tweet.text", "note_post.text", "text")
+_V2_TEXT = ("note_tweet.text", "note_post.text", "full_text", "text")
 _V2_MARKS = "author_id|edit_history_tweet_ids[]|referenced_tweets[].id|referenced_posts[].id"
 _WEB_REPOST = ("legacy.retweeted_status_result.result.", "legacy.retweeted_status_result.result.tweet.")
 _NOTE = "note_tweet.note_tweet_results.result.text"
@@ -154,7 +154,7 @@ EXPORTS = {
         markup="html",
     ),
     "Mastodon outbox": Export(
-        marks=("actor", "object.content|object"),
+        marks=("actor", "object.content"),
         text=("object.content",),
         id=("object.id",),
         created_at=("object.published",),

@@ -1,6 +1,7 @@
 """Recognise a batch's format, and map its records onto the fields of a post."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import polars as pl
@@ -38,6 +39,11 @@ class Mapping:
     def is_plain_table(self) -> bool:
         return not self.export.marks
 
+    @property
+    def text_column(self) -> str | None:
+        found = (name for name in _used(pl.coalesce(self._field("text"))) if plain_name(name) in self.paths)
+        return next((name_of(self._steps(name)) for name in found), None)
+
     def apply(self, batch: Batch) -> pl.DataFrame:
         """A row for each record, with the fields as the file spells them."""
         fields = {name: pl.coalesce(*self._field(name), absent) for name, absent in _ABSENT.items()}
@@ -51,10 +57,13 @@ class Mapping:
         return records.select(RECORD, **fields)
 
     def _field(self, name: str) -> Field:
-        if name in self.named:
-            return (pl.col(plain_name(self.named[name])),)
         own: Field = getattr(self.export, name)
-        if name not in USUAL or (name in ("repost_of", "reply_to") and not self.is_plain_table):
+        if name in self.named:
+            chosen = _own_name(self.named[name])
+            # Naming a format's usual text column must not bring back its cut texts.
+            is_usual = name == "text" and own and chosen in map(plain_name, _used(pl.coalesce(own)))
+            return own if is_usual else (pl.col(chosen),)
+        if name not in USUAL:
             return own
         found = usual_columns(name, self.paths)
         if name == "created_at" and found[:1] == ["date"] and "time" in found:
@@ -70,19 +79,26 @@ def find_mapping(batch: Batch, named: dict[str, str]) -> Mapping | None:
     """The format of a batch. `named` has the columns that the user chose for some fields."""
     if mapping := find_export(batch, named):
         return mapping
-    places = _places(batch.paths)
-    for at in sorted(places, key=lambda at: (not _is_envelope(at), bool(at))):
-        if export := _table_with(places[at], named, batch):
+    places = _places(batch.paths, named)
+    # A well-known list comes before the top, whose `message` may be the envelope's own.
+    envelopes = [] if "text" in places.get((), {}) else filter(_is_envelope, places)
+    for tier in (envelopes, places.keys() & {()}, places):
+        tables = {at: export for at in tier if (export := _table_with(places[at], named, batch))}
+        if len(tables) > 1:
+            raise _ambiguous(batch, tables)
+        for at, export in tables.items():
             return _checked(Mapping(export, at, places[at], named), batch)
     return None
 
 
 def find_export(batch: Batch, named: dict[str, str]) -> Mapping | None:
     """The same, for the formats in `EXPORTS` only."""
-    places = _places(batch.paths)
+    places = _places(batch.paths, named)
     for at in sorted(places, key=lambda at: (bool(at), not _is_envelope(at))):
-        held_by_a_post = at and not _is_envelope(at) and "text" in places[()]  # such as one that it quotes
-        has_text = "text" not in named or plain_name(named["text"]) in places[at]
+        held_by_a_post = (
+            at and not _is_envelope(at) and "text" in places.get((), {})
+        )  # such as one that it quotes
+        has_text = "text" not in named or _is_column(named["text"], places[at])
         if has_text and not held_by_a_post and (export := _export_with(places[at])):
             return _checked(Mapping(export, at, places[at], named), batch)
     return None
@@ -96,25 +112,47 @@ def missing_column(batch: Batch, field: str, named: dict[str, str]) -> TagsenseE
     )
 
 
+def _ambiguous(batch: Batch, rivals: Iterable[Steps]) -> TagsenseError:
+    return TagsenseError(
+        f"{batch.name}: the text could be in {listing(rivals).replace(', ', ' or ')}: "
+        f"choose with --text-column among {listing(batch.paths)}"
+    )
+
+
 def _checked(mapping: Mapping, batch: Batch) -> Mapping:
     for field, column in mapping.named.items():
-        if plain_name(column) not in mapping.paths:
+        if not _is_column(column, mapping.paths):
             raise missing_column(batch, field, mapping.named)
     return mapping
+
+
+def _own_name(column: str) -> str:
+    """The name that `posts[].text` has within one of the posts."""
+    return plain_name(column).rpartition(EACH + ".")[2]
+
+
+def _is_column(column: str, paths: _Paths) -> bool:
+    return _own_name(column) in paths and EACH not in paths[_own_name(column)][0]
 
 
 def _is_envelope(at: Steps) -> bool:
     return at[1:] == (EACH,) and plain_name(at[0]) in _ENVELOPES
 
 
-def _places(paths: list[Steps]) -> dict[Steps, _Paths]:
+def _places(paths: list[Steps], named: dict[str, str]) -> dict[Steps, _Paths]:
     """Where records might be: at the top, or in one of its objects or lists."""
     places: dict[Steps, _Paths] = defaultdict(lambda: defaultdict(list))
     for path in paths:
-        for depth in (0, 2 if path[1:2] == (EACH,) else 1):
-            if path[depth:]:
-                places[path[:depth]][plain_name(name_of(path[depth:]))].append(path[depth:])
-    return {at: dict(paths) for at, paths in places.items()}
+        depth = 2 if path[1:2] == (EACH,) else 1
+        places[()][plain_name(name_of(path))].append(path)
+        if path[depth:]:
+            places[path[:depth]][plain_name(name_of(path[depth:]))].append(path[depth:])
+    chosen, in_list, _ = plain_name(named.get("text", "")).rpartition(EACH + ".")
+    return {
+        at: dict(paths)
+        for at, paths in places.items()
+        if not in_list or plain_name(name_of(at)) == chosen + EACH
+    }
 
 
 def _export_with(paths: _Paths) -> Export | None:
@@ -126,14 +164,11 @@ def _export_with(paths: _Paths) -> Export | None:
 
 def _table_with(paths: _Paths, named: dict[str, str], batch: Batch) -> Export | None:
     if "text" in named:
-        return Export((), ()) if plain_name(named["text"]) in paths else None
+        return Export((), ()) if _is_column(named["text"], paths) else None
     full, usual = text_columns(paths)
     rivals = [path for name in usual for path in paths[name]]
     if len(rivals) > 1 and not full:
-        raise TagsenseError(
-            f"{batch.name}: the text could be in {listing(rivals).replace(', ', ' or ')}: "
-            f"choose with --text-column among {listing(batch.paths)}"
-        )
+        raise _ambiguous(batch, rivals)
     if not (full or usual):
         return None
     # A column of full text that only the long posts have may have been missed by the sample.

@@ -11,7 +11,7 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
-from tagsense.posts.archives import posts_files
+from tagsense.posts.archives import NOTES_FILE, posts_files, read_notes, with_notes, with_whole_texts
 from tagsense.posts.cleaning import SCHEMA, Cleaner
 from tagsense.posts.columns import KNOWN
 from tagsense.posts.deletions import Deletions
@@ -19,6 +19,7 @@ from tagsense.posts.mapping import FIELDS, Mapping, find_export, find_mapping, m
 from tagsense.posts.options import ReadOptions
 from tagsense.tables.batches import RECORD, Batch, plain_name
 from tagsense.tables.formats import file_batches, frame_batches, is_frame
+from tagsense.tables.records import JsonBatch
 from tagsense.tables.skipped import Skipped
 from tagsense.tables.sources import SUFFIXES, Source, open_sources, table_suffix
 
@@ -50,12 +51,15 @@ class PostReader:
     """Iterates over the posts of paths, a folder, "-", a list of texts or a frame, in bounded batches.
 
     Afterwards it has the `inputs` that were read, the number of `posts`, and what was `skipped`.
+    With `own_columns`, a sheet's posts also have their `row` as it was written, whose text is `text_column`.
     """
 
-    def __init__(self, source: Any, options: ReadOptions | None = None) -> None:
+    def __init__(self, source: Any, options: ReadOptions | None = None, *, own_columns: bool = False) -> None:
         self._source = _understood(source)
         self._options = options or ReadOptions()
         self._known = KNOWN | {plain_name(name) for name in self._options.columns.values()}
+        self._own_columns = own_columns
+        self.text_column: str | None = None
         self.inputs: list[Input] = []
         self.posts = 0
         self.skipped = Skipped()
@@ -65,7 +69,7 @@ class PostReader:
         if is_frame(self._source):
             yield from self._read(frame_batches(self._source, self.skipped), Deletions([], None))
         else:
-            with open_sources(self._source, posts_files) as sources:
+            with open_sources(with_notes(self._source), posts_files) as sources:
                 yield from self._read_files(sources)
         for note in self.skipped.notes():
             warn(note)
@@ -74,9 +78,11 @@ class PostReader:
         encoding = self._options.encoding
         deletions = Deletions(sources, encoding)
         self.inputs = [_input(source) for source in {it.path: it for it in sources}.values()]
-        for source in sources:
+        notes = read_notes((it for it in sources if it.name.endswith(NOTES_FILE)), self.skipped)
+        for source in (it for it in sources if not it.name.endswith(NOTES_FILE)):
             batches = file_batches(source, self._known, encoding, self.skipped)
-            yield from self._read(_not_empty(batches, source), deletions)
+            for posts in self._read(_not_empty(batches, source), deletions):
+                yield posts if notes is None else with_whole_texts(posts, notes)
         if not self.posts:
             names = ", ".join(it.name for it in self.inputs[:3]) + ", ..." * (len(self.inputs) > 3)
             raise TagsenseError("; ".join([f"found no post in {names}", *self.skipped.notes()]))
@@ -98,19 +104,23 @@ class PostReader:
         self, batch: Batch, mapping: Mapping, cleaner: Cleaner, deletions: Deletions
     ) -> Iterator[pl.DataFrame]:
         records = mapping.apply(batch)
-        # A table's row stays even without text, so that results line up with the user's rows.
-        if not mapping.is_plain_table:
-            records = records.drop_nulls("text")
-        elif not is_frame(self._source):
-            records = records.filter(pl.any_horizontal(pl.col(FIELDS).is_not_null()))
-        others = batch.without(records[RECORD])
+        is_post = records.select(self._is_post(mapping)).to_series()
+        others = batch.without(records[RECORD].filter(is_post))
+        beside_a_post = records[RECORD].is_in(records[RECORD].filter(is_post).implode())
+        records = self._leave_out(
+            records.filter(beside_a_post), ~is_post.filter(beside_a_post), NO_POST, batch
+        )
         if mapping.export.deletes:
             deleted = records["id"].is_in(deletions.ids(mapping).implode())
             records = self._leave_out(records, deleted, DELETED, batch)
         records = self._leave_out(records, records["private"], PRIVATE, batch)
         if records.height:
             self.posts += records.height
-            yield cleaner.clean(records, mapping.export.markup, batch)
+            posts = cleaner.clean(records, mapping.export.markup, batch)
+            if self._own_columns and not isinstance(batch, JsonBatch):
+                self.text_column = mapping.text_column
+                posts = posts.with_columns(batch.frame[records[RECORD]].to_struct("row"))
+            yield posts
         if others is None:
             return
         # Files are sometimes joined from several exports, such as twarc's pages and flattened posts.
@@ -119,6 +129,14 @@ class PostReader:
             yield from self._posts(others, other, cleaner, deletions)
         else:
             self.skipped.add(NO_POST, others.frame.height, lambda: others.where(0))
+
+    def _is_post(self, mapping: Mapping) -> pl.Expr:
+        has_text = pl.col("text").is_not_null()
+        if not mapping.is_plain_table:
+            return has_text
+        # A table's row stays even without text, so that results line up with the user's rows.
+        filled = pl.any_horizontal(pl.col(FIELDS).is_not_null()) | is_frame(self._source)
+        return has_text | filled & pl.col("id").str.to_lowercase().ne_missing("total")
 
     def _leave_out(self, posts: pl.DataFrame, which: pl.Series, reason: str, batch: Batch) -> pl.DataFrame:
         which = which.fill_null(False)

@@ -1,6 +1,7 @@
 """A text file as blocks of whole lines in UTF-8."""
 
 import codecs
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -76,9 +77,10 @@ def utf8_chunks(chunks: Iterable[bytes], name: str, encoding: str | None) -> Ite
         first = next(chunks, b"").removeprefix(codecs.BOM_UTF8)
         if first.count(b"\0", 0, 400) > min(len(first), 400) // 20:
             raise wrong_encoding(name, encoding or "UTF-8")
-        old_mac = b"\n" not in first and b"\r" in first
+        line_end = re.search(rb"\r?\r?\n|\r", first[: 1 << 16])
+        old_mac = line_end and line_end[0] == b"\r"
         for chunk in chain([first], chunks):
-            yield chunk.replace(b"\r", b"\n") if old_mac else chunk
+            yield chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if old_mac else chunk
     except UnicodeError:
         raise wrong_encoding(name, str(encoding)) from None
 

@@ -84,7 +84,7 @@ def _text_batches(
     if source.suffix in JSON_SUFFIXES or _JSON_START.match(start) or _SCRIPT.match(start):
         for records in _json_records(head, chunks, name):
             if records.height:
-                yield JsonBatch(records, name, skipped)
+                yield JsonBatch(records, name, skipped).by_rows(known)
         return
     layout = find_layout(head, known)
     # Without a telling name, only a plausible header sets a table apart from lines of text.
@@ -111,7 +111,7 @@ def _json_records(head: bytes, chunks: Iterator[bytes], name: str) -> Iterator[p
 
 def _line_batch(block: Block) -> Batch:
     lines = block.lines()
-    return Batch(lines.select("text"), block.name, lines["line"].item)
+    return Batch(lines.select(pl.col("text").str.strip_chars()), block.name, lines["line"].item)
 
 
 def _parquet_batches(source: Source) -> Iterator[Batch]:

@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,7 @@ import polars as pl
 from tagsense.tables import limits
 from tagsense.tables.batches import EACH, RECORD, Batch, Steps
 from tagsense.tables.documents import structure, too_deep
+from tagsense.tables.orients import rows_of
 from tagsense.tables.skipped import UNREADABLE, Skipped
 
 _SAMPLE_RECORDS = 100
@@ -51,6 +52,14 @@ class JsonBatch(Batch):
         self._broken = records["text"].is_null().arg_true().to_list()
         self._skipped.add(UNREADABLE, len(self._broken), lambda: self.where(self._broken[0]))
         return _decode(records.drop_nulls("text"), shape)
+
+    def by_rows(self, known: Collection[str]) -> "JsonBatch":
+        """A lone object may be a whole table, by columns as pandas writes it, or keyed by id."""
+        table = _parse(self.frame["text"][0]) if self.frame.height == 1 else None
+        if not table or not (rows := rows_of(table, known)):
+            return self
+        records = pl.DataFrame({"text": list(map(json.dumps, rows))}).with_row_index("line", 1)
+        return JsonBatch(records, self.name, self._skipped, "row")
 
     def _check_depth(self) -> None:
         """Parsers recurse, so depth is refused before any of them sees the record."""
