@@ -198,3 +198,12 @@ def test_command_prints_the_glossary_without_a_file(cli, pairs):
 def test_a_pair_in_two_files_counts_once():
     aligned = pl.DataFrame({"source_id": ["7"], "source": ["Go! #jobs"], "target": ["Allez! #emplois"]})
     assert learn_glossary([aligned, aligned], "en", "fr").entry("jobs").count == 1
+
+
+def test_a_sheet_may_come_back_in_another_encoding_than_the_pairs(cli, tmp_path, pairs):
+    sheet = tmp_path / "glossary.csv"
+    sheet.write_text("source;target\nwater;Eau potable\nHealth;Bien-être\n", encoding="cp1252")
+    assert "--sheet-encoding" in cli("glossary", pairs, *EN_FR, "-o", sheet).err
+    assert cli("glossary", pairs, *EN_FR, "-o", sheet, "--sheet-encoding", "cp1252").status == 0
+    assert Glossary.read(sheet).entry("health").alternatives == (("Santé", 2),)
+    assert Glossary.read(sheet).get("health") == "BienÊtre"

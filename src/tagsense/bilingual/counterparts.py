@@ -53,7 +53,7 @@ class Side:
             "region": regions(tokens, self.texts),
             "place": (np.arange(len(tokens.post)) - tokens.offsets[tokens.post] + 0.5) / lengths,
             "hashtag": tokens.form_keys.gather(tokens.form),
-            "spelling": tokens.form_bodies.gather(tokens.form),
+            "spelling": tokens.form_bodies.str.normalize("NFC").gather(tokens.form),
             "stem": stems(tokens.form_keys).gather(tokens.form),
         }
         return pl.DataFrame(columns).with_row_index("token")

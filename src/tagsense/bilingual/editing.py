@@ -44,7 +44,8 @@ def _read_earlier(path: Path, learned: Glossary, encoding: str | None) -> pl.Dat
     try:
         sheet, backwards = read_sides(path, learned.languages, encoding)
     except TagsenseError as error:
-        raise TagsenseError(f"{error} (it was left as it is)") from error
+        cause = str(error).replace("--encoding", "--sheet-encoding")
+        raise TagsenseError(f"{cause} (it was left as it is)") from error
     if backwards and "learned" in sheet.columns:
         raise TagsenseError(f"{path} runs the other way: swap --from and --to, or write to another file")
     if backwards:

@@ -77,6 +77,8 @@ class Glossary:
             return cls(sheet, languages)
         table, backwards = read_sides(sheet, languages, encoding)
         entries = sheet_entries(table, sheet_name(sheet))
+        if not any(entry.target for entry in entries):
+            warn(f"{sheet_name(sheet)} gives no hashtag a counterpart")
         if backwards and languages:
             return cls(entries, languages[::-1]).reversed()
         return cls(entries, languages)
@@ -207,6 +209,8 @@ def sheet_entry(row: dict[str, str | None], name: str) -> Entry:
     if not source:
         raise TagsenseError(f"{name}: {row['source']!r} is no hashtag")
     target = _tag_in(row["target"], was_target, name)
+    if target.isdigit():
+        raise TagsenseError(f"{name}: #{target}, given for #{source}, is no hashtag: it needs a letter")
     same_source = key(source) == key(was_source)
     entry = Entry(was_source if same_source else source, target or None)
     if not same_source:

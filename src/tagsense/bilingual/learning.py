@@ -21,12 +21,14 @@ def learn_glossary(
     output: str | Path | None = None,
     *,
     encoding: str | None = None,
+    sheet_encoding: str | None = None,
 ) -> Glossary:
     """Learn from aligned posts, side-by-side sheets and term lists.
 
     With `output`, write the glossary there, keeping the edits in the sheet that it replaces.
+    `encoding` is that of the pairs, and `sheet_encoding` that of the sheet, as a spreadsheet saved it.
     """
-    return learn(pairs, source_lang, target_lang, output, encoding=encoding)[0]
+    return learn(pairs, source_lang, target_lang, output, encoding=encoding, sheet_encoding=sheet_encoding)[0]
 
 
 def audit_hashtags(
@@ -40,7 +42,7 @@ def audit_hashtags(
     """How the pairs' hashtags were translated, held against `glossary` or else their own usage."""
     learned, found = learn(pairs, source_lang, target_lang, encoding=encoding)
     if glossary is not None:
-        learned = Glossary([*Glossary.read(glossary, source_lang, target_lang, encoding=encoding), *learned])
+        learned = Glossary([*Glossary.read(glossary, source_lang, target_lang), *learned])
     return Audit.of(found, learned)
 
 
@@ -51,6 +53,7 @@ def learn(
     output: str | Path | None = None,
     *,
     encoding: str | None = None,
+    sheet_encoding: str | None = None,
 ) -> tuple[Glossary, Counterparts]:
     languages = language_pair(source_lang, target_lang)
     rows = read_pairs(pairs, *languages, encoding=encoding)
@@ -67,7 +70,7 @@ def learn(
     learned = Glossary(_entries(found.uses), languages).under(terms)
     if not learned:
         raise TagsenseError(f"none of the {rows.height:,} pairs has a hashtag in its {source_lang} post")
-    return (learned if output is None else update_sheet(learned, Path(output), encoding)), found
+    return (learned if output is None else update_sheet(learned, Path(output), sheet_encoding)), found
 
 
 def _is_term_list() -> pl.Expr:

@@ -121,11 +121,8 @@ def _language(cells: pl.Series, codes: list[str]) -> str | None:
 
 
 def _renamed(table: pl.DataFrame, sides: list[str]) -> pl.DataFrame:
-    return table.select(
-        pl.col(sides[0]).alias("source"),
-        pl.col(sides[1]).alias("target"),
-        pl.exclude(*sides, "source", "target"),
-    )
+    names = {"source": "own source", "target": "own target", sides[0]: "source", sides[1]: "target"}
+    return table.rename(names, strict=False)
 
 
 def _runs_backwards(table: pl.DataFrame, codes: list[str], name: str) -> bool:

@@ -20,5 +20,7 @@ def plain_all(texts: pl.Series) -> pl.Series:
 
 def as_tag(term: str) -> str:
     """A tag without its sign. A term becomes one: `Fête de l'été` gives `FêteDeLÉté`."""
-    words = regex.findall(r"[\w·・ー־׳״་༌〜～゠〃]+", normalize("NFC", term).strip().lstrip(SIGNS))
+    words = regex.findall(
+        r"[\p{L}\p{N}_][\w·・ー־׳״་༌〜～゠〃]*", normalize("NFC", term).strip().lstrip(SIGNS)
+    )
     return words[0] if len(words) == 1 else "".join(word[0].upper() + word[1:] for word in words)

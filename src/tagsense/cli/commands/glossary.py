@@ -40,6 +40,12 @@ def glossary(
     ] = None,
     format: Format = None,
     encoding: Encoding = None,
+    sheet_encoding: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="The encoding in which the glossary came back.", show_default="utf-8"
+        ),
+    ] = None,
 ) -> None:
     """Learn how a team translates its hashtags, and audit the translations.
 
@@ -54,7 +60,9 @@ def glossary(
 
     if audit and output and audit.resolve() == output.resolve():
         raise TagsenseError("the glossary and the audit need a file each")
-    learned, found = learn(pairs, source_lang, target_lang, output, encoding=encoding)
+    learned, found = learn(
+        pairs, source_lang, target_lang, output, encoding=encoding, sheet_encoding=sheet_encoding
+    )
     report = Audit.of(found, learned)
     if audit:
         show(report.findings, None, audit)
