@@ -65,6 +65,10 @@ class Tokens:
     def form_keys(self) -> pl.Series:
         return fold_all(self.form_bodies)
 
+    def names(self, forms: np.ndarray) -> pl.Series:
+        """These hashtags and mentions as a segmenter takes them: no sign, and no server's name."""
+        return self.form_bodies.gather(forms).str.replace(r"[@.].*", "")
+
 
 def tokenize(texts: pl.Series | Iterable[str]) -> Tokens:
     padding = " " * scanner.PADDING

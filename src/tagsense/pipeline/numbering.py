@@ -1,0 +1,25 @@
+"""Numbers for strings, which any worker can look up without loading the strings."""
+
+import numpy as np
+import polars as pl
+
+from tagsense.base.files import Files
+from tagsense.kb.hashtable import HashTable
+from tagsense.text.hashing import hash_strings
+
+
+class Numbering:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+
+    def write(self, strings: pl.Series) -> None:
+        for field, array in HashTable.of_hashes(hash_strings(strings))._asdict().items():
+            self._files.write_array(field, array)
+        self._files.write_array("size", np.array([len(strings)]))
+
+    def __len__(self) -> int:
+        return int(self._files.array("size")[0])
+
+    def numbers(self, strings: pl.Series) -> np.ndarray:
+        """Each string's row in what was written, or -1."""
+        return HashTable(*map(self._files.array, HashTable._fields)).get(hash_strings(strings))

@@ -1,0 +1,76 @@
+"""Every hashtag and mention split into words once, in the language of its posts."""
+
+from collections import Counter
+
+import polars as pl
+
+from tagsense.base.files import Files
+from tagsense.kb.store import KnowledgeBase
+from tagsense.pipeline.numbering import Numbering
+from tagsense.pipeline.survey import UNKNOWN_LANGUAGE
+from tagsense.text.hashtags import fold_all
+from tagsense.text.segmentation.segmenter import Segmenter
+
+# Below both, a language is more likely a slip of the detector than a part of the corpus.
+LEAST_SHARE = 0.01
+LEAST_POSTS = 3
+
+
+def main_languages(languages: Counter[str]) -> list[str]:
+    """The corpus's languages, commonest first; English if nothing is known."""
+    ranked = sorted(languages.keys() - {UNKNOWN_LANGUAGE}, key=lambda lang: (-languages[lang], lang))
+    floor = max(LEAST_POSTS, LEAST_SHARE * languages.total())
+    return [lang for rank, lang in enumerate(ranked) if not rank or languages[lang] >= floor] or ["en"]
+
+
+def split_spellings(spellings: pl.DataFrame, languages: list[str], kb: KnowledgeBase | None) -> pl.DataFrame:
+    """One row a spelling: key, lang, words, and its posts as a hashtag and as a mention."""
+    posts = pl.col("posts")
+    spellings = spellings.with_columns(key=fold_all(spellings["spelling"]))
+    key_languages = (
+        spellings.filter(pl.col("lang").is_in(languages))
+        .group_by("key", "lang")
+        .agg(posts.sum())
+        .sort("posts", "lang", descending=[True, False])
+        .unique("key", keep="first")
+    )
+    rows = (
+        spellings.group_by("spelling", "key")
+        .agg(count=posts.sum(), as_mention=(posts * pl.col("mention")).sum())
+        .join(key_languages.select("key", "lang"), on="key", how="left")
+        .with_columns(
+            pl.col("lang").fill_null(languages[0]), as_hashtag=pl.col("count") - pl.col("as_mention")
+        )
+        .sort("spelling")
+    )
+    split = []
+    for (lang,), group in sorted(rows.partition_by("lang", as_dict=True).items()):
+        names = kb.link_probabilities if kb is not None else None
+        segmenter = Segmenter(lang, spellings=group.select("spelling", "count"), names=names)
+        split.append(group.with_columns(words=segmenter.segment_many(group["spelling"])))
+    return pl.concat(split) if split else rows.with_columns(words=pl.lit([], pl.List(pl.String)))
+
+
+def usual_spellings(split: pl.DataFrame) -> pl.DataFrame:
+    """One row a hashtag, sorted: its commonest spelling, with that spelling's words and language."""
+    return (
+        split.filter(pl.col("as_hashtag") > 0)
+        .sort("key", "as_hashtag", "spelling", descending=[False, True, False])
+        .filter(pl.col("key").is_first_distinct())
+        .select(pl.col("key").alias("hashtag"), "spelling", "words", "lang")
+    )
+
+
+class SpellingWords:
+    """Stands in for the segmenter on the workers, by looking up what it found."""
+
+    def __init__(self, files: Files) -> None:
+        self._files = files
+
+    def write(self, split: pl.DataFrame) -> None:
+        Numbering(self._files).write(split["spelling"])
+        self._files.write_strings("words", split["words"].list.join(" "))
+
+    def __call__(self, spellings: pl.Series) -> pl.Series:
+        rows = Numbering(self._files).numbers(spellings)
+        return self._files.strings("words").take(rows).str.split(" ")

@@ -1,0 +1,115 @@
+"""First pass: store the posts, find their languages, and gather how hashtags and mentions are spelled."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from tagsense.base.files import Files
+from tagsense.base.progress import track
+from tagsense.graph.counts import Tally
+from tagsense.graph.graph import NO_TIME
+from tagsense.graph.segments import Segment
+from tagsense.pipeline.run import Run
+from tagsense.posts.tags import post_hashtags
+from tagsense.text.frequencies import listed_language
+from tagsense.text.hashing import hash_strings
+from tagsense.text.language import detect_languages
+from tagsense.text.tokens import Kind, Tokens, tokenize
+
+SEGMENT_POSTS = 32_768
+SEGMENT_BYTES = 16_000_000
+UNKNOWN_LANGUAGE = "und"
+SPELLINGS = pl.Schema({"spelling": pl.String, "mention": pl.Boolean, "lang": pl.String, "posts": pl.Int64})
+
+Job = tuple[Segment, pl.DataFrame | None]
+"""A segment with the posts to store in it, or with None if it is stored already."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    segments: list[Segment]
+    spellings: pl.DataFrame
+    languages: Counter[str]
+
+
+def cut_segments(frames: Iterable[pl.DataFrame], number: int, first: int) -> Iterator[Job]:
+    """Cut batches of any size into segments, of which the first has this number and first row."""
+    waiting = None
+    frames = iter(frames)
+    while True:
+        frame = next(frames, None)
+        if frame is not None:
+            waiting = frame if waiting is None else pl.concat([waiting, frame])
+        while waiting is not None and len(waiting):
+            sizes = waiting["text"].head(SEGMENT_POSTS).str.len_bytes().cast(pl.Int64).cum_sum()
+            size = max(1, int((sizes <= SEGMENT_BYTES).sum()))
+            if size == len(waiting) and frame is not None:
+                break
+            yield Segment(number, first, size), waiting.head(size)
+            number, first, waiting = number + 1, first + size, waiting.slice(size)
+        if frame is None:
+            return
+
+
+def survey(run: Run, jobs: Iterable[Job]) -> Survey:
+    earlier = run.earlier
+    spellings = Tally(earlier.files.table("spellings") if earlier else SPELLINGS.to_frame())
+    languages = Counter[str](earlier.about["languages"] if earlier else {})
+    segments = []
+    parts = run.workers.map(partial(_survey_segment, run.files, run.scratch, run.settings.lang), jobs)
+    for part in track(parts, "Reading posts"):
+        segments += part.segments
+        spellings.add(part.spellings)
+        languages += part.languages
+    return Survey(segments, spellings.result(), languages)
+
+
+def _survey_segment(files: Files, scratch: Files, lang: str | None, job: Job) -> Survey:
+    segment, fresh = job
+    posts = segment.read(files) if fresh is None else fresh
+    tokens = tokenize(posts["text"])
+    posts = posts.with_columns(lang=_languages(posts["lang"], tokens))
+    if fresh is not None:
+        segment.write(files, posts)
+    languages = pl.repeat(_code(lang), len(posts), dtype=pl.String, eager=True) if lang else posts["lang"]
+    languages = languages.fill_null(UNKNOWN_LANGUAGE)
+
+    hashtags = post_hashtags(posts, tokens)
+    notes = scratch / segment.name
+    notes.write_table("hashtags", hashtags.select("post", "hashtag"))
+    notes.write_array("times", posts["created_at"].dt.epoch("us").fill_null(NO_TIME).to_numpy())
+    authors = posts["author"].str.to_lowercase()
+    notes.write_array("authors", hash_strings(authors) * authors.is_not_null().to_numpy())
+    counts = Counter(dict(languages.value_counts().iter_rows()))
+    return Survey([segment], _spellings(hashtags, tokens, languages), counts)
+
+
+def _languages(given: pl.Series, tokens: Tokens) -> pl.Series:
+    codes = {lang: _code(lang) for lang in given.drop_nulls().unique()}
+    known = given.replace_strict(codes, default=None, return_dtype=pl.String)
+    return known.fill_null(detect_languages(tokens)) if known.has_nulls() else known
+
+
+def _code(lang: str) -> str | None:
+    """`pt` for `pt-BR`. X marks posts of only links or tags with codes such as `qme` and `zxx`."""
+    code = listed_language(lang) or lang.lower().replace("_", "-").partition("-")[0]
+    return None if code in ("", UNKNOWN_LANGUAGE, "zxx", "qam", "qct", "qht", "qme", "qst") else code
+
+
+def _spellings(hashtags: pl.DataFrame, tokens: Tokens, languages: pl.Series) -> pl.DataFrame:
+    at = np.flatnonzero(tokens.kind == Kind.MENTION.value)
+    mentions = pl.DataFrame({"post": tokens.post[at], "spelling": tokens.names(tokens.form[at])}).unique()
+    counted = [
+        used.group_by("spelling", mention=pl.lit(mention), lang=pl.lit(languages).gather("post")).len("posts")
+        for used, mention in ((hashtags, False), (mentions, True))
+    ]
+    # A post's second spelling of one hashtag is not counted, but it will be read as words.
+    written = tokens.names(np.flatnonzero(tokens.form_kinds == Kind.HASHTAG.value)).to_frame("spelling")
+    uncounted = written.join(hashtags, on="spelling", how="anti").with_columns(
+        mention=False, lang=pl.lit(UNKNOWN_LANGUAGE), posts=0
+    )
+    return pl.concat(frame.cast(SPELLINGS) for frame in (*counted, uncounted))

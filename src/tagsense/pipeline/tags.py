@@ -1,0 +1,44 @@
+"""Which posts hold which hashtags, and who wrote them when."""
+
+from functools import partial
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array, vstack
+
+from tagsense.base.files import Files
+from tagsense.graph.counts import incidence, renumbered, row_numbers
+from tagsense.graph.segments import Segment
+from tagsense.pipeline.numbering import Numbering
+from tagsense.pipeline.run import Run
+
+
+def post_tags(scratch: Files, tags: Numbering, segment: Segment) -> csr_array:
+    pairs = (scratch / segment.name).table("hashtags")
+    return incidence(pairs["post"].to_numpy(), tags.numbers(pairs["hashtag"]), (segment.size, len(tags)))
+
+
+def write_hashtags(run: Run, hashtags: pl.DataFrame, tags: Numbering) -> csr_array:
+    """Store the table of hashtags and what is known of each post. Returns `tag_post`."""
+    parts = list(run.map(partial(post_tags, run.scratch, tags), "Indexing hashtags"))
+    if earlier := run.earlier:
+        posts = len(earlier.posts)
+        rows = tags.numbers(earlier.hashtags["hashtag"])
+        parts.insert(0, renumbered(earlier.tag_post, rows, np.arange(posts), (len(tags), posts)).T.tocsr())
+    tag_post = vstack(parts, format="csr").T.tocsr()
+    run.files.write_matrix("tag_post", tag_post.astype(bool))
+
+    _write_post_column(run, "times")
+    authors = _write_post_column(run, "authors")
+    by_tag = pl.DataFrame({"tag": row_numbers(tag_post), "author": authors[tag_post.indices]})
+    writers = np.bincount(by_tag.filter(pl.col("author") != 0).unique()["tag"], minlength=len(tags))
+    counts = {"posts": np.diff(tag_post.indptr).astype(np.int64), "authors": writers}
+    run.files.write_table("hashtags", hashtags.with_columns(**counts))
+    return tag_post
+
+
+def _write_post_column(run: Run, name: str) -> np.ndarray:
+    parts = [run.earlier.files.array(f"post_{name}")] if run.earlier else []
+    column = np.concatenate(parts + [(run.scratch / segment.name).array(name) for segment in run.segments])
+    run.files.write_array(f"post_{name}", column)
+    return column

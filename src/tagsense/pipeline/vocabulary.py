@@ -1,0 +1,51 @@
+"""Second pass: read the posts as words, and count the words and the phrases written with capitals."""
+
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from tagsense.base.files import Files
+from tagsense.graph.counts import Tally, incidence
+from tagsense.graph.segments import Segment
+from tagsense.linking.phrases import CAPITALISED, capitalised_phrases
+from tagsense.linking.words import Words, read_words
+from tagsense.pipeline.run import Run
+from tagsense.pipeline.spellings import SpellingWords
+from tagsense.text.tokens import tokenize
+
+WORDS = pl.Schema({"word": pl.String, "posts": pl.Int64})
+
+
+def count_words(run: Run, segment_tags: SpellingWords, *, phrases: bool) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The posts that hold each word and, if `phrases`, each capitalised phrase."""
+    earlier = run.earlier
+    words = Tally(earlier.words if earlier else WORDS.to_frame())
+    capitalised = Tally(earlier.files.table("capitalised") if earlier and phrases else CAPITALISED.to_frame())
+    split = segment_tags if run.settings.read_tags else None
+    for found, marked in run.map(partial(_count, run.files, run.scratch, split, phrases), "Reading words"):
+        words.add(found)
+        capitalised.add(marked)
+    return words.result(), capitalised.result()
+
+
+def saved_words(scratch: Files, segment: Segment) -> Words:
+    """A segment's words for the later passes, which need no spans."""
+    notes = scratch / segment.name
+    offsets, word, flags = (notes.array(name).copy() for name in ("offsets", "word", "flags"))
+    nowhere = np.zeros(len(word), np.int32)
+    return Words(offsets, word, nowhere, nowhere, flags, notes.table("vocabulary").to_series())
+
+
+def _count(
+    files: Files, scratch: Files, split: SpellingWords | None, phrases: bool, segment: Segment
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    texts = segment.read(files, ["text"]).to_series()
+    words = read_words(tokenize(texts), split)
+    notes = scratch / segment.name
+    for name in ("offsets", "word", "flags"):
+        notes.write_array(name, getattr(words, name))
+    notes.write_table("vocabulary", words.vocabulary.to_frame())
+    word_post = incidence(words.word, words.post, (len(words.vocabulary), segment.size))
+    counts = pl.DataFrame({"word": words.vocabulary, "posts": np.diff(word_post.indptr)}, WORDS)
+    return counts, capitalised_phrases(words, texts) if phrases else CAPITALISED.to_frame()
