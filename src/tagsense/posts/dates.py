@@ -23,7 +23,7 @@ _CLOCK = (
     rf"|\s*(?<bare_half>[ap])\.?m\b\.?)\s*(?<zone>(?:{'|'.join(_ZONES)})\b)?"
     r"\s*(?:(?<sign>[+-])(?<zone_hours>\d\d?)(?::?(?<zone_minutes>\d\d))?\b)?"
 )
-_FILLER = r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|at|of|um|à)\b"
+_FILLER = r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|at|of|de|um|à)\b|\(.*\)|(?:st|nd|rd|th|er)\b"
 # How the names of the months start in English, French, German, Spanish, Italian and Portuguese.
 _MONTHS = (
     "jan|ene|gen", "f[eé][bv]", "m[aä]r", "a[pvb]r", "ma[yig]", "jun|juin|giu",
@@ -100,6 +100,8 @@ def _day_parts(days: pl.Series) -> pl.DataFrame:
     named = [pl.when(words.str.contains(rf"(?:^|\PL)(?:{it})")).then(n) for n, it in enumerate(_MONTHS, 1)]
     month = pl.coalesce(named)
     whole = numbers.list.len() + month.is_not_null().cast(pl.UInt32) == 3
+    # Any other word, such as a zone that is not known, could change the time.
+    whole &= words.str.count_matches(r"\pL+") == month.is_not_null().cast(pl.UInt32)
     three = {
         name: pl.when(whole).then(numbers.list.get(at, null_on_oob=True)) for at, name in enumerate("abc")
     }

@@ -20,6 +20,7 @@ _SAMPLE_RECORDS = 100
 _SAMPLE_BYTES = 200_000
 _SAMPLE_ITEMS = 20
 _SAMPLE_DEPTH = 8
+_HALF_EMOJI = r"\\u[dD][89abAB]..(?:[^\\]|\\[^u])"  # which Polars would read as a NUL
 
 # A tree of the wanted keys: EACH leads to a list's items, and an empty tree stands for a string.
 _Shape = dict[str, "_Shape"]
@@ -46,7 +47,8 @@ class JsonBatch(Batch):
         shape = _shape(paths, set(self.paths))
         records = self.frame.with_row_index(RECORD)
         with suppress(pl.exceptions.PolarsError):
-            return _decode(records, shape)
+            if not records["text"].str.contains(_HALF_EMOJI).any():
+                return _decode(records, shape)
         # Some record is broken, or loose in a way that Python takes: NaN, half an emoji.
         records = records.with_columns(text=pl.Series(_mended(records["text"], shape), dtype=pl.String))
         self._broken = records["text"].is_null().arg_true().to_list()

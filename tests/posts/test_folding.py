@@ -1,0 +1,44 @@
+import polars as pl
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tagsense.posts.folding import Folder
+
+
+def frame(rows):
+    return pl.DataFrame(rows, dict.fromkeys(["id", "text", "repost_of"], pl.String), orient="row")
+
+
+def test_repeats_and_reposts_count_once():
+    rows = [
+        ("1", "a", None),
+        ("1", "a", None),  # seen twice
+        ("1", "b", None),  # another file's first row
+        ("2", "a", None),  # said again
+        ("3", "a", "1"),
+        ("4", "RT @x: a", "1"),
+        ("5", "RT @Y: c", None),
+        ("6", "RT @y: c", None),
+        ("7", "d", "8"),
+        ("8", "d", None),  # the original, after its repost
+    ]
+    folder = Folder()
+    assert folder.fold(frame(rows)).rows() == [rows[at] for at in (0, 2, 3, 6, 8)]
+    assert (folder.repeats, folder.reposts) == (1, 4)
+
+
+@settings(max_examples=60)
+@given(st.lists(st.tuples(st.integers(0, 9), st.sampled_from("ab"))), st.integers(1, 7))
+def test_batches_and_restarts_match_a_plain_loop(drawn, size):
+    rows = [(str(id), text, str(id % 3) if id > 2 else None) for id, text in drawn]
+    firsts = {}
+    for id, text, original in rows:
+        firsts.setdefault((original or id, text), (id, text, original))
+
+    folder, kept, repeats = Folder(), [], 0
+    for number, batch in enumerate(frame(rows).iter_slices(size)):
+        if number % 3 == 2:
+            repeats, folder = repeats + folder.repeats, Folder(folder.seen)
+        kept += folder.fold(batch).rows()
+    assert kept == list(firsts.values())
+    assert repeats + folder.repeats == len(rows) - len(set(rows))
