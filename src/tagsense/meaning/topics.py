@@ -97,7 +97,7 @@ def name_evidence(space: Space, names: Sequence[str]) -> np.ndarray:
     static vector, place in the space, and seed tags (the corpus's nearest to the name); then a constant.
     """
     words = [_words_of(name) for name in names]
-    worded = space.wording_probes([" ".join(each) for each in words])
+    worded = space.wording_probes(words)
     placed = _no_bias(space.place_many(words))
     closeness = with_bias(space.core_vectors) @ (worded + placed)
     count = int(np.clip(len(space.core) // 50, 3, _SEED_TAGS))

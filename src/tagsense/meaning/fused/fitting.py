@@ -1,7 +1,6 @@
 """Fit the fused space on the most-used hashtags, with no labels, and then place every hashtag in it."""
 
 import numpy as np
-import polars as pl
 from scipy import sparse
 
 from tagsense.base.files import Files
@@ -15,6 +14,8 @@ from tagsense.meaning.fused.algebra import (
     unit,
 )
 from tagsense.meaning.fused.encoder import Encoder, blend, maturity_mix
+from tagsense.meaning.fused.languages import language_axes, main_languages, without, word_weights
+from tagsense.meaning.fused.lexicon import Lexicon
 from tagsense.meaning.fused.static import static_vectors
 from tagsense.meaning.fused.terms import Terms, choose_terms, commonest
 from tagsense.meaning.kmeans import kmeans
@@ -23,13 +24,13 @@ CORE_TAGS = 12_000
 USAGE_DIMENSIONS = 64
 THEME_DIMENSIONS = 48
 DETAIL_DIMENSIONS = 208
-LANDMARKS = 384
 BATCH_TAGS = 4096
 
 # Each pair is a setting's value for a tiny corpus and for a vast one. See `maturity_mix`.
 USAGE_WEIGHT = (0.0, 0.3)
-THEME_WEIGHT = (0.3, 0.9)
-FOCUS = (8.0, 14.0)
+THEME_WEIGHT = (0.6, 0.9)
+LANDMARKS = (100, 400)
+FOCUS = (6.0, 14.0)
 WHITENING = (0.0, 0.5)
 
 
@@ -37,18 +38,23 @@ def fit_space(graph: Graph, files: Files) -> None:
     terms = choose_terms(graph)
     core = commonest(graph.hashtags, CORE_TAGS)
     bags = terms.bags(core)
-    static, latent = terms.static_vectors(), latent_vectors(bags)
+    tag_languages = graph.hashtags["lang"].gather(core)
+    weights = word_weights(terms.spelled, main_languages(tag_languages))
+    static, latent = terms.static_vectors(weights), latent_vectors(bags)
+    static_languages = language_axes(bags, static, tag_languages)
+    static = without(static, static_languages)
+    latent = without(latent, language_axes(bags, latent, tag_languages))
     wording = bags @ static
     encoder = fit_encoder(wording, bags @ latent, maturity_mix(graph.hashtags["posts"].to_numpy()))
-    vectors, cells = _place_all(terms, np.hstack([static, latent]), encoder, files)
+    vectors, cells = _place_all(terms, np.hstack([static, latent]), encoder)
 
     encoder.write(files / "encoder")
+    Lexicon(terms.spelled, weights, latent[: len(weights)], static_languages).write(files / "lexicon")
+    files.write_array("vectors", vectors)
+    files.write_array("cells", cells)
     files.write_array("core", core)
     files.write_array("core_vectors", vectors[core])
-    files.write_array("cells", cells)
     files.write_array("readout", _readout(encoder, wording))
-    files.write_array("word_usage", latent[: len(terms.words)].astype(np.float16))
-    files.write_table("words", pl.DataFrame({"word": graph.words["word"].gather(terms.words)}))
 
 
 def latent_vectors(bags: sparse.csr_array) -> np.ndarray:
@@ -70,7 +76,7 @@ def fit_encoder(wording: np.ndarray, usage: np.ndarray, mix: np.ndarray) -> Enco
     both = side_by_side([wording, usage], context_weights)
     context_axes, _ = principal_axes(both, THEME_DIMENSIONS)
     contexts = unit(both @ context_axes)
-    landmarks = kmeans(contexts, min(LANDMARKS, len(contexts)), restarts=1).centres
+    landmarks = kmeans(contexts, min(int(mix @ LANDMARKS), len(contexts)), restarts=1).centres
     focus = np.array([mix @ FOCUS], np.float32)
     theme_mean = common_part(blend(contexts @ landmarks.T, landmarks, focus))
 
@@ -90,9 +96,7 @@ def fit_encoder(wording: np.ndarray, usage: np.ndarray, mix: np.ndarray) -> Enco
     )
 
 
-def _place_all(
-    terms: Terms, table: np.ndarray, encoder: Encoder, files: Files
-) -> tuple[np.ndarray, np.ndarray]:
+def _place_all(terms: Terms, table: np.ndarray, encoder: Encoder) -> tuple[np.ndarray, np.ndarray]:
     hashtags = terms.graph.hashtags
     vectors = np.empty((len(hashtags), THEME_DIMENSIONS + DETAIL_DIMENSIONS), np.float32)
     cells = np.empty(len(hashtags), np.int16)
@@ -102,7 +106,6 @@ def _place_all(
         silent = np.flatnonzero(~wording.any(axis=1))  # all their words are too rare to be terms
         wording[silent] = static_vectors(hashtags["hashtag"].gather(start + silent).to_list())
         vectors[rows], cells[rows] = encoder.encode(wording, usage)
-    files.write_array("vectors", vectors)
     return vectors, cells
 
 

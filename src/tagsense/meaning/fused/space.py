@@ -1,16 +1,20 @@
 """The fitted space, opened for questions."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-import polars as pl
 
 from tagsense.base.files import Files
 from tagsense.graph.graph import Graph
 from tagsense.meaning.fused.algebra import largest, unit
 from tagsense.meaning.fused.encoder import Encoder, maturity_mix
-from tagsense.text.hashtags import fold
+
+if TYPE_CHECKING:
+    from tagsense.meaning.fused.lexicon import Lexicon
 
 RELATED = 0.35
 """The score from which two tags count as related."""
@@ -37,14 +41,7 @@ class Space:
 
     def place_many(self, texts: Sequence[Sequence[str]]) -> np.ndarray:
         """One row for each list of words; zeros for an empty one."""
-        from tagsense.meaning.fused.static import static_vectors
-
-        bags = [sorted({fold(word) for word in words}) for words in texts]
-        usage = np.zeros((len(bags), self._word_usage.shape[1]), np.float32)
-        for row, bag in enumerate(bags):
-            known = [self._word_rows[word] for word in bag if word in self._word_rows]
-            usage[row] = self._word_usage[known].sum(axis=0, dtype=np.float32)
-        return self._encoder.encode(static_vectors([" ".join(bag) for bag in bags]), usage)[0]
+        return self._encoder.encode(*self._lexicon.sums(texts))[0]
 
     @staticmethod
     def scores(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -76,14 +73,12 @@ class Space:
         """How much a setting for a tiny corpus, and one for a vast corpus, each count here."""
         return maturity_mix(self.graph.hashtags["posts"].to_numpy())
 
-    def wording_probes(self, phrases: Sequence[str]) -> np.ndarray:
-        """A column for each phrase (last row: a bias) that reads from a vector how near its wording is.
+    def wording_probes(self, texts: Sequence[Sequence[str]]) -> np.ndarray:
+        """A column for each list of words (last row: a bias) that reads how near a tag is to it.
 
         Unlike `scores` this is not relative to the corpus: if all posts are about food, all tags score high.
         """
-        from tagsense.meaning.fused.static import static_vectors
-
-        return self._files.array("readout") @ unit(static_vectors([fold(phrase) for phrase in phrases])).T
+        return self._files.array("readout") @ unit(self._lexicon.sums(texts)[0]).T
 
     def _rare_candidates(self, core_cosines: np.ndarray, n: int, own_row: int | None) -> np.ndarray:
         """Tags outside the core that lie near the best in it, or are posted with the tag itself."""
@@ -107,10 +102,7 @@ class Space:
         return Encoder.read(self._files / "encoder")
 
     @cached_property
-    def _word_usage(self) -> np.ndarray:
-        return self._files.array("word_usage")
+    def _lexicon(self) -> Lexicon:
+        from tagsense.meaning.fused.lexicon import Lexicon
 
-    @cached_property
-    def _word_rows(self) -> dict[str, int]:
-        words: pl.Series = self._files.table("words")["word"]
-        return {word: row for row, word in enumerate(words.to_list())}
+        return Lexicon.read(self._files / "lexicon")

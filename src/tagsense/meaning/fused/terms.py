@@ -24,6 +24,10 @@ class Terms:
     words: np.ndarray
     entities: np.ndarray
 
+    @property
+    def spelled(self) -> pl.Series:
+        return self.graph.words["word"].gather(self.words)
+
     def bags(self, rows: np.ndarray | slice) -> sparse.csr_array:
         """Tags by terms, weighted by the share of the tag's posts that have the term."""
         graph = self.graph
@@ -33,8 +37,8 @@ class Terms:
         bags.data = saturated(bags.data / np.repeat(posts, np.diff(bags.indptr)))
         return bags
 
-    def static_vectors(self) -> np.ndarray:
-        words = static_vectors(self.graph.words["word"].gather(self.words).to_list())
+    def static_vectors(self, word_weights: np.ndarray) -> np.ndarray:
+        words = static_vectors(self.spelled.to_list()) * word_weights[:, None]
         return np.vstack([words, GLOSS_LENGTH * glosses(self.graph.entities[self.entities])])
 
 
