@@ -21,7 +21,7 @@ HOPELESS = -2.3  # log odds under which no context would lift a spot to a link
 RIVAL = 2.0  # a sense whose log odds are this near its spot's best may still win by context
 VOTER = -1.0  # log odds from which a candidate votes
 PER_WORD = 1.0  # what each word adds to a spot's log odds, when spots overlap
-CONTEXT = 4.0  # coherence says more about which sense is meant than about whether to link at all
+CONTEXT = 6.0  # coherence says more about which sense is meant than about whether to link at all
 PROBES = 12  # in-links looked up for each pair, so that time does not grow with Wikipedia
 
 

@@ -1,5 +1,7 @@
-"""What speaks for or against a link in a post. Each signal is a share or a ratio, so that its weight
-holds for a knowledge base of any size.
+"""What speaks for or against a link in a post.
+
+No signal names a word or a language, and in-links count as a share of all pages, so that the same weights
+serve any Wikipedia. In a script without capitals every phrase is judged as a common noun is in English.
 """
 
 from functools import cache
@@ -16,7 +18,7 @@ from tagsense.text.frequencies import word_list
 Signals = dict[str, np.ndarray]
 
 RARE_ZIPF = 3  # once in a million words: every language's list goes down to here
-FUNCTION_WORD = 3.4  # above RARE_ZIPF
+FUNCTION_WORD = 6.4 - RARE_ZIPF
 LONG_BYTES = 10  # in UTF-8, so that two Chinese characters are not short
 FAMOUS = 0.01  # the share of all pages that link to a page which everyone knows
 
@@ -25,33 +27,40 @@ def spot_signals(kb: KnowledgeBase, words: Words, spots: Spots, lang: str) -> Si
     """The signals that all senses of a spot share."""
     first, following = words.flags.take(spots.first), flags_after(words, spots)
     later = across(np.bitwise_or, words.flags, rest(spots)) * (spots.length > 1)
+    cut = cuts_a_tag(first, following)
+    whole_hashtag = _has(first, HASHTAG) & ~cut
+
+    telling = _capitals_tell(words).take(words.post.take(spots.first))
+    capital = _has(first | later, CAPITAL)
+    only_opens = ((first & (OPENS | SHOUTED)) == OPENS) & ~_has(later, CAPITAL)
+    chosen_capital = capital & ~only_opens & ~_has(first, TAG)
+    name_before = (words.flags.take(spots.first - 1) & (CAPITAL | OPENS | TAG)) == CAPITAL
+    name_after = (following & (CAPITAL | PAUSE | BREAK | TAG)) == CAPITAL
+
     everyday = everyday_frequencies(words, lang).take(words.word)
+    function_word = (everyday > FUNCTION_WORD) & ((words.flags & (CAPITAL | OPENS)) != CAPITAL)
     letters = words.vocabulary.str.replace_all(r"\d+", "").str.len_bytes().cast(pl.Float32).to_numpy()
     length = across(np.add, letters.take(words.word), spots)
-    telling = _capitals_tell(words).take(words.post.take(spots.first))
-    opening_capital = (first & (OPENS | SHOUTED)) == OPENS
-    capital = _has(first | later, CAPITAL)
-    chosen_capital = (_has(first, CAPITAL) & ~opening_capital | _has(later, CAPITAL)) & ~_has(first, TAG)
-    name_goes_on = (following & (CAPITAL | PAUSE | BREAK | TAG)) == CAPITAL
-    name_before = (words.flags.take(spots.first - 1) & (CAPITAL | OPENS | TAG)) == CAPITAL
-    function_word = (everyday > FUNCTION_WORD) & ((words.flags & (CAPITAL | OPENS)) != CAPITAL)
-    loose_end = function_word.take(spots.first) | function_word.take(spots.first + spots.length - 1)
-    cut = cuts_a_tag(first, following)
-    length *= np.float32(1) + (_has(first, HASHTAG) & ~cut)  # "#nba" was chosen as a topic, however short
+    length[whole_hashtag] *= 2  # "#flu" is no stray abbreviation
+
+    usage = kb.anchors.lower_case.take(spots.anchor), kb.anchors.occurrences.take(spots.anchor)
     return {
         "link_probability": np.log(kb.anchors.link_probability.take(spots.anchor)),
         "length": np.log(np.clip(length, 1, LONG_BYTES) / LONG_BYTES),
+        "common_noun": _share(*usage),
+        # The author set it off, with a capital that no rule demands or, less surely, as a hashtag.
+        "marked": chosen_capital * telling + whole_hashtag * np.float32(0.5),
+        # "Texas" in "at the Texas Saloon".
+        "part_of_name": (capital & (name_after | name_before & ~_has(first, PAUSE | BREAK))) * telling,
+        # The words of a hashtag are usually its subject; those of a handle seldom are.
+        "part_of_tag": cut * np.where(_has(first, MENTION), np.float32(1), np.float32(0.3)),
+        "spans_punctuation": _has(later, PAUSE),
+        # "Vancouver is", which would be the island.
+        "loose_end": (spots.length > 1)
+        & (function_word.take(spots.first) | function_word.take(spots.first + spots.length - 1)),
+        # These two count only together with a sense.
         "everyday": across(np.minimum, everyday, spots),
         "lower_case": ~capital,
-        "capital": chosen_capital * telling,
-        "part_of_name": (capital & (name_goes_on | name_before & ~_has(first, PAUSE | BREAK))) * telling,
-        "part_of_tag": cut,
-        "part_of_mention": cut & _has(first, MENTION),
-        "spans_punctuation": _has(later, PAUSE),
-        "loose_end": loose_end & (spots.length > 1),
-        "common_noun": _share(
-            kb.anchors.lower_case.take(spots.anchor), kb.anchors.occurrences.take(spots.anchor)
-        ),
     }
 
 
@@ -61,17 +70,18 @@ def sense_signals(kb: KnowledgeBase, of_spots: Signals, spot: np.ndarray, sense:
     in_links = kb.in_links.indptr.take(entity + 1) - kb.in_links.indptr.take(entity)
     prominence = np.log(np.minimum(1, (in_links + 1).astype(np.float32) / (FAMOUS * kb.pages)))
     obscurity = np.minimum(1, prominence / np.float32(np.log(FAMOUS)))
-    is_name = kb.senses.capitals.take(sense)
-    everyday_name = is_name * of_spots["everyday"].take(spot)
+    is_name, everyday = kb.senses.capitals.take(sense), of_spots["everyday"].take(spot)
+    seldom_linked = 1 / np.log2(1 + kb.senses.links.take(sense), dtype=np.float32)
     return {
         "commonness": np.log(kb.senses.commonness.take(sense)),
         "prominence": prominence,
         "own_title": (source & np.uint8(Source.TITLE | Source.QUALIFIED)) == np.uint8(Source.TITLE),
-        "namesake": _has(source, Source.QUALIFIED)
-        / np.log2(1 + kb.senses.links.take(sense), dtype=np.float32),
-        "everyday_name": everyday_name,
-        "everyday_name_in_lower_case": everyday_name * obscurity * of_spots["lower_case"].take(spot),
-        "capital_on_no_name": (1 - is_name) * of_spots["capital"].take(spot),
+        # "Hello (song)" is named after something else, unless its name is a rare word.
+        "namesake": _has(source, Source.QUALIFIED) * seldom_linked * np.minimum(1, 0.4 + everyday),
+        # "Good morning" is not a song, least of all in small letters.
+        "everyday_name": is_name * everyday,
+        "everyday_name_in_lower_case": is_name * everyday * obscurity * of_spots["lower_case"].take(spot),
+        "marked_but_no_name": (1 - is_name) * of_spots["marked"].take(spot),
     }
 
 
