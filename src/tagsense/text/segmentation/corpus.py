@@ -21,7 +21,7 @@ from tagsense.text.segmentation.model import UNIT
 LEAST_SHARE = 0.05  # of a tag's uses, so that one joker's #TheRapist leaves #therapist alone
 SHORTEST_WORD = 3
 # In nats: the score of a word that one tag marks out, and its gain with the logarithm of such tags.
-ONCE_MARKED = -8.0
+ONCE_MARKED = -10.0
 GAIN = 1.0
 
 

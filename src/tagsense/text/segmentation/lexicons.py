@@ -16,7 +16,7 @@ from tagsense.text.segmentation.letters import CASE_CHANGE, NUMBER_EDGE, gaps_li
 from tagsense.text.segmentation.model import UNIT, WEIGHTS, Weights, weigh
 from tagsense.text.segmentation.sources import gather
 
-FORMAT = 1
+FORMAT = 2
 _building = Lock()
 
 

@@ -6,7 +6,7 @@ Listed words are scored once, by a small network, so that the search only looks 
 
 import json
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -27,48 +27,50 @@ CUTS = (
 )  # fmt: skip
 
 LISTED_PAIRS = 13.0  # two words whose Zipf frequencies add up to more would be listed, if at all usual
-RAREST_PAIRED = 3.0
 
 
 class Weights(NamedTuple):
-    """NumPy arrays, or tensors while they are fitted. A last axis of two is for PART and WHOLE."""
+    """A last axis of two is for PART and WHOLE."""
 
-    direct: Any
-    hidden: Any
-    output: Any
-    spelling: Any  # of an unlisted word: its log probability, and each letter
-    lengths: Any
-    cuts: Any
-    pairs: Any  # being listed, the association, and the surprise of not being listed
+    direct: np.ndarray
+    hidden: np.ndarray
+    output: np.ndarray
+    spelling: np.ndarray  # of an unlisted word: its log probability, and each letter
+    lengths: np.ndarray
+    cuts: np.ndarray
+    pairs: np.ndarray  # being listed, the association, and the surprise of not being listed
 
     @classmethod
     def load(cls, model: str) -> Self:
         stored = json.loads(WEIGHTS.read_text(encoding="utf-8"))[model]
-        return cls(**{name: np.array(values, np.float32) for name, values in stored.items()})
+        weights = cls(**{name: np.array(values, np.float32) for name, values in stored.items()})
+        return weights._replace(output=weights.output.reshape(-1, 2))  # which may have no rows
 
-    def word_scores(self, features: Any) -> Any:
+    def word_scores(self, features: np.ndarray) -> np.ndarray:
         return features @ self.direct + (features @ self.hidden).clip(min=0) @ self.output
 
 
-def word_features(words: pl.DataFrame) -> np.ndarray:
-    """The first is the word's log10 probability, from the lists and its spelling together."""
+def word_features(words: pl.DataFrame, count: int) -> np.ndarray:
+    """The first `count` features. The very first is the word's log10 probability, from the lists and its spelling together."""
     zipf = pl.max_horizontal("zipf", "borrowed", pl.col("web") - 0.3, pl.col("contracted") - 0.5)
     by_spelling = 0.85 * pl.col("spelling") + 6.5
     features = [
         (10**zipf + 10**by_spelling).log10() - 9,
         pl.repeat(1, pl.len()),
+        pl.col("contracted") / 2,
+        pl.col("borrowed") / 2,
+        pl.col("word").str.contains(r"\d"),
+        # The rest do not carry over from English to other languages and scripts.
+        pl.col("word").str.contains(r"^\d+(s|st|nd|rd|th)$"),
         (pl.col("zipf") - 3) / 1.5,
         pl.col("zipf") == 0,
         (pl.col("web") - 3) / 1.5 * (pl.col("web") > 0),
         pl.col("web") > 0,
-        pl.col("contracted") / 2,
-        pl.col("borrowed") / 2,
         pl.col("dictionary"),
         (pl.col("spelling") + 6) / 2.5,
         (pl.col("length").log() - 1.2) * 2,
-        pl.col("word").str.contains(r"\d"),
     ]
-    named = (feature.cast(pl.Float32).alias(str(at)) for at, feature in enumerate(features))
+    named = (feature.cast(pl.Float32).alias(str(at)) for at, feature in enumerate(features[:count]))
     return words.select(named).to_numpy()
 
 
@@ -84,12 +86,12 @@ def cut_features() -> np.ndarray:
 
 def weigh(sources: Sources, weights: Weights) -> Lexicon:
     words, pairs, spelling = sources
-    web = words["web"].to_numpy()
+    paired_as = words["paired"].to_numpy()
     listed = np.zeros(len(words), WORD)
     listed["key"] = words["key"]
-    listed["part"], listed["whole"] = _whole(weights.word_scores(word_features(words))).T
-    commonness = _whole(-weights.pairs[2] * (web - LISTED_PAIRS / 2))
-    listed["commonness"] = np.where(web >= RAREST_PAIRED, commonness, UNPAIRED)
+    listed["part"], listed["whole"] = _whole(weights.word_scores(word_features(words, len(weights.direct)))).T
+    commonness = _whole(-weights.pairs[2] * (paired_as - LISTED_PAIRS / 2))
+    listed["commonness"] = np.where(paired_as > 0, commonness, UNPAIRED)
     paired = np.zeros(len(pairs), PAIR)
     paired["key"] = pairs["key"]
     paired["score"] = _whole(weights.pairs[0] + weights.pairs[1] * pairs["association"].to_numpy())

@@ -22,11 +22,18 @@ _DIGRAPHS = {
     **{lang: {"å": "aa", "ø": "oe", "æ": "ae"} for lang in ("da", "nb")},
 }
 
+_ELIDED = {
+    "fr": "l d j m t s n c qu jusqu lorsqu puisqu",
+    "it": "l d c all dall dell nell sull quest",
+    "ca": "l d m t s n",
+}
+RAREST_PAIRED = 3.0
+
 COLUMNS = ("zipf", "contracted", "borrowed", "web", "dictionary")
 
 
 class Sources(NamedTuple):
-    words: pl.DataFrame  # key, COLUMNS (0 where a list lacks the word), spelling, length
+    words: pl.DataFrame  # key, COLUMNS (0 where a list lacks the word), spelling, length, paired
     pairs: pl.DataFrame  # key, association
     spelling: Spelling
 
@@ -71,10 +78,11 @@ def gather(lang: str, *, web: bool) -> Sources:
         letters = Letters.of(words["word"])
     spelling = Spelling.fit(letters, ((words["zipf"] > 0) & (words["dictionary"] == 0)).to_numpy())
     words = words.with_columns(spelling=spelling.log_probabilities(letters), length=np.diff(letters.offsets))
-    pairs = (
-        _web_pairs(lists["web"]) if web else pl.DataFrame(schema={"key": pl.Int64, "association": pl.Float32})
-    )
-    return Sources(words, pairs, spelling)
+    pairs = _web_pairs(lists["web"]) if web else _elisions(words, lang)
+    in_pairs = pl.col("key").is_in(pl.concat([pairs["left"], pairs["right"]]).implode())
+    paired = pl.when(pl.col("web") >= RAREST_PAIRED).then("web").otherwise(0) if web else in_pairs
+    pairs = pairs.select("association", key=chained(pairs["left"].to_numpy(), pairs["right"].to_numpy()))
+    return Sources(words.with_columns(paired=paired.cast(pl.Float32)), pairs, spelling)
 
 
 def _with_variants(words: pl.DataFrame, lang: str) -> pl.DataFrame:
@@ -123,7 +131,14 @@ def _web_pairs(unigrams: pl.DataFrame) -> pl.DataFrame:
         .join(unigrams, left_on="left", right_on="word")
         .join(unigrams, left_on="right", right_on="word")
     )
-    return pairs.select(
-        key=chained(pairs["key"].to_numpy(), pairs["key_right"].to_numpy()),
-        association=pl.col("both") + 9 - pl.col("zipf") - pl.col("zipf_right"),
-    )
+    association = pl.col("both") + 9 - pl.col("zipf") - pl.col("zipf_right")
+    return pairs.select(left="key", right="key_right", association=association)
+
+
+def _elisions(words: pl.DataFrame, lang: str) -> pl.DataFrame:
+    """`l` is a word before `eau`, and seldom elsewhere."""
+    elided = words.filter(pl.col("word").is_in(_ELIDED.get(lang, "").split()))
+    vowel_first = pl.col("word").str.normalize("NFD").str.contains("^h?[aeiouyœ].")
+    following = words.filter(pl.col("zipf") >= RAREST_PAIRED).filter(vowel_first)
+    pairs = elided.select(left="key").join(following.select(right="key"), how="cross")
+    return pairs.with_columns(association=pl.lit(0, pl.Float32))

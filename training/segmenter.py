@@ -1,0 +1,128 @@
+"""Fit the segmenter's two models and write their weights: `python -m training.segmenter DATA`.
+
+DATA holds `segmentation/` (tags that people split), `posts/` and `bilingual/`.
+"""
+
+import json
+import sys
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from tagsense.evaluation.segmentation import read_splits
+from tagsense.text.frequencies import zipf
+from tagsense.text.hashtags import key
+from tagsense.text.segmentation.lattice import search
+from tagsense.text.segmentation.model import WEIGHTS, Weights, weigh
+from tagsense.text.segmentation.segmenter import BEAM, MARGIN
+from tagsense.text.segmentation.sources import gather
+from tagsense.text.segmentation.written import Written
+from training.segmenter_fit import candidates, fit, joined, prior
+
+LABELLED = {
+    "stan_large_train": "en",
+    "stan_large_dev": "en",
+    "stanford_dev": "en",
+    "boun_dev": "en",
+    "hashset_manual": "en",
+    "nru_hse_ru": "ru",
+}
+CAMEL_CASE, FRENCH = "camel_case_lowered", "french_phrases"
+MADE_ROWS = {CAMEL_CASE: 6000, FRENCH: 3000}
+MADE_IMPORTANCE = 0.3
+STARTS = {"english": prior(features=13, hidden=6), "general": prior(features=5, hidden=0)}
+FOLDS = 5
+
+
+def examples(data: Path) -> pl.DataFrame:
+    """Columns hashtag, gold, set, lang, several and fold. All spellings of a tag share a fold."""
+    sets = {name: read_splits(data / "segmentation" / f"{name}.jsonl") for name in LABELLED}
+    sets |= {CAMEL_CASE: _lowered_camel_case(data), FRENCH: _french_phrases(data)}
+    languages = LABELLED | {CAMEL_CASE: "en", FRENCH: "fr"}
+    rows = pl.concat(
+        part.with_columns(set=pl.lit(name), lang=pl.lit(languages[name]), several=name == CAMEL_CASE)
+        for name, part in sets.items()
+    )
+    folds = pl.Series([zlib.crc32(key(tag).encode()) % FOLDS for tag in rows["hashtag"]])
+    return rows.with_columns(fold=folds).sort("lang", maintain_order=True)
+
+
+def _texts(files: Iterator[Path]) -> pl.Series:
+    return pl.concat(pl.read_ndjson(file, schema={"text": pl.String}) for file in sorted(files))["text"]
+
+
+def _run_together(phrases: pl.Series, name: str) -> pl.DataFrame:
+    gold = phrases.str.to_lowercase().unique().sort().sample(MADE_ROWS[name], seed=0)
+    return pl.DataFrame(
+        {"hashtag": gold.str.replace_all(" ", ""), "gold": gold.reshape((-1, 1)).arr.to_list()}
+    )
+
+
+def _lowered_camel_case(data: Path) -> pl.DataFrame:
+    """Whoever writes #GoodMorning has labelled #goodmorning."""
+    tags = _texts((data / "posts").iterdir()).str.extract_all(r"#([A-Z][a-z]+){2,}\b").explode().drop_nulls()
+    phrases = tags.unique().str.replace_all("#?([A-Z])", " $1").str.strip_chars().str.to_lowercase()
+    # In #HealthforAll and #McDonald the capitals mislead.
+    suspects = phrases.str.extract_all(r"\w+(of|the|for|in|to|and|is|by|on|at|a)\b|\bmc\b").explode().unique()
+    suspects = suspects.filter(pl.Series(zipf(suspects, "en") < 2.5) | (suspects == "mc")).drop_nulls()
+    misleading = phrases.str.split(" ").list.eval(pl.element().is_in(suspects.implode())).list.any()
+    return _run_together(phrases.filter(~misleading), CAMEL_CASE)
+
+
+def _french_phrases(data: Path) -> pl.DataFrame:
+    """One to four words of running text, ending in a long one; every other phrase loses its accents."""
+    texts = _texts((data / "bilingual").glob("*.fr.jsonl.gz")).str.replace_all(r"\S*[#@/]\S*", ".")
+    texts = texts.str.replace_all(r"(?i)aujourd.hui", "aujourdhui").str.replace_all("['’]", " ")
+    phrases = pl.concat(texts.str.extract_all(rf"\b(\p{{L}}+ ){{{n}}}\p{{L}}{{3,}}\b") for n in range(4))
+    phrases = phrases.explode().drop_nulls()
+    plain = phrases.str.normalize("NFD").str.replace_all(r"\p{M}", "")
+    return _run_together(pl.concat([phrases.gather_every(2), plain.gather_every(2, 1)]), FRENCH)
+
+
+class Trainer:
+    """The general model learns from every language, with English stripped of its web counts."""
+
+    def __init__(self, name: str, rows: pl.DataFrame) -> None:
+        english = name == "english"
+        self.rows = rows.filter(lang="en") if english else rows
+        self._start = STARTS[name]
+        parts = self.rows.partition_by("lang", as_dict=True)
+        self._sources = {lang: gather(lang, web=english) for (lang,) in parts}
+        self._candidates = joined(
+            [candidates(part, self._sources[lang], self._start) for (lang,), part in parts.items()]
+        )
+
+    def fit(self, held_out: int | None = None) -> Weights:
+        importance = np.where(self.rows["set"].is_in(list(MADE_ROWS)), MADE_IMPORTANCE, 1)
+        return fit(
+            self._candidates, importance * self.rows["fold"].ne_missing(held_out).to_numpy(), self._start
+        )
+
+    def cross_validate(self, languages: list[str]) -> pl.DataFrame:
+        """The rows of these languages, each with the `words` that weights fitted on the other folds find."""
+        found = []
+        for fold in range(FOLDS):
+            weights = self.fit(fold)
+            for lang in languages:
+                rows = self.rows.filter(fold=fold, lang=lang)
+                written = Written.many(rows["hashtag"])
+                paths = search(written.letters, weigh(self._sources[lang], weights), BEAM, MARGIN)
+                found.append(rows.with_columns(words=written.word_lists(paths.starts[0])))
+        return pl.concat(found)
+
+
+def main(data: Path) -> None:
+    rows = examples(data)
+    models = []
+    for name in STARTS:
+        fitted = Trainer(name, rows).fit()._asdict()
+        lines = (f'    "{part}": {json.dumps(values.round(3).tolist())}' for part, values in fitted.items())
+        models.append(f'  "{name}": {{\n' + ",\n".join(lines) + "\n  }")
+    WEIGHTS.write_text("{\n" + ",\n".join(models) + "\n}\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
