@@ -58,7 +58,7 @@ def _orthonormal(vectors: np.ndarray) -> np.ndarray:
 
 def largest(values: np.ndarray, count: int) -> np.ndarray:
     """The places of the `count` largest values, largest first; of equals, the earliest."""
-    if count >= len(values):
-        return np.argsort(-values, kind="stable")
+    if not 0 < count < len(values):
+        return np.argsort(-values, kind="stable")[:count]
     places = np.flatnonzero(values >= np.partition(values, -count)[-count])
     return places[np.argsort(-values[places], kind="stable")[:count]]

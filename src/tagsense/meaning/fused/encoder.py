@@ -11,6 +11,9 @@ from tagsense.meaning.fused.algebra import centred, side_by_side, softmax, unit
 
 _HALF_MATURE_TAGS = 300
 
+Places = tuple[np.ndarray, np.ndarray]
+"""Unit vectors (theme, then detail), and each one's cell: the landmark nearest to it."""
+
 
 @dataclass(frozen=True)
 class Encoder:
@@ -26,8 +29,7 @@ class Encoder:
     detail_axes: np.ndarray
     weights: np.ndarray  # of theme and of detail
 
-    def encode(self, wording: np.ndarray, usage: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Unit vectors (theme, then detail), and the landmark nearest to each."""
+    def encode(self, wording: np.ndarray, usage: np.ndarray) -> Places:
         wording, usage = centred(wording, self.wording_mean), centred(usage, self.usage_mean)
         context = unit(side_by_side([wording, usage], self.context_weights) @ self.context_axes)
         nearness = context @ self.landmarks.T

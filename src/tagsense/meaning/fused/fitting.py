@@ -1,9 +1,14 @@
 """Fit the fused space on the most-used hashtags, with no labels, and then place every hashtag in it."""
 
+from collections.abc import Iterable
+from functools import partial
+
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from tagsense.base.files import Files
+from tagsense.base.workers import Workers
 from tagsense.graph.graph import Graph
 from tagsense.meaning.fused.algebra import (
     centred,
@@ -13,7 +18,7 @@ from tagsense.meaning.fused.algebra import (
     side_by_side,
     unit,
 )
-from tagsense.meaning.fused.encoder import Encoder, blend, maturity_mix
+from tagsense.meaning.fused.encoder import Encoder, Places, blend, maturity_mix
 from tagsense.meaning.fused.languages import language_axes, main_languages, without, word_weights
 from tagsense.meaning.fused.lexicon import Lexicon
 from tagsense.meaning.fused.static import static_vectors
@@ -34,7 +39,13 @@ FOCUS = (6.0, 14.0)
 WHITENING = (0.0, 0.5)
 
 
-def fit_space(graph: Graph, files: Files) -> None:
+def fit_space(graph: Graph, files: Files, threads: int | None = None) -> None:
+    # BLAS's own threads mostly spin on matrices this small, and their number would change the last digits.
+    with threadpool_limits(1, "blas"), Workers(threads) as workers:
+        _fit(graph, files, workers)
+
+
+def _fit(graph: Graph, files: Files, workers: Workers) -> None:
     terms = choose_terms(graph)
     core = commonest(graph.hashtags, CORE_TAGS)
     bags = terms.bags(core)
@@ -46,14 +57,13 @@ def fit_space(graph: Graph, files: Files) -> None:
     latent = without(latent, language_axes(bags, latent, tag_languages))
     wording = bags @ static
     encoder = fit_encoder(wording, bags @ latent, maturity_mix(graph.hashtags["posts"].to_numpy()))
-    vectors, cells = _place_all(terms, np.hstack([static, latent]), encoder)
 
+    place = partial(_place, terms, np.hstack([static, latent]), encoder)
+    _write_places(workers.map(place, range(0, len(graph.hashtags), BATCH_TAGS)), len(graph.hashtags), files)
     encoder.write(files / "encoder")
     Lexicon(terms.spelled, weights, latent[: len(weights)], static_languages).write(files / "lexicon")
-    files.write_array("vectors", vectors)
-    files.write_array("cells", cells)
     files.write_array("core", core)
-    files.write_array("core_vectors", vectors[core])
+    files.write_array("core_vectors", files.array("vectors")[core])
     files.write_array("readout", _readout(encoder, wording))
 
 
@@ -96,17 +106,24 @@ def fit_encoder(wording: np.ndarray, usage: np.ndarray, mix: np.ndarray) -> Enco
     )
 
 
-def _place_all(terms: Terms, table: np.ndarray, encoder: Encoder) -> tuple[np.ndarray, np.ndarray]:
-    hashtags = terms.graph.hashtags
-    vectors = np.empty((len(hashtags), THEME_DIMENSIONS + DETAIL_DIMENSIONS), np.float32)
-    cells = np.empty(len(hashtags), np.int16)
-    for start in range(0, len(hashtags), BATCH_TAGS):
-        rows = slice(start, start + BATCH_TAGS)
-        wording, usage = np.hsplit(terms.bags(rows) @ table, [len(encoder.wording_mean)])
-        silent = np.flatnonzero(~wording.any(axis=1))  # all their words are too rare to be terms
-        wording[silent] = static_vectors(hashtags["hashtag"].gather(start + silent).to_list())
-        vectors[rows], cells[rows] = encoder.encode(wording, usage)
-    return vectors, cells
+def _place(terms: Terms, table: np.ndarray, encoder: Encoder, first: int) -> Places:
+    bags = terms.bags(slice(first, first + BATCH_TAGS))
+    wording, usage = np.hsplit(bags @ table, [len(encoder.wording_mean)])
+    silent = np.flatnonzero(~wording.any(axis=1))  # all their words are too rare to be terms
+    wording[silent] = static_vectors(terms.graph.hashtags["hashtag"].gather(first + silent).to_list())
+    return encoder.encode(wording, usage)
+
+
+def _write_places(batches: Iterable[Places], tags: int, files: Files) -> None:
+    """Batch by batch: a million tags' vectors would take a gigabyte."""
+    shape = (tags, THEME_DIMENSIONS + DETAIL_DIMENSIONS)
+    cells = []
+    with files.new_path("vectors.npy").open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": shape})
+        for vectors, nearest in batches:
+            file.write(np.ascontiguousarray(vectors, "<f4").data)
+            cells.append(nearest.astype(np.int16))
+    files.write_array("cells", np.concatenate(cells))
 
 
 def _readout(encoder: Encoder, wording: np.ndarray) -> np.ndarray:

@@ -16,13 +16,14 @@ from tagsense.meaning.fused.encoder import Encoder, maturity_mix
 if TYPE_CHECKING:
     from tagsense.meaning.fused.lexicon import Lexicon
 
-RELATED = 0.35
+RELATED = 0.4
 """The score from which two tags count as related."""
 STRONGLY_RELATED = 0.6
 
-_SETTLED_POSTS = 10
+_SETTLED_POSTS = 6
 _LEAST_TRUST = 0.65
 _CELLS_SEARCHED = 3
+_MOST_SCORED = 4000
 
 
 class Space:
@@ -51,27 +52,20 @@ class Space:
     def nearest(
         self, vector: np.ndarray, n: int, own_row: int | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Up to `n` rows and their scores, best first. A rare tag's score is discounted by `trust`."""
+        """Up to `n` rows and their scores, highest first. To be listed, a rare tag must be much nearer."""
         cosines = self.core_vectors @ vector
-        others = self._rare_candidates(cosines, n, own_row)
+        others = self._outside_core(cosines, n, own_row)
         rows = np.concatenate([self.core, others])
-        scores = np.concatenate([cosines, self.vectors[others] @ vector]).clip(0, 1) * self.trust[rows]
+        scores = np.concatenate([cosines, self.vectors[others] @ vector]).clip(0, 1)
         scores[rows == own_row] = 0
-        best = largest(scores, n)
-        best = best[scores[best] > 0]
-        return rows[best], scores[best]
-
-    @cached_property
-    def trust(self) -> np.ndarray:
-        """1 for a tag with enough posts to have settled, and less for one whose place may be chance."""
-        posts = self.graph.hashtags["posts"].to_numpy()
-        settled = np.clip(np.percentile(posts, 95), 2, _SETTLED_POSTS)
-        return np.interp(np.log(posts), (0, np.log(settled)), (_LEAST_TRUST, 1)).astype(np.float32)
+        listed = largest(scores * self._trust(rows), n)
+        listed = listed[largest(scores[listed], np.count_nonzero(scores[listed]))]
+        return rows[listed], scores[listed]
 
     @cached_property
     def maturity_mix(self) -> np.ndarray:
         """How much a setting for a tiny corpus, and one for a vast corpus, each count here."""
-        return maturity_mix(self.graph.hashtags["posts"].to_numpy())
+        return maturity_mix(self._posts)
 
     def wording_probes(self, texts: Sequence[Sequence[str]]) -> np.ndarray:
         """A column for each list of words (last row: a bias) that reads how near a tag is to it.
@@ -80,18 +74,33 @@ class Space:
         """
         return self._files.array("readout") @ unit(self._lexicon.sums(texts)[0]).T
 
-    def _rare_candidates(self, core_cosines: np.ndarray, n: int, own_row: int | None) -> np.ndarray:
-        """Tags outside the core that lie near the best in it, or are posted with the tag itself."""
-        wanted = np.full(len(self.vectors), n * 10 > len(self.core))
+    def _trust(self, rows: np.ndarray) -> np.ndarray:
+        """1 for a tag with enough posts to have settled, and less for one whose place may be chance."""
+        return np.interp(np.log(self._posts[rows]), (0, np.log(_SETTLED_POSTS)), (_LEAST_TRUST, 1))
+
+    def _outside_core(self, core_cosines: np.ndarray, n: int, own_row: int | None) -> np.ndarray:
+        """The other tags worth scoring: those in the cells of the best so far, or posted with the tag."""
+        if n * 10 > len(self.core):
+            return np.flatnonzero(self._is_outside)
         guides = self.core[largest(core_cosines, _CELLS_SEARCHED)]
+        companions = np.zeros(0, np.int64)
         if own_row is not None:
             guides = np.append(guides, own_row)
             together = self.graph.tag_tag
-            wanted[together.indices[together.indptr[own_row] : together.indptr[own_row + 1]]] = True
-        for cell in np.unique(self._cells[guides]):
-            wanted |= self._cells == cell
-        wanted[self.core] = False
-        return np.flatnonzero(wanted)
+            span = slice(*together.indptr[own_row : own_row + 2])
+            companions = together.indices[span][largest(together.data[span], _MOST_SCORED // 4)]
+        is_near = np.logical_or.reduce([self._cells == cell for cell in self._cells[guides]])
+        near = np.flatnonzero(is_near & self._is_outside)
+        near = near[largest(self._posts[near], _MOST_SCORED)]
+        return np.union1d(near, companions[self._is_outside[companions]])
+
+    @cached_property
+    def _is_outside(self) -> np.ndarray:
+        return np.bincount(self.core, minlength=len(self.vectors)) == 0
+
+    @cached_property
+    def _posts(self) -> np.ndarray:
+        return self.graph.hashtags["posts"].to_numpy()
 
     @cached_property
     def _cells(self) -> np.ndarray:
