@@ -8,14 +8,14 @@ import polars as pl
 from scipy.special import expit
 
 from tagsense.base.errors import TagsenseError
-from tagsense.bilingual.lexicon import Bags, learn_lexicon, stems
+from tagsense.bilingual.lexicon import MOST_PAIRS, Bags, learn_lexicon, stems
 from tagsense.bilingual.matching import best_first
 from tagsense.bilingual.spelling import plain_all
 from tagsense.bilingual.timeline import Matches
 from tagsense.text.frequencies import zipf
 from tagsense.text.layout import Region, regions
 from tagsense.text.segmentation.segmenter import Segmenter
-from tagsense.text.tokens import Kind, tokenize
+from tagsense.text.tokens import Kind, Tokens, tokenize
 
 MOST_TAGS = 100  # in one post; every tag is compared with every tag of the translation
 _FUNCTION_WORD = 6.3  # the Zipf frequency of the likes of "for" and "des"
@@ -44,24 +44,24 @@ class Side:
     lang: str
 
     @cached_property
-    def _tokens(self) -> pl.DataFrame:
-        tokens = tokenize(self.texts)
-        lengths = np.diff(tokens.offsets)[tokens.post]
-        columns = {
-            "pair": tokens.post,
-            "kind": tokens.kind,
-            "region": regions(tokens, self.texts),
-            "place": (np.arange(len(tokens.post)) - tokens.offsets[tokens.post] + 0.5) / lengths,
-            "hashtag": tokens.form_keys.gather(tokens.form),
-            "spelling": tokens.form_bodies.str.normalize("NFC").gather(tokens.form),
-            "stem": stems(tokens.form_keys).gather(tokens.form),
-        }
-        return pl.DataFrame(columns).with_row_index("token")
+    def _tokens(self) -> Tokens:
+        return tokenize(self.texts)
+
+    def _of_kind(self, kind: Kind, **by_form: pl.Series) -> pl.DataFrame:
+        at = np.flatnonzero(self._tokens.kind == kind)
+        columns = {name: column.gather(self._tokens.form[at]) for name, column in by_form.items()}
+        return pl.DataFrame({"pair": self._tokens.post[at], "token": at, **columns})
 
     @cached_property
     def tags(self) -> pl.DataFrame:
         """One row for each use of a tag, with the stems of its words other than function words."""
-        tags = self._tokens.filter(pl.col("kind") == Kind.HASHTAG.value).drop("kind", "stem")
+        tokens = self._tokens
+        tags = self._of_kind(
+            Kind.HASHTAG, hashtag=tokens.form_keys, spelling=tokens.form_bodies.str.normalize("NFC")
+        )
+        pair, at = tags["pair"].to_numpy(), tags["token"].to_numpy()
+        place = (at - tokens.offsets[pair] + 0.5) / np.diff(tokens.offsets)[pair]
+        tags = tags.with_columns(region=regions(tokens, self.texts)[at], place=place)
         if tags.height and tags["pair"].unique_counts().max() > MOST_TAGS:  # type: ignore[operator]
             raise TagsenseError(f"a post has more than the limit of {MOST_TAGS} hashtags")
         # Of a tag's spellings, the one with most capitals inside it shows its words best.
@@ -87,7 +87,7 @@ class Side:
     @cached_property
     def words(self) -> pl.DataFrame:
         """The untagged words."""
-        return self._tokens.filter(pl.col("kind") == Kind.WORD.value).select("pair", "token", "stem")
+        return self._of_kind(Kind.WORD, stem=stems(self._tokens.form_keys))
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ class Counterparts:
             ~pl.col("stems_target").list.contains(pl.col("other")).any().over("use", "stems")
         )
         beside = missing.join(self.target.words, left_on=["pair", "other"], right_on=["pair", "stem"]).filter(
-            (pl.col("token_right").cast(pl.Int64) - pl.col("token_target")).abs() <= _NEAR
+            (pl.col("token_right") - pl.col("token_target")).abs() <= _NEAR
         )
         one_word = (pl.col("words_target") == 1) & pl.col("spelling_target").str.contains(
             r"^\p{L}\p{Ll}{3,}$"
@@ -150,7 +150,8 @@ class Counterparts:
     @cached_property
     def lexicon(self) -> pl.DataFrame:
         """Stems that translate each other."""
-        bags = Bags.of(self.source.texts, self.target.texts)
+        step = self.pairs.height // MOST_PAIRS + 1
+        bags = Bags.of(self.source.texts[::step], self.target.texts[::step])
         rows, columns = learn_lexicon(bags.source, bags.target).tocoo().coords
         learned = pl.DataFrame(
             {"stem": bags.vocabulary.gather(rows), "other": bags.vocabulary.gather(columns)}
@@ -201,7 +202,11 @@ def _share(part: str, whole: str) -> pl.Expr:
 def _with_meanings(side: Side, other: Side, lexicon: pl.DataFrame) -> pl.DataFrame:
     """The tags, with their stems' translations and the share of them that the other post has untagged."""
     translated = side.tags.select("use", "pair", stem="stems").explode("stem").join(lexicon, on="stem")
-    untagged = other.words.select("pair", other="stem", untagged=True).unique()
+    untagged = (
+        other.words.join(side.tags, on="pair", how="semi")
+        .select("pair", other="stem", untagged=True)
+        .unique()
+    )
     meanings = (
         translated.join(untagged, on=["pair", "other"], how="left")
         .group_by("use")

@@ -10,12 +10,16 @@ from tagsense.base.progress import remark
 from tagsense.bilingual.glossary import COLUMNS, Glossary, sheet_entries
 from tagsense.bilingual.sheets import read_sides
 from tagsense.bilingual.spelling import as_tag
-from tagsense.tables.writing import format_of, whole_file, write_table
+from tagsense.tables.writing import whole_file, write_table
 from tagsense.text.hashtags import key
+
+_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
 
 
 def update_sheet(learned: Glossary, path: Path, encoding: str | None = None) -> Glossary:
     """Changed, added and deleted rows stay so. Added columns stay, as do tags that were not seen again."""
+    if path.suffix.lower() not in _SUFFIXES:
+        raise TagsenseError(f"{path}: end a glossary's name in one of {', '.join(_SUFFIXES)}")
     # A deleted row leaves no trace in the sheet, so the tags ever offered are listed beside it.
     record = path.with_name(f".{path.name}.offered")
     offered: set[str] = set()
@@ -34,9 +38,8 @@ def update_sheet(learned: Glossary, path: Path, encoding: str | None = None) -> 
         remark(f"{path}: kept {len(edits):,} edited rows and {len(deleted):,} deletions")
     rows = glossary.to_frame()
     _write(rows if notes is None else rows.join(notes, on="source", how="left", maintain_order="left"), path)
-    if path.is_file():
-        with whole_file(record) as draft:
-            draft.write_text("\n".join(sorted(offered.union(rows["source"]))), encoding="utf-8")
+    with whole_file(record) as draft:
+        draft.write_text("\n".join(sorted(offered.union(rows["source"]))), encoding="utf-8")
     return glossary
 
 
@@ -67,6 +70,6 @@ def _notes(sheet: pl.DataFrame) -> pl.DataFrame | None:
 
 def _write(rows: pl.DataFrame, path: Path) -> None:
     with whole_file(path) as draft:
-        write_table(rows, draft, format_of(path))
-        if format_of(path) in ("csv", "tsv") and draft.is_file():  # without the mark, Excel garbles accents
+        write_table(rows, draft)
+        if path.suffix.lower() in (".csv", ".tsv"):  # without the mark, Excel garbles accents
             draft.write_bytes(BOM_UTF8 + draft.read_bytes().removeprefix(BOM_UTF8))

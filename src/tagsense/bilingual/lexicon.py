@@ -12,7 +12,7 @@ from tagsense.text.tokens import Kind, Tokens, tokenize
 STEM = 5  # letters; words that share so many are taken for cognates, or forms of one word
 _MIN_PAIRS = 3
 _MIN_DICE = 0.15
-_MOST_PAIRS = 20_000  # more teach little, and the work grows with the square of a post's length
+MOST_PAIRS = 20_000  # more teach little, and the work grows with the square of a post's length
 _LONGEST_TAUGHT = 150  # stems
 
 
@@ -58,7 +58,7 @@ def learn_lexicon(source: sparse.csr_array, target: sparse.csr_array) -> sparse.
     A stem always goes with itself, which covers names, numbers, links and cognates.
     """
     short = np.flatnonzero(np.maximum(np.diff(source.indptr), np.diff(target.indptr)) <= _LONGEST_TAUGHT)
-    taught = short[:: len(short) // _MOST_PAIRS + 1]
+    taught = short[:: len(short) // MOST_PAIRS + 1]
     source, target = source[taught], target[taught]
     together = (source.T @ target).tocoo()
     rows, columns = together.coords

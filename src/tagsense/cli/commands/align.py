@@ -21,7 +21,7 @@ def align(
     target_lang: TargetLang,
     target: Annotated[
         Path | None,
-        typer.Argument(metavar="[TARGET]", help="Its twin. Without one, SOURCE is split by language."),
+        typer.Argument(metavar="TARGET", help="Its twin. Without one, SOURCE is split by language."),
     ] = None,
     method: Annotated[
         Literal["content", "time"], typer.Option(help="Use what the posts say too, or their times alone.")

@@ -58,6 +58,7 @@ def glossary(
     from tagsense.bilingual.learning import learn
     from tagsense.cli.sections import show_sections
 
+    output = None if str(output) == "-" else output
     if audit and output and audit.resolve() == output.resolve():
         raise TagsenseError("the glossary and the audit need a file each")
     learned, found = learn(
