@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from tagsense.kb.store import KnowledgeBase
 
 KIND = "analysis"
+UNKNOWN_LANGUAGE = "und"
 NO_TIME = np.iinfo(np.int64).min
 
 
@@ -57,7 +58,7 @@ class Graph:
 
     @cached_property
     def entities(self) -> pl.DataFrame:
-        """entity (the knowledge base's number), id, title, description, url, categories, from_mention, posts."""
+        """entity (its number in `kb`), id, title, description, url, categories, from_mention, posts."""
         return self.files.table("entities")
 
     @cached_property

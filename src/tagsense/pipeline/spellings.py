@@ -5,9 +5,9 @@ from collections import Counter
 import polars as pl
 
 from tagsense.base.files import Files
+from tagsense.graph.graph import UNKNOWN_LANGUAGE
 from tagsense.kb.store import KnowledgeBase
 from tagsense.pipeline.numbering import Numbering
-from tagsense.pipeline.survey import UNKNOWN_LANGUAGE
 from tagsense.text.hashtags import fold_all
 from tagsense.text.segmentation.segmenter import Segmenter
 

@@ -11,7 +11,7 @@ import polars as pl
 from tagsense.base.files import Files
 from tagsense.base.progress import track
 from tagsense.graph.counts import Tally
-from tagsense.graph.graph import NO_TIME
+from tagsense.graph.graph import NO_TIME, UNKNOWN_LANGUAGE
 from tagsense.graph.segments import Segment
 from tagsense.pipeline.run import Run
 from tagsense.posts.tags import post_hashtags
@@ -22,7 +22,6 @@ from tagsense.text.tokens import Kind, Tokens, tokenize
 
 SEGMENT_POSTS = 32_768
 SEGMENT_BYTES = 16_000_000
-UNKNOWN_LANGUAGE = "und"
 SPELLINGS = pl.Schema({"spelling": pl.String, "mention": pl.Boolean, "lang": pl.String, "posts": pl.Int64})
 
 Job = tuple[Segment, pl.DataFrame | None]

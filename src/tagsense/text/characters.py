@@ -24,7 +24,8 @@ _CLASSES = {
     EMOJI_TAIL: r"[\ufe0e\ufe0f\u20e3\p{Emoji_Modifier}\U000e0020-\U000e007f]",
     FLAG_HALF: r"\p{Regional_Indicator}",
     HANDLE: r"[A-Za-z0-9_]",
-    URL_STOP: r"[<>\"“”«»…\u3000-\u303f\uff01-\uff0f\uff1a-\uff20\p{Extended_Pictographic}\p{Regional_Indicator}]",
+    URL_STOP: r"[<>\"“”«»…\u3000-\u303f\uff01-\uff0f\uff1a-\uff20"
+    r"\p{Extended_Pictographic}\p{Regional_Indicator}]",
 }
 
 

@@ -87,7 +87,7 @@ def _host_end(text: np.ndarray, classes: np.ndarray, at: int) -> tuple[int, int]
             end, last = scan, label
         if follows == DOT:
             label = scan + 1
-        if follows == DOT or follows == HYPHEN:  # noqa: SIM109, PLR1714
+        if follows == DOT or follows == HYPHEN:  # noqa: SIM109
             scan += 1
     return end, last
 
@@ -173,7 +173,7 @@ def _mention_end(text: np.ndarray, classes: np.ndarray, at: int) -> int:
 @lean_kernel
 def _emoji_end(text: np.ndarray, classes: np.ndarray, at: int) -> int:
     first = text[at]
-    if first == HASH or first == STAR or classes[first] & DIGIT:  # noqa: SIM109, PLR1714
+    if first == HASH or first == STAR or classes[first] & DIGIT:  # noqa: SIM109
         cap = at + 1 + (text[at + 1] == SELECTOR)
         return cap + 1 if text[cap] == KEYCAP else at
     if not classes[first] & PICTURE:

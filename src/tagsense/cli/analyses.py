@@ -1,0 +1,35 @@
+"""Arguments that the commands over an analysis share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+if TYPE_CHECKING:
+    from tagsense.analysis import Analysis
+
+MeasureName = Literal[
+    "fused", "exp-cos-entity", "topk-pairs", "cos-ppr", "cos-entity", "cos-text", "cos-llda"
+]
+FeatureName = Literal["fused", "categories", "words", "mixed"]
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder that analyze wrote.")]
+Tag = Annotated[str, typer.Argument(metavar="TAG", help="With or without #, in any case. Quote the #.")]
+Measure = Annotated[MeasureName, typer.Option("--measure", help="How relatedness is measured.")]
+Count = Annotated[int, typer.Option("-n", metavar="N", help="How many to show.")]
+Seed = Annotated[int, typer.Option("--seed", metavar="S", min=0, help="The same seed gives the same result.")]
+Depth = Annotated[int, typer.Option(metavar="N", help="Levels of the category graph to walk.")]
+
+
+def open_analysis(folder: Path) -> Analysis:
+    from tagsense.analysis import Analysis
+
+    return Analysis.open(folder)
+
+
+def listed_tags(path: Path | None, encoding: str | None) -> list[str] | None:
+    from tagsense.tables.reading import read_lines
+
+    return None if path is None else read_lines(path, encoding=encoding)

@@ -1,0 +1,183 @@
+"""`tagsense analyze`, `add`, `refit` and `info`: making and keeping an analysis."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from tagsense.cli.analyses import Folder, open_analysis
+from tagsense.cli.commands.kb import Scheduler, WorkerCount
+from tagsense.cli.options import (
+    AuthorColumn,
+    DateColumn,
+    DateFormat,
+    Encoding,
+    Format,
+    IdColumn,
+    Output,
+    PostsArgument,
+    TextColumn,
+)
+from tagsense.cli.output import show
+from tagsense.cli.terminal import say
+
+if TYPE_CHECKING:
+    from tagsense.analysis import Analysis
+
+app = typer.Typer()
+
+TOP_TAGS = 12
+Knowledge = Annotated[
+    str | None,
+    typer.Option(
+        "--kb", metavar="KB", help="A knowledge base's folder or installed name, or 'posts' for no Wikipedia."
+    ),
+]
+NoReport = Annotated[bool, typer.Option("--no-report", help="Do not write DIR/report.html.")]
+NoPosts = Annotated[bool, typer.Option("--no-posts", help="Quote no post in the report.")]
+
+
+@app.command()
+def analyze(
+    paths: PostsArgument,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")],
+    kb: Knowledge = None,
+    lang: Annotated[str | None, typer.Option(metavar="L", help="The language of every post.")] = None,
+    no_report: NoReport = False,
+    no_posts: NoPosts = False,
+    rho: Annotated[float, typer.Option(help="The least score of an annotation.")] = 0.15,
+    min_weight: Annotated[int, typer.Option(help="The least posts on a hashtag-entity edge.")] = 2,
+    min_relatedness: Annotated[float, typer.Option(help="The least weight of an entity edge.")] = 0.5,
+    posts_per_tag: Annotated[
+        int | None, typer.Option(metavar="N", help="Learn from each hashtag's first N posts only.")
+    ] = None,
+    read_tags: Annotated[bool, typer.Option(help="Read hashtags and mentions as words.")] = True,
+    linker: Annotated[Literal["posts", "tagme"], typer.Option(help="tagme is TagMe as published.")] = "posts",
+    keep_repeats: Annotated[
+        bool, typer.Option("--keep-repeats", help="Count every repeat and repost.")
+    ] = False,
+    workers: WorkerCount = None,
+    scheduler: Scheduler = None,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
+    date_column: DateColumn = None,
+    author_column: AuthorColumn = None,
+    date_format: DateFormat = None,
+    encoding: Encoding = None,
+) -> None:
+    """Work out what the hashtags in some posts mean, and write an explorer page.
+
+    Without --kb, the installed Wikipedia of the posts' language is used, or else the posts themselves.
+
+    Example: tagsense analyze examples/posts.csv -o demo
+    """
+    from tagsense.analysis import analyze
+    from tagsense.graph.settings import Settings
+    from tagsense.posts.options import ReadOptions
+
+    settings = Settings(
+        lang, rho, min_weight, min_relatedness, posts_per_tag, read_tags, linker, keep_repeats
+    )
+    reading = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding)
+    analysis = analyze(
+        paths, output, kb=kb, workers=workers, scheduler=scheduler, **vars(settings), **vars(reading)
+    )
+    say(analysis.summary() + "\n")
+    _show_top_tags(analysis)
+    say(f"\nAsk more, as in: tagsense explain {output} '#{analysis.hashtags['spelling'][0]}'")
+    _renew_report(analysis, not no_report, no_posts)
+
+
+@app.command()
+def add(
+    folder: Folder,
+    paths: PostsArgument,
+    workers: WorkerCount = None,
+    scheduler: Scheduler = None,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
+    date_column: DateColumn = None,
+    author_column: AuthorColumn = None,
+    date_format: DateFormat = None,
+    encoding: Encoding = None,
+) -> None:
+    """Fold new posts into an analysis. Posts seen before are not counted twice.
+
+    Example: tagsense add demo this-week.jsonl
+    """
+    from tagsense.posts.options import ReadOptions
+
+    analysis = open_analysis(folder)
+    before = len(analysis.graph.posts)
+    reading = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding)
+    analysis.add(paths, workers=workers, scheduler=scheduler, **vars(reading))
+    say(f"Added {len(analysis.graph.posts) - before:,} new posts. Now: {analysis.summary()}")
+    _renew_report(analysis, False)
+
+
+@app.command()
+def refit(
+    folder: Folder, kb: Knowledge = None, workers: WorkerCount = None, scheduler: Scheduler = None
+) -> None:
+    """Analyse an analysis's stored posts afresh, after many adds or with other knowledge.
+
+    Example: tagsense refit demo --kb simple
+    """
+    analysis = open_analysis(folder).refit(kb=kb, workers=workers, scheduler=scheduler)
+    say(analysis.summary())
+    _renew_report(analysis, False)
+
+
+@app.command()
+def info(
+    folder: Folder,
+    degrees: Annotated[bool, typer.Option("--degrees", help="The degree distributions instead.")] = False,
+    format: Format = None,
+    output: Output = None,
+) -> None:
+    """Show what an analysis holds, and the statistics of its Hashtag-Entity graph.
+
+    Example: tagsense info demo --degrees -o degrees.csv
+    """
+    import polars as pl
+
+    analysis = open_analysis(folder)
+    say(analysis.summary())
+    if degrees:
+        return show(analysis.degree_distributions(), format, output)
+    statistics = analysis.graph_statistics()
+    values = pl.Series(list(statistics.values()), dtype=pl.Float64).round(2)
+    if format in (None, "table") and output is None:
+        values = pl.Series([f"{value:,.2f}".removesuffix(".00") for value in values])
+    show(pl.DataFrame({"statistic": list(statistics), "value": values}), format, output)
+
+
+def _show_top_tags(analysis: Analysis) -> None:
+    import polars as pl
+
+    top = analysis.hashtags.head(TOP_TAGS)["hashtag"]
+    topics = analysis.classify(tags=top)
+    rows = [
+        {
+            "hashtag": f"#{tag.spelling}",
+            "posts": tag.posts,
+            "topic": topic if confidence >= 0.5 else None,
+            "about": ", ".join(entity.title for entity in tag.entities),
+            "nearest": " ".join(f"#{near.hashtag}" for near in tag.neighbours),
+        }
+        for tag, topic, confidence in zip(
+            analysis.explain_many(top, 3), topics["topic"], topics["confidence"], strict=True
+        )
+    ]
+    show(pl.DataFrame(rows))
+
+
+def _renew_report(analysis: Analysis, write: bool, no_posts: bool = False) -> None:
+    from tagsense.analysis import REPORT
+
+    if write:
+        say(f"Explore it in a browser: {analysis.report(posts=not no_posts)}")
+    elif (analysis.path / REPORT).exists():
+        say(f"{REPORT} shows the analysis as it was: write it again with tagsense report.")

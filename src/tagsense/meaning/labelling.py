@@ -1,0 +1,74 @@
+"""Give hashtags their topics, by whichever classifier the user's request calls for."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from tagsense.base.errors import TagsenseError
+from tagsense.base.progress import warn
+from tagsense.meaning.fused.space import Space
+from tagsense.meaning.measures.names import FUSED
+from tagsense.meaning.placing import Asked
+from tagsense.meaning.topics import PAPER_TOPICS, from_labels, from_names
+
+
+def classify(
+    space: Space,
+    asked: Asked,
+    topics: Sequence[str] | None,
+    labels: pl.DataFrame | None,
+    features: str,
+    depth: int,
+    may_abstain: bool,
+    multi_label: bool,
+) -> pl.DataFrame:
+    if topics is not None and labels is not None:
+        raise TagsenseError("give topic names or labels, not both")
+    if features != FUSED:
+        return _as_published(space, asked, labels, features, depth, may_abstain, multi_label)
+    if labels is None:
+        classifier = from_names(space, PAPER_TOPICS if topics is None else topics)
+    else:
+        labels = tidy_labels(labels)
+        known = Asked.of(space, labels["hashtag"])
+        known.warn_of_unseen(space)
+        classifier = from_labels(space, known.vectors(space), labels["topic"].to_list())
+    asked.warn_of_unseen(space)
+    return classifier.classify(asked.vectors(space), may_abstain=may_abstain, multi_label=multi_label)
+
+
+def tidy_labels(labels: pl.DataFrame) -> pl.DataFrame:
+    """Only filled rows, and one spelling for topics that differ in case alone."""
+    filled = labels.drop_nulls(["hashtag", "topic"])
+    if len(filled) < len(labels):
+        warn(f"{len(labels) - len(filled):,} labels lack a hashtag or a topic, and are left out.")
+    topic = pl.col("topic")
+    return filled.with_columns(topic.first().over(topic.str.to_lowercase()))
+
+
+def _as_published(
+    space: Space,
+    asked: Asked,
+    labels: pl.DataFrame | None,
+    features: str,
+    depth: int,
+    may_abstain: bool,
+    multi_label: bool,
+) -> pl.DataFrame:
+    from tagsense.meaning.classifier import classify_rows, feature_vectors
+
+    if labels is None:
+        feature_vectors(
+            space.graph, asked.rows[:0], features, depth
+        )  # a lack of categories is the first thing to say
+        raise TagsenseError(f"--features {features} learns from examples: give them with --labels")
+    labels = tidy_labels(labels)
+    known = Asked.of(space, labels["hashtag"])
+    known.warn_of_unseen(space, "not learned from")
+    asked.warn_of_unseen(space, "given no topic")
+    topics = labels["topic"].filter(known.in_corpus).to_list()
+    found = classify_rows(
+        space.graph, known.rows[known.in_corpus], topics, asked.rows, features, depth, multi_label
+    )
+    answered = asked.in_corpus & (found["evidence"].to_numpy() | (not may_abstain))
+    return found.select(pl.when(pl.lit(pl.Series(answered))).then(pl.exclude("evidence")))
