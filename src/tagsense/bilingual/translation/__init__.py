@@ -1,0 +1,1 @@
+"""Translating posts together with their hashtags."""

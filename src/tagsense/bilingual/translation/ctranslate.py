@@ -1,0 +1,90 @@
+"""The built-in engine: a Marian or T5 model under CTranslate2."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from tagsense.base.errors import TagsenseError, require
+from tagsense.base.progress import warn
+from tagsense.base.workers import cores
+from tagsense.bilingual.translation.engine import CONFIDENCE, Hypothesis
+from tagsense.bilingual.translation.models import ADVICE, default_model, ready_folder
+from tagsense.bilingual.translation.subwords import Subwords, is_marian
+
+DEVICES = ("auto", "cpu", "cuda")
+BATCH_SIZES = {"cpu": 32, "cuda": 256}
+MARIAN_CONFIDENCE = 0.65  # its training smooths labels, so it is never as sure as T5
+LONGEST_OUTPUT = 500  # subwords; Marian has 512 positions
+
+
+class CTranslate2Engine:
+    def __init__(
+        self,
+        source_lang: str,
+        target_lang: str,
+        model: str | Path | None = None,
+        *,
+        beam: int = 2,
+        device: str = "auto",
+        workers: int | None = None,
+    ) -> None:
+        if device not in DEVICES:
+            raise TagsenseError(f"there is no device {device!r}: choose from {', '.join(DEVICES)}")
+        require("ctranslate2", "translate")
+        self.folder = ready_folder(model or default_model(source_lang, target_lang))
+        self.beam = beam
+        try:
+            self.subwords = Subwords(self.folder, source_lang, target_lang)
+            self._model = _load(self.folder, device, workers or cores())
+        except (RuntimeError, ValueError) as error:
+            raise TagsenseError(f"{self.folder} could not be loaded ({error}): {ADVICE}") from error
+        self.confidence = MARIAN_CONFIDENCE if is_marian(self.folder) else CONFIDENCE
+
+    @property
+    def device(self) -> str:
+        return self._model.device
+
+    def reads(self, character: str) -> bool:
+        return self.subwords.reads(character)
+
+    def translate(self, sentences: Sequence[str]) -> list[Hypothesis]:
+        sources = [self.subwords.encode(sentence) for sentence in sentences]
+        pending = {}
+        for limit, rows in _by_output_limit(sources).items():
+            results = self._model.translate_batch(
+                [sources[row] for row in rows],
+                max_batch_size=BATCH_SIZES[self.device],
+                asynchronous=True,
+                beam_size=self.beam,
+                max_input_length=0,  # never truncate
+                max_decoding_length=limit,
+                disable_unk=True,
+                return_scores=True,
+            )
+            pending.update(zip(rows, results, strict=True))
+        done = (pending[row].result() for row in range(len(sources)))
+        return [Hypothesis(self.subwords.decode(r.hypotheses[0]).strip(), r.scores[0]) for r in done]
+
+
+def _by_output_limit(sources: list[list[str]]) -> dict[int, list[int]]:
+    """A model that starts to repeat itself is stopped at a length that depends on its own input alone."""
+    rows: dict[int, list[int]] = {}
+    for row, source in enumerate(sources):
+        limit = 4 << max(len(source), 8).bit_length()
+        rows.setdefault(min(limit, LONGEST_OUTPUT), []).append(row)
+    return rows
+
+
+def _load(folder: Path, device: str, workers: int) -> Any:
+    ctranslate2 = require("ctranslate2", "translate")
+    if device == "cuda" or (device == "auto" and ctranslate2.get_cuda_device_count()):
+        try:
+            # T5 overflows in half precision, so what is not int8 stays float32.
+            model = ctranslate2.Translator(str(folder), "cuda", compute_type="int8_float32")
+            model.translate_batch([["</s>"]], max_decoding_length=2)  # cuBLAS is only loaded on first use
+            return model
+        except (RuntimeError, ValueError) as error:
+            if device == "cuda":
+                raise TagsenseError(f"the GPU cannot be used ({error}): try --device cpu") from error
+            warn(f"The GPU cannot be used ({error}), so translation runs on the CPU.")
+    return ctranslate2.Translator(str(folder), compute_type="int8", inter_threads=workers, intra_threads=1)

@@ -1,0 +1,188 @@
+"""A post with all that must survive taken out, and the checked way of putting it back.
+
+Each thing held stands in the text as one private-use character, so that the post can still be cut, searched
+and joined as a string.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import regex
+
+from tagsense.base.errors import TagsenseError
+from tagsense.bilingual.translation.tags import Proposal
+from tagsense.text.layout import LINKING_WORDS, layouts
+from tagsense.text.tokens import Kind, Token, split
+
+LONGEST_POST = 100_000
+GUARDED = frozenset({Kind.HASHTAG, Kind.MENTION, Kind.URL, Kind.EMAIL, Kind.EMOJI})
+
+FIRST_SYMBOL = 0xF0000
+CUT = "\U0010ffff"
+"""No sentence runs across one."""
+SYMBOL = regex.compile("[\U000f0000-\U0010fffe]")
+RESERVED = regex.compile("[\U000f0000-\U0010ffff]")
+LINE_BREAKS = "\n\r\v\f\x85\u2028\u2029"
+_LINE = regex.compile(f"[^{LINE_BREAKS}]*[{LINE_BREAKS}]*")
+_LINKING = frozenset(" ".join(LINKING_WORDS.values()).split())
+_AMOUNT = regex.compile(r"\p{Sc}\p{Zs}?\d+(?:[.,]\d+)*(?!\w)|(?<![\w.,])\d+(?:[.,]\d+)*\p{Zs}?\p{Sc}")
+
+
+@dataclass
+class Held:
+    text: str
+    kind: Kind
+    """NUMBER is an amount of money, and WORD what the engine cannot read."""
+    inline: bool = True
+    stand_ins: list[str] = field(default_factory=list)
+    """What the engine reads in its place, one after another until one is found in its answer."""
+    proposal: Proposal | None = None
+
+    @property
+    def words(self) -> str:
+        """Nothing, once a placeholder must do."""
+        return self.stand_ins[0] if self.stand_ins else ""
+
+    @property
+    def result(self) -> str:
+        return self.proposal.tag.target if self.proposal else self.text
+
+
+@dataclass
+class Masked:
+    guarded: Collection[Kind]
+    text: str = ""
+    held: list[Held] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def hold(self, held: Held) -> str:
+        self.held.append(held)
+        return chr(FIRST_SYMBOL + len(self.held) - 1)
+
+    def append(self, held: Held) -> None:
+        body = self.text.replace(CUT, "")
+        end = len(body.rstrip())
+        self.text = f"{body[:end]} {self.hold(held)}{body[end:]}"
+
+    def __getitem__(self, symbol: str) -> Held:
+        return self.held[ord(symbol) - FIRST_SYMBOL]
+
+    def unmask(self) -> str:
+        """The text, holding each held token as a token of its own, and no other of a guarded kind."""
+        text = self.text.replace(CUT, "")
+        between, held = SYMBOL.split(text), [self[symbol] for symbol in SYMBOL.findall(text)]
+        joined, intact = self._join(between, held)
+        if not intact:
+            between = [_defused(part, self.guarded) for part in between]
+            joined, intact = self._join(between, held)
+        if not intact:
+            joined, _ = self._join(between, held, spaced=True)
+        return joined
+
+    def _join(self, between: list[str], held: list[Held], *, spaced: bool = False) -> tuple[str, bool]:
+        text, meant = between[0], []
+        for each, after in zip(held, between[1:], strict=True):
+            if text and not text[-1].isspace() and (spaced or _runs_on(text[-1], each)):
+                text += " "
+            if each.kind in self.guarded:
+                meant.append((len(text), each.result))
+            text += each.result
+            if after and not after[0].isspace() and (spaced or _runs_on(after[0], each)):
+                text += " "
+            text += after
+        return text, meant == [
+            (token.start, token.text) for token in split(text) if token.kind in self.guarded
+        ]
+
+
+def mask(
+    texts: Sequence[str],
+    guarded: Collection[Kind],
+    *,
+    regions: bool,
+    reads: Callable[[str], bool] | None = None,
+) -> list[Masked]:
+    """With `regions`, each line's prologue and epilogue are cut from its text."""
+    if (longest := max(map(len, texts), default=0)) > LONGEST_POST:
+        raise TagsenseError(f"a post has {longest:,} characters, and the most is {LONGEST_POST:,}: split it")
+    reads = reads or (lambda character: True)
+    lines = [[line for line in _LINE.findall(text) if line] for text in texts]
+    laid_out = iter(layouts([line for post in lines for line in post]) if regions else ())
+    posts = []
+    for post_lines in lines:
+        post = Masked(guarded)
+        post.text = "".join(
+            _mask_line(post, line, next(laid_out).offsets if regions else (0, len(line)), reads)
+            for line in post_lines
+        )
+        posts.append(post)
+    return posts
+
+
+def _mask_line(post: Masked, line: str, text_span: tuple[int, int], reads: Callable[[str], bool]) -> str:
+    tokens = split(line)
+    needed = _needed(tokens)
+    apart = _set_apart(tokens) - {token.start for token in needed}
+    text_span = text_span[0], max([text_span[1], *(token.end for token in needed)])
+    edits = [(at, at, CUT) for at in text_span]
+    for token in _to_hold(line, tokens, post.guarded, reads):
+        inline = text_span[0] <= token.start < text_span[1] and token.start not in apart
+        stand_ins = [token.text] if token.kind is Kind.NUMBER and all(map(reads, token.text)) else []
+        symbol = post.hold(Held(token.text, token.kind, inline, stand_ins))
+        edits.append((token.start, token.end, symbol if inline else f"{CUT}{symbol}{CUT}"))
+    parts, done = [], 0
+    for start, end, replacement in sorted(edits):
+        parts += [line[done:start], replacement]
+        done = max(done, end)
+    return "".join(parts) + line[done:]
+
+
+def _to_hold(
+    line: str, tokens: list[Token], guarded: Collection[Kind], reads: Callable[[str], bool]
+) -> Iterator[Token]:
+    unreadable = {c for c in set(line) if not c.isspace() and (RESERVED.match(c) or not reads(c))}
+    amounts = {match.start(): match for match in _AMOUNT.finditer(line)}
+    ends = {token.end for token in tokens if token.kind in (Kind.NUMBER, Kind.PUNCTUATION)}
+    done = 0
+    for token in tokens:
+        if token.start < done:
+            continue
+        if token.kind in guarded:
+            yield token
+        elif (amount := amounts.get(token.start)) and amount.end() in ends:
+            done = amount.end()
+            yield Token(amount[0], Kind.NUMBER, *amount.span())
+        elif not unreadable.isdisjoint(token.text):
+            yield Token(token.text, Kind.WORD, token.start, token.end)
+
+
+def _set_apart(tokens: list[Token]) -> set[int]:
+    """Where the links and emoji start that end a line or come before a capital: no sentence needs them."""
+    apart, closes = set(), True
+    for token in reversed(tokens):
+        if token.kind not in (Kind.URL, Kind.EMOJI):
+            closes = token.kind is Kind.WORD and token.text[0].isupper()
+        elif closes:
+            apart.add(token.start)
+    return apart
+
+
+def _needed(tokens: list[Token]) -> list[Token]:
+    """Links and the like that complete a sentence, as in `Find out more at example.org`."""
+    return [
+        b for a, b in pairwise(tokens) if b.kind in GUARDED and a.kind is Kind.WORD and a.text in _LINKING
+    ]
+
+
+def _runs_on(neighbour: str, held: Held) -> bool:
+    return held.kind is Kind.HASHTAG and neighbour.isalnum()
+
+
+def _defused(text: str, guarded: Collection[Kind]) -> str:
+    """Without the tags, links and emoji that the engine made up. A tag or a mention leaves its word."""
+    while invented := [token for token in split(text) if token.kind in guarded]:
+        for token in reversed(invented):
+            word = token.text[1:] if token.kind in (Kind.HASHTAG, Kind.MENTION) else ""
+            text = text[: token.start] + word + text[token.end :]
+    return text

@@ -1,0 +1,55 @@
+"""A translated post, and many of them as columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from tagsense.bilingual.translation.tags import Tag
+from tagsense.text.hashtags import key
+from tagsense.text.length import over_limit
+
+_STRINGS = pl.List(pl.String)
+COLUMNS = {
+    "translation": pl.String,
+    "translation_tags": pl.List(pl.Struct(dict.fromkeys(("hashtag", "source", "origin"), pl.String))),
+    "unplaced_tags": _STRINGS,
+    "over_limit": _STRINGS,
+    "translation_notes": _STRINGS,
+}
+
+
+@dataclass(frozen=True)
+class Translation:
+    text: str
+    translation: str
+    tags: tuple[Tag, ...] = ()
+    """The translation's hashtags, in order."""
+    unplaced: tuple[str, ...] = ()
+    """Hashtags that a translation made elsewhere should have, and for which it has no place."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def over_limit(self) -> tuple[str, ...]:
+        """The sites for which the translation is too long."""
+        return over_limit(self.translation)
+
+    def __str__(self) -> str:
+        return self.translation
+
+
+def as_columns(translations: Sequence[Translation]) -> pl.DataFrame:
+    rows = [
+        {
+            "translation": each.translation,
+            "translation_tags": [
+                {"hashtag": key(tag.target), "source": key(tag.source), "origin": str(tag.origin)}
+                for tag in each.tags
+            ],
+            "unplaced_tags": list(each.unplaced),
+            "over_limit": list(each.over_limit),
+            "translation_notes": list(each.notes),
+        }
+        for each in translations
+    ]
+    return pl.DataFrame(rows, schema=COLUMNS)

@@ -1,0 +1,197 @@
+"""Masked posts through the engine, sentence by sentence, trusting nothing that it returns.
+
+A sentence whose translation fails a check is tried again in a simpler form: with another stand-in for a tag
+that was not found, cut at the placeholders that were lost, or in halves. What fails even so stays as it was.
+"""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+
+import regex
+
+from tagsense.bilingual.translation.engine import Engine, ask
+from tagsense.bilingual.translation.masking import CUT, LINE_BREAKS, RESERVED, SYMBOL, Masked
+from tagsense.bilingual.translation.words import Language
+from tagsense.text.length import weight
+
+LONGEST_SENTENCE = 300  # characters; models start to skip clauses in longer ones
+SHORTEST_RATIO, LONGEST_RATIO, SLACK = 0.6, 2.5, 12
+SHORTEST_TO_HALVE = 40
+
+_ABBREVIATION = r"(?:\b\p{Lu}\p{Ll}{0,2}|\p{L}\.\p{L})\."
+_SENTENCE_END = regex.compile(
+    rf"""(?<=[\p{{Sentence_Terminal}}…][\p{{Pe}}\p{{Pf}}"']{{0,3}})(?<!{_ABBREVIATION})(?=\s+[^\s\p{{Ll}}\p{{Pf}}])"""
+    rf"|(?<=[。！？])(?=\w)|(?<=[{CUT}{LINE_BREAKS}])"
+)
+_EDGES = regex.compile(rf"(?s)([\s{CUT},;:.|•\p{{Pd}}]*(?<![.\p{{Pd}}](?=\d)))(.*?)([\s{CUT}]*)")
+_PAUSES = [regex.compile(pause) for pause in (r"[;:–—](?=\s)|[；：]", r",(?=\s)|[，、]", r"\S(?=\s)")]
+_NOT_TEXT = regex.compile(rf"[\p{{Cc}}\p{{Cs}}{LINE_BREAKS}]+|{RESERVED.pattern}")
+_TOUCHING = regex.compile(r"[.!?,;\p{LC}]\p{LC}")
+_LETTER = regex.compile(r"\p{L}")
+
+
+@dataclass
+class Sentence:
+    post: Masked
+    text: str
+
+    @cached_property
+    def edges(self) -> tuple[str, str, str]:
+        """The part that is translated, between the spaces and stray marks that are copied."""
+        match = _EDGES.fullmatch(self.text)
+        assert match
+        return match[1], match[2], match[3]
+
+    @property
+    def core(self) -> str:
+        return self.edges[1]
+
+    @property
+    def in_words(self) -> list[str]:
+        """The symbols that the engine reads as words."""
+        return [symbol for symbol in SYMBOL.findall(self.core) if self.post[symbol].words]
+
+    @cached_property
+    def has_words(self) -> bool:
+        return bool(_LETTER.search(self.core))
+
+    @cached_property
+    def placeholders(self) -> dict[str, str]:
+        """`X1`, `X2`... for the other symbols, one for each unbroken run of them."""
+        hidden = "".join(symbol for symbol in SYMBOL.findall(self.core) if not self.post[symbol].words)
+        runs = regex.findall(rf"[{hidden}](?:\s*[{hidden}])*", self.core) if hidden else []
+        written = SYMBOL.sub(lambda match: self.post[match[0]].words, self.core).upper()
+        names = (name for number in count(1) if (name := f"X{number}") not in written)
+        return dict(zip(runs, names, strict=False))
+
+    @cached_property
+    def prompt(self) -> str:
+        text = self.core
+        for run, name in [*self.placeholders.items(), *((s, self.post[s].words) for s in self.in_words)]:
+            before, _, after = text.partition(run)
+            text = f"{before}{' ' * before[-1:].isalnum()}{name}{' ' * after[:1].isalnum()}{after}"
+        return text
+
+    def cut(self, parts: Iterable[str]) -> list["Sentence"]:
+        """`parts` make up the core."""
+        return [Sentence(self.post, part) for part in (self.edges[0], *parts, self.edges[2]) if part]
+
+
+def translate_posts(engine: Engine, posts: Sequence[Masked], target: Language) -> None:
+    """Replace each post's text with its translation, which holds each of its symbols once."""
+    plans = [
+        [Sentence(post, part) for text in _SENTENCE_END.split(post.text) for part in _short_enough(text)]
+        for post in posts
+    ]
+    for post, text in zip(posts, _translate(engine, plans, target), strict=True):
+        post.text = text
+
+
+def _translate(engine: Engine, plans: Sequence[list[Sentence]], target: Language) -> list[str]:
+    """For each plan, the translations of its sentences, joined."""
+    sentences = [sentence for plan in plans for sentence in plan]
+    answers = iter(ask(engine, [sentence.prompt for sentence in sentences if sentence.has_words]))
+    outcomes = [_review(s, next(answers).text, target) if s.has_words else s.text for s in sentences]
+    retries = [outcome for outcome in outcomes if isinstance(outcome, list)]
+    retried = iter(_translate(engine, retries, target) if retries else ())
+    texts = (outcome if isinstance(outcome, str) else next(retried) for outcome in outcomes)
+    return [_joined([next(texts) for _ in plan]) for plan in plans]
+
+
+def _review(sentence: Sentence, answer: str, target: Language) -> str | list[Sentence]:
+    """The answer with the sentence's symbols in their places, or else what to try next."""
+    answer = _NOT_TEXT.sub(" ", answer).strip()
+    if not _is_whole(sentence.prompt, answer):
+        return _simpler(sentence)
+    answer, lost = _place_placeholders(sentence, answer)
+    if lost:
+        return sentence.cut(regex.split(f"({'|'.join(map(regex.escape, lost))})", sentence.core))
+    missing = []
+    for symbol in sentence.in_words:
+        if (placed := _place_words(sentence, symbol, answer, target)) is None:
+            missing.append(symbol)
+        answer = placed or answer
+    if missing:
+        for symbol in missing:
+            del sentence.post[symbol].stand_ins[0]
+        return [Sentence(sentence.post, sentence.text)]
+    if sentence.prompt[-1].isalnum() and answer.endswith("."):
+        answer = answer[:-1]
+    return sentence.edges[0] + answer + sentence.edges[2]
+
+
+def _is_whole(prompt: str, answer: str) -> bool:
+    """Neither cut short nor running on."""
+    asked, given = weight(prompt), weight(answer)
+    return any(map(str.isalnum, answer)) and (
+        SHORTEST_RATIO * asked - SLACK <= given <= LONGEST_RATIO * asked + SLACK
+    )
+
+
+def _place_placeholders(sentence: Sentence, answer: str) -> tuple[str, list[str]]:
+    lost = []
+    for run, name in sentence.placeholders.items():
+        first, *others = regex.split(rf"(?i)(?<![A-Z\d]){name}(?![A-Z\d])", answer)
+        if others:
+            answer = first + run + others[0] + "".join(other.removeprefix(" ") for other in others[1:])
+        else:
+            lost.append(run)
+    return answer, lost
+
+
+def _place_words(sentence: Sentence, symbol: str, answer: str, target: Language) -> str | None:
+    """Promotion: the words that a tag became are a tag again. None if they are not there."""
+    held = sentence.post[symbol]
+    if held.proposal is None:
+        return answer if _has_amount(held.words, answer) else None
+    phrases = (*held.proposal.expected, held.result[1:])
+    span = target.find(phrases, answer, sentence.core.index(symbol) / len(sentence.core))
+    if span is None:
+        return None
+    held.proposal = held.proposal.found_as(answer[span[0] : span[1]])
+    return answer[: span[0]] + symbol + answer[span[1] :]
+
+
+def _has_amount(amount: str, answer: str) -> bool:
+    """`$1,500` may become `1 500 $` or `1 500 dollars`."""
+    digits = r"[.,\s]?".join(regex.findall(r"\d", amount))
+    sign = regex.findall(r"\p{Sc}", amount)[0]
+    currency = sign in answer or unicodedata.name(sign, sign).split()[0] in answer.upper()
+    return currency and bool(regex.search(rf"(?<!\d){digits}(?!\d)", answer))
+
+
+def _simpler(sentence: Sentence) -> str | list[Sentence]:
+    if weight(sentence.core) >= SHORTEST_TO_HALVE and len(halves := _halves(sentence.core)) > 1:
+        return sentence.cut(halves)
+    if SYMBOL.search(sentence.core):
+        return sentence.cut(regex.split(f"({SYMBOL.pattern})", sentence.core))
+    sentence.post.notes.append(f"left untranslated: {sentence.core}")
+    return sentence.text
+
+
+def _short_enough(text: str) -> list[str]:
+    if len(text) <= LONGEST_SENTENCE:
+        return [text]
+    halves = _halves(text)
+    if len(halves) == 1:  # as in scripts without spaces
+        halves = [text[: len(text) // 2], text[len(text) // 2 :]]
+    return [part for half in halves for part in _short_enough(half)]
+
+
+def _halves(text: str) -> list[str]:
+    """Cut at the strongest pause in the text's middle, if it has one."""
+    for pause in _PAUSES:
+        ends = [match.end() for match in pause.finditer(text) if 0.2 < match.end() / len(text) < 0.8]
+        if ends:
+            at = min(ends, key=lambda end: abs(2 * end - len(text)))
+            return [text[:at], text[at:]]
+    return [text]
+
+
+def _joined(parts: list[str]) -> str:
+    """Sentences that Chinese writes without a space between them need one in English."""
+    touching = (_TOUCHING.fullmatch(a[-1:] + b[:1]) for a, b in zip(["", *parts], parts, strict=False))
+    return "".join(f" {part}" if touches else part for part, touches in zip(parts, touching, strict=True))

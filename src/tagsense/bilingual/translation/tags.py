@@ -1,0 +1,187 @@
+"""What each hashtag becomes: the glossary's tag, itself, or a new tag made of its words' translation."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import regex
+
+from tagsense.base.errors import TagsenseError
+from tagsense.bilingual.glossary import Glossary
+from tagsense.bilingual.translation.engine import Engine, Hypothesis, ask
+from tagsense.bilingual.translation.words import Language, make_hashtag, words_of
+from tagsense.text.hashtags import key
+from tagsense.text.tokens import is_hashtag
+
+POLICIES = ("translate", "glossary", "keep", "both")
+NAME_MARGIN = 0.5  # in Zipf units
+ONE_WORD_LEEWAY = 0.4  # in log-probability
+LONGEST_TAG = 100
+LONGEST_ACRONYM = 4
+SHORTEST_STAND_IN = 3  # `ON` would be found in any `on`
+_NUMBER = regex.compile(r"\d+")
+
+
+class Origin(StrEnum):
+    GLOSSARY = "glossary"
+    KEPT = "kept"
+    GENERATED = "generated"
+
+
+@dataclass(frozen=True)
+class Tag:
+    """A hashtag of the translation and the one that it stands for, both as written."""
+
+    source: str
+    target: str
+    origin: Origin
+
+    @classmethod
+    def unofficial(cls, source: str, target: str) -> "Tag":
+        return cls(source, target, Origin.KEPT if key(target) == key(source) else Origin.GENERATED)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    tag: Tag
+    words: str = ""
+    """The tag as words, for the engine to read in its place. Empty for a code or a slogan."""
+    expected: tuple[str, ...] = ()
+    """What those words are likely to have become."""
+    settled: bool = True
+
+    @property
+    def stand_ins(self) -> list[str]:
+        """The words, and then the tag's own letters, which an engine copies and fits an article to."""
+        letters = self.tag.target[1:] if SHORTEST_STAND_IN < len(self.tag.target) <= LONGEST_TAG else ""
+        return [stand_in for stand_in in dict.fromkeys((self.words, letters)) if stand_in]
+
+    def found_as(self, words: str) -> "Proposal":
+        """A new tag is made of the words that the sentence has for it, so that the sentence stays whole."""
+        made = None if self.settled else make_hashtag(words, self.tag.source)
+        same = not made or key(made) == key(self.tag.target)
+        return self if same else replace(self, tag=_generated(self.tag.source, str(made)))
+
+
+def kept(tag: str) -> Tag:
+    return Tag(tag, tag, Origin.KEPT)
+
+
+def originals(tags: Iterable[Tag]) -> list[Tag]:
+    """The tags to add so that a post has each tag in both languages."""
+    listed = list(tags)
+    present = {"", *(key(tag.target) for tag in listed)}
+    return list(
+        {key(tag.source): kept(tag.source) for tag in listed if key(tag.source) not in present}.values()
+    )
+
+
+class TagTranslator:
+    def __init__(self, source: Language, target: Language, glossary: Glossary, policy: str) -> None:
+        self.source, self.target, self.glossary, self.policy = source, target, glossary, policy
+        self._official = {key(entry.target) for entry in glossary if entry.target}
+        self._proposals: dict[str, Proposal] = {}
+
+    def look_up(self, tag: str) -> Tag | None:
+        """What the tag becomes, where that is settled without an engine."""
+        if self.policy == "keep":
+            return kept(tag)
+        if (listed := self.glossary.get(tag)) is not None:
+            if not is_hashtag(listed):
+                raise TagsenseError(f"the glossary turns {tag} into #{listed}, which is no valid hashtag")
+            return Tag(tag, tag if key(listed) == key(tag) else f"#{listed}", Origin.GLOSSARY)
+        if self.policy == "glossary":
+            return kept(tag)
+        sibling = self.glossary.by_analogy(tag)
+        return _generated(tag, f"#{sibling}") if sibling else None
+
+    def is_official(self, tag: str) -> bool:
+        """Whether the glossary gives this tag for some other."""
+        return key(tag) in self._official
+
+    def propose(self, engine: Engine, tags: Iterable[str], confidence: float) -> dict[str, Proposal]:
+        """A proposal for each tag as written, remembered for the next batch."""
+        new = [tag for tag in dict.fromkeys(tags) if tag not in self._proposals]
+        split = self.source.segmenter.segment_many(new).to_list() if new else []
+        wordy = {tag: words for tag, words in zip(new, split, strict=True) if self._is_words(tag, words)}
+        # Engines read a heading and a sentence differently, and are surer of one or the other.
+        answers = ask(engine, [self._title(words) + end for words in wordy.values() for end in ("", ".")])
+        for number, (tag, words) in enumerate(wordy.items()):
+            readings = [self._reading(words, answer) for answer in answers[2 * number : 2 * number + 2]]
+            self._proposals[tag] = self._from_words(tag, words, [r for r in readings if r], confidence)
+        for tag in new:
+            self._proposals.setdefault(tag, Proposal(self.look_up(tag) or kept(tag)))
+        return self._proposals
+
+    def _is_words(self, tag: str, words: list[str]) -> bool:
+        """As against a code (`#G7`, `#cdnpoli`), a label (`#Canada150`, `#WWD2027`) or a rare name."""
+        spelled = [word for word in words if not word.isdecimal()]
+        label = len(spelled) == 1 < len(words) or any(word.isdecimal() for word in words[1:-1])
+        acronym = tag.isupper() and len(tag[1:]) <= LONGEST_ACRONYM
+        if label or acronym or not spelled or len(tag) > LONGEST_TAG:
+            return False
+        initials = (w for w in spelled if len(w) <= (3 if w.isupper() and not tag.isupper() else 2))
+        return all(map(self.source.knows, spelled)) and all(
+            self.source.is_function_word(word) or word.upper() == word.lower() for word in initials
+        )
+
+    def _is_name(self, words: list[str]) -> bool:
+        """Names (`#Toronto`, `#Apple`) are about as common in one language as in the other."""
+        spelled = [word for word in words if not word.isdecimal()]
+        return all(0 < self.source.zipf(word) <= self.target.zipf(word) + NAME_MARGIN for word in spelled)
+
+    def _title(self, words: list[str]) -> str:
+        """`Day of the Girl`, without a final year, which a tag carries as it is."""
+        words = _less_year(words)
+        if "".join(words).isupper():
+            words = [word.lower() for word in words]
+        rest = (w.lower() if self.source.is_function_word(w) else w[0].upper() + w[1:] for w in words[1:])
+        return " ".join([words[0][0].upper() + words[0][1:], *rest])
+
+    def _reading(self, words: list[str], answer: Hypothesis) -> Hypothesis | None:
+        """The translation of a tag's words, unless the engine has plainly gone astray."""
+        asked, given = _less_year(words), words_of(answer.text)
+        if len(given) > 1 and self.target.is_function_word(given[0]) > self.source.is_function_word(asked[0]):
+            given = given[1:]  # an article: "Love" gives "L'amour"
+        before, after = self.source.content_words(asked), self.target.content_words(given)
+        sound = (
+            len(before) / 2 <= len(after) <= len(before) + 1
+            and 0 < len(given) <= 3 * len(asked)
+            and len(set(map(key, after))) == len(after)
+            and _NUMBER.findall(answer.text) == _NUMBER.findall(" ".join(asked))
+            and all(map(self.target.knows, given))
+        )
+        return Hypothesis(" ".join([*given, *words[len(asked) :]]), answer.score) if sound else None
+
+    def _from_words(
+        self, tag: str, words: list[str], readings: list[Hypothesis], confidence: float
+    ) -> Proposal:
+        readings.sort(key=lambda reading: -reading.score)
+        phrases, as_written = tuple(reading.text for reading in readings), " ".join(words)
+        if settled := self.look_up(tag):
+            changed = key(settled.target) != key(tag)
+            expected = (self.target.words_in(settled.target), *phrases) if changed else (as_written, *phrases)
+            return Proposal(settled, as_written, expected)
+        if self._is_name(words):
+            return Proposal(kept(tag), as_written, (as_written,))
+        if _is_sure(words, readings, confidence) and (made := make_hashtag(phrases[0], tag)):
+            return Proposal(_generated(tag, made), as_written, phrases, settled=False)
+        return Proposal(kept(tag))
+
+
+def _is_sure(words: list[str], readings: list[Hypothesis], confidence: float) -> bool:
+    """An engine is sure of settled terms, which translators translate, and not of slogans, which they keep.
+
+    A single word is no slogan, so less will do if both its readings agree.
+    """
+    agreed = len(words) == 1 and len(readings) == 2 and key(readings[0].text) == key(readings[1].text)
+    return bool(readings) and math.exp(min(readings[0].score + ONE_WORD_LEEWAY * agreed, 0)) >= confidence
+
+
+def _generated(source: str, target: str) -> Tag:
+    return kept(source) if key(target) == key(source) else Tag(source, target, Origin.GENERATED)
+
+
+def _less_year(words: list[str]) -> list[str]:
+    return words[:-1] if words[-1].isdecimal() else words
