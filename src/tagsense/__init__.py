@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from tagsense.bilingual.glossary import Glossary
     from tagsense.bilingual.learning import audit_hashtags, learn_glossary
     from tagsense.bilingual.translation.translator import Translator, translate
+    from tagsense.evaluation.classification import evaluate_topics
+    from tagsense.evaluation.relatedness import evaluate_relatedness
+    from tagsense.evaluation.sampling import sample_pairs, sample_tags
     from tagsense.kb.store import KnowledgeBase
     from tagsense.kb.summary import list_kbs
     from tagsense.kb.wikipedia.build import build_kb
@@ -33,6 +36,9 @@ _HOMES = {
     "bilingual.glossary": "Glossary",
     "bilingual.learning": "audit_hashtags learn_glossary",
     "bilingual.translation.translator": "Translator translate",
+    "evaluation.classification": "evaluate_topics",
+    "evaluation.relatedness": "evaluate_relatedness",
+    "evaluation.sampling": "sample_pairs sample_tags",
     "kb.store": "KnowledgeBase",
     "kb.summary": "list_kbs",
     "kb.wikipedia.build": "build_kb",
@@ -50,8 +56,8 @@ _HOMES = {
 __all__ = [
     "Analysis", "Annotation", "Glossary", "KnowledgeBase", "Linker", "ReadOptions", "Segmenter",
     "TagsenseError", "Translator", "Vocabulary", "align", "analyze", "audit_hashtags", "build_kb",
-    "find_hashtags", "install_kb", "layout", "learn_glossary", "list_kbs", "read_posts", "segment", "stats",
-    "translate",
+    "evaluate_relatedness", "evaluate_topics", "find_hashtags", "install_kb", "layout", "learn_glossary",
+    "list_kbs", "read_posts", "sample_pairs", "sample_tags", "segment", "stats", "translate",
 ]  # fmt: skip
 
 

@@ -40,8 +40,10 @@ class Asked:
         return self.rows >= 0
 
     def distinct(self) -> "Asked":
-        first = self.hashtags.is_first_distinct()
-        return Asked(self.written.filter(first), self.rows[first.to_numpy()])
+        return self.take(self.hashtags.is_first_distinct().arg_true().to_numpy())
+
+    def take(self, places: np.ndarray) -> "Asked":
+        return Asked(self.written.gather(places), self.rows[places])
 
     def vectors(self, space: Space) -> np.ndarray:
         """A hashtag that the corpus lacks is placed by its own words."""

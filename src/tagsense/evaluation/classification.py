@@ -1,0 +1,92 @@
+"""Table 3 and Figure 3 of Ferragina et al.: F1 by topic, by share of training and by cross-validation."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tagsense.base.errors import TagsenseError
+from tagsense.base.progress import track
+from tagsense.evaluation.judgements import agreed_topics
+from tagsense.evaluation.metrics import F1, classification_f1, f1
+from tagsense.meaning.classifier import DEPTH, FEATURES, LinearSvm, feature_vectors
+from tagsense.meaning.measures.names import FUSED
+from tagsense.meaning.placing import Asked
+from tagsense.meaning.queries import Meaning
+from tagsense.meaning.topics import from_labels
+
+SHARES = (5, 25, 50, 75)
+Classify = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+def evaluate_topics(
+    meaning: Meaning,
+    labels: Any,
+    *,
+    features: Sequence[str] | None = None,
+    train: Sequence[int] = SHARES,
+    folds: int | None = None,
+    depth: int = DEPTH,
+    seed: int = 0,
+    encoding: str | None = None,
+) -> pl.DataFrame:
+    """Macro F1 and each topic's: the mean of five draws of each percentage in `train`, or over `folds`.
+
+    By default, with all the features that the analysis's knowledge allows.
+    """
+    if not all(0 < share < 100 for share in train) or (folds is not None and folds < 2):
+        raise TagsenseError("a training share is from 1 to 99 per cent, and folds are 2 or more")
+    table = agreed_topics(labels, encoding)
+    tags = Asked.of(meaning.space, table["hashtag"])
+    tags.warn_of_unseen(meaning.space, "left out")
+    topics = np.array(table["topic"].filter(tags.in_corpus).to_list())
+    names, sizes = np.unique(topics, return_counts=True)
+    if len(names) < 2 or sizes.min() < 3:
+        raise TagsenseError("evaluating takes two topics or more, each with three hashtags from these posts")
+    if features is None:
+        features = FEATURES if meaning.about["knowledge"]["counts"]["categories"] else (FUSED, "words")
+    rows = []
+    for name in track(features, "Evaluating", len(features)):
+        classify = _classifier(meaning, tags.rows[tags.in_corpus], topics, name, depth)
+        if folds:
+            results = {f"{folds}-fold": cross_validation(classify, topics, folds, seed)}
+        else:
+            results = {
+                f"{share}%": classification_f1(classify, topics, train=share / 100, seed=seed)
+                for share in train
+            }
+        for training, found in results.items():
+            by_topic = {f"f1_{topic}": value for topic, value in found.by_topic.items()}
+            rows.append({"features": name, "training": training, "f1": found.macro, **by_topic})
+    return pl.DataFrame(rows).with_columns(pl.col(pl.Float64).round(4))
+
+
+def cross_validation(classify: Classify, topics: np.ndarray, folds: int, seed: int) -> F1:
+    """Each hashtag is classified once, by a model that was trained on the other stratified folds."""
+    order = np.lexsort((np.random.default_rng(seed).random(len(topics)), topics))
+    found = np.empty_like(topics)
+    for fold in range(min(folds, len(topics))):
+        held = order[fold::folds]
+        found[held] = classify(np.setdiff1d(order, held), held)
+    return f1(topics, found)
+
+
+def _classifier(
+    meaning: Meaning, rows: np.ndarray, topics: np.ndarray, features: str, depth: int
+) -> Classify:
+    space = meaning.space
+    vectors = (
+        space.vectors[rows] if features == FUSED else feature_vectors(meaning.graph, rows, features, depth)
+    )
+
+    def classify(known: np.ndarray, tested: np.ndarray) -> np.ndarray:
+        labels = topics[known].tolist()
+        model = (
+            from_labels(space, vectors[known], labels)
+            if features == FUSED
+            else LinearSvm(vectors[known], labels, calibrate=False)
+        )
+        return model.classify(vectors[tested])["topic"].to_numpy()
+
+    return classify

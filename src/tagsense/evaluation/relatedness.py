@@ -1,0 +1,144 @@
+"""Tables 1 and 2 of Ferragina et al.: each measure's threshold, errors and clusters."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tagsense.base.errors import TagsenseError
+from tagsense.base.progress import track
+from tagsense.evaluation.judgements import agreed_pairs, agreed_topics
+from tagsense.evaluation.metrics import (
+    adjusted_rand_index,
+    clustering_ari,
+    pair_error,
+    stratified_sample,
+    triples_in_order,
+)
+from tagsense.meaning.clustering import cluster_vectors
+from tagsense.meaning.kmedoids import kmedoids
+from tagsense.meaning.measures.names import FUSED, MEASURES
+from tagsense.meaning.placing import Asked
+from tagsense.meaning.queries import Meaning
+from tagsense.tables.reading import read_table
+
+OFTEN_TOGETHER = 10
+TAGS_PER_TOPIC = 40
+RUNS = 100
+LEAST_PAIRS = 10
+
+
+def evaluate_relatedness(
+    meaning: Meaning,
+    *,
+    pairs: Any = None,
+    labels: Any = None,
+    triples: Any = None,
+    measures: Sequence[str] = MEASURES,
+    seed: int = 0,
+    encoding: str | None = None,
+) -> pl.DataFrame:
+    """One row a measure. A pair that a measure has nothing to go on for scores 0. Errors are percentages."""
+    if pairs is None and labels is None and triples is None:
+        raise TagsenseError("give --pairs, --labels or --triples to evaluate on")
+    parts = []
+    if pairs is not None:
+        parts.append(_PairErrors(meaning, agreed_pairs(pairs, encoding), seed).row)
+    if triples is not None:
+        parts.append(
+            _Triples(meaning, read_table(triples, ("hashtag", "near", "far"), encoding=encoding)).row
+        )
+    if labels is not None:
+        parts.append(_Clusters(meaning, agreed_topics(labels, encoding), seed).row)
+    rows = []
+    for measure in track(measures, "Evaluating", len(measures)):
+        rows.append(
+            {"measure": measure} | {name: value for part in parts for name, value in part(measure).items()}
+        )
+    return pl.DataFrame(rows).with_columns(pl.col(pl.Float64).round(4))
+
+
+def _asked(meaning: Meaning, *columns: pl.Series) -> Asked:
+    asked = Asked.of(meaning.space, [tag for column in columns for tag in column])
+    asked.warn_of_unseen(meaning.space, f"placed by its own words under {FUSED}, and scores 0 otherwise")
+    return asked
+
+
+class _PairErrors:
+    def __init__(self, meaning: Meaning, pairs: pl.DataFrame, seed: int) -> None:
+        if len(pairs) < LEAST_PAIRS:
+            raise TagsenseError(
+                f"fitting and testing a threshold takes {LEAST_PAIRS} pairs, not {len(pairs)}"
+            )
+        self.meaning, self.seed = meaning, seed
+        self.both = _asked(meaning, pairs["a"], pairs["b"])
+        self.related = pairs["related"].to_numpy()
+        first, second = self.both.rows.reshape(2, -1)
+        together = meaning.graph.tag_tag[first, second] * ((first >= 0) & (second >= 0))
+        bands = np.select(
+            [self.related & (together >= OFTEN_TOGETHER), self.related, together > 0],
+            ["D1", "D2", "D3"],
+            "D4",
+        )
+        self.subsets = pairs["subset"].fill_null(pl.Series(bands)).to_list()
+
+    def row(self, measure: str) -> dict[str, float]:
+        scores = np.nan_to_num(self.meaning.scores(self.both, measure))
+        found = pair_error(scores, self.related, self.subsets, seed=self.seed)
+        by_subset = {f"error_{name}": 100 * error for name, error in found.by_subset.items()}
+        return {"threshold": found.threshold, "error": 100 * found.error, **by_subset}
+
+
+class _Triples:
+    def __init__(self, meaning: Meaning, triples: pl.DataFrame) -> None:
+        self.meaning = meaning
+        self.both = _asked(meaning, triples["hashtag"], triples["hashtag"], triples["near"], triples["far"])
+
+    def row(self, measure: str) -> dict[str, float]:
+        near, far = np.nan_to_num(self.meaning.scores(self.both, measure)).reshape(2, -1)
+        return {"triples": 100 * triples_in_order(near, far)}
+
+
+class _Clusters:
+    """`ari` is that of `cluster`, over five samples; the others are of single k-medoids runs on the first."""
+
+    def __init__(self, meaning: Meaning, labels: pl.DataFrame, seed: int) -> None:
+        self.meaning, self.seed = meaning, seed
+        self.tags = _asked(meaning, labels["hashtag"])
+        self.topics = np.array(labels["topic"].to_list())
+
+    def row(self, measure: str) -> dict[str, float]:
+        def cluster(rows: np.ndarray, k: int) -> np.ndarray:
+            if measure == FUSED:
+                vectors = self.tags.take(rows).vectors(self.meaning.space)
+                return cluster_vectors(vectors, np.ones(len(rows)), k, self.seed)
+            return _medoid_labels(self._similarities(rows, measure), k, self.seed)
+
+        first = np.flatnonzero(
+            stratified_sample(self.topics, TAGS_PER_TOPIC, np.random.default_rng(self.seed))
+        )
+        similarities, k = self._similarities(first, measure), len(set(self.topics))
+        runs = [
+            adjusted_rand_index(
+                self.topics[first], _medoid_labels(similarities, k, self.seed + run, restarts=1)
+            )
+            for run in range(RUNS)
+        ]
+        return {
+            "ari": clustering_ari(cluster, self.topics, per_topic=TAGS_PER_TOPIC, seed=self.seed),
+            "medoids_best": max(runs),
+            "medoids_mean": float(np.mean(runs)),
+        }
+
+    def _similarities(self, places: np.ndarray, measure: str) -> np.ndarray:
+        tags = self.tags.take(places)
+        if measure == FUSED:
+            vectors = tags.vectors(self.meaning.space)
+            return (vectors @ vectors.T).clip(0, 1)
+        scores = self.meaning.measure(measure).across(tags.rows, tags.rows)
+        return (scores * np.outer(tags.in_corpus, tags.in_corpus)).astype(np.float32)
+
+
+def _medoid_labels(similarities: np.ndarray, k: int, seed: int, **options: int) -> np.ndarray:
+    return similarities[kmedoids(similarities, k, seed, **options)].argmax(axis=0)

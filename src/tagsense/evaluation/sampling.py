@@ -1,0 +1,80 @@
+"""Sheets for judges, drawn as in Ferragina et al., section 6."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+from scipy.sparse import triu
+
+from tagsense.base.errors import TagsenseError
+from tagsense.base.progress import warn
+from tagsense.meaning.queries import Meaning
+
+BANDS = {"often": (21, np.inf), "frequently": (10, 20), "once": (1, 1), "never": (0, 0)}
+"""Posts together: the bands from which the paper drew D1, D3, D2 and D4."""
+_DRAWS_PER_PAIR = 20
+
+
+def candidate_rows(meaning: Meaning, min_posts: int, min_entities: int) -> np.ndarray:
+    graph = meaning.graph
+    posts, entities = graph.hashtags["posts"].to_numpy(), np.diff(graph.tag_entity.indptr)
+    rows = np.flatnonzero((posts >= min_posts) & (entities >= min_entities))
+    if not len(rows):
+        raise TagsenseError(
+            f"no hashtag has {min_posts} posts and {min_entities} entities: lower --min-posts or --min-entities"
+        )
+    return rows
+
+
+def sample_tags(
+    meaning: Meaning,
+    n: int = 500,
+    *,
+    min_posts: int = 100,
+    min_entities: int = 20,
+    judges: int = 3,
+    seed: int = 0,
+) -> pl.DataFrame:
+    """Hashtags in random order, each with typical posts and an empty column for each judge."""
+    rows = np.random.default_rng(seed).permutation(candidate_rows(meaning, min_posts, min_entities))[:n]
+    tags = meaning.graph.hashtags[rows].select("hashtag", "spelling", "posts")
+    examples = [" | ".join(card.typical_posts) for card in meaning.explain_many(tags["hashtag"])]
+    return _with_judges(tags.with_columns(examples=pl.Series(examples, dtype=pl.String)), judges)
+
+
+def sample_pairs(
+    meaning: Meaning,
+    n: int = 250,
+    *,
+    tags: Iterable[str] | None = None,
+    min_posts: int = 100,
+    min_entities: int = 20,
+    judges: int = 3,
+    seed: int = 0,
+) -> pl.DataFrame:
+    """Up to `n` pairs from each band, shuffled and without their band, so that it cannot sway a judge."""
+    graph, random = meaning.graph, np.random.default_rng(seed)
+    rows = candidate_rows(meaning, min_posts, min_entities) if tags is None else np.unique(graph.rows(tags))
+    if (rows < 0).any():
+        warn("Hashtags that are not in these posts are left out.")
+    rows = rows[rows >= 0]
+    if len(rows) < 2:
+        raise TagsenseError("pairs need at least two hashtags that are in these posts")
+    together = triu(graph.tag_tag[rows][:, rows], format="csr")
+    drawn = np.sort(random.integers(len(rows), size=(n * _DRAWS_PER_PAIR, 2)), axis=1)
+    pairs = np.unique(
+        np.vstack([np.column_stack(together.nonzero()), drawn[drawn[:, 0] != drawn[:, 1]]]), axis=0
+    )
+    counts = together[pairs[:, 0], pairs[:, 1]]
+    bands = [
+        random.permutation(pairs[(low <= counts) & (counts <= high)])[:n] for low, high in BANDS.values()
+    ]
+    chosen = rows[random.permutation(np.vstack(bands))]
+    names = graph.hashtags["hashtag"]
+    return _with_judges(
+        pl.DataFrame({"a": names.gather(chosen[:, 0]), "b": names.gather(chosen[:, 1])}), judges
+    )
+
+
+def _with_judges(sheet: pl.DataFrame, judges: int) -> pl.DataFrame:
+    return sheet.with_columns(**{f"judge_{number + 1}": pl.lit(None, pl.String) for number in range(judges)})
