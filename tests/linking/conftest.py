@@ -2,8 +2,13 @@ import polars as pl
 import pytest
 
 from tagsense.base.folders import write_folder
-from tagsense.kb.store import KIND, KnowledgeBase
+from tagsense.kb.store import KIND, KnowledgeBase, Source
 from tagsense.kb.writing import write_knowledge
+
+
+def _source(phrase, title):
+    name, bracket, _ = title.casefold().partition(" (")
+    return int(Source.TITLE | (Source.QUALIFIED if bracket else 0)) if name == phrase.casefold() else 0
 
 
 def _write_kb(path, anchors, in_links=None, source="wikipedia", lang="en", pages=1000):
@@ -13,11 +18,17 @@ def _write_kb(path, anchors, in_links=None, source="wikipedia", lang="en", pages
     """
     in_links = in_links or {}
     senses = [
-        (anchor, title[0].upper() + title[1:], links, 0 if title[0].islower() else links)
-        for anchor, (_, targets) in enumerate(anchors.values())
+        (
+            anchor,
+            title[0].upper() + title[1:],
+            links,
+            0 if title[0].islower() else links,
+            _source(phrase, title),
+        )
+        for anchor, (phrase, (_, targets)) in enumerate(anchors.items())
         for title, links in targets.items()
     ]
-    titles = sorted({title for _, title, _, _ in senses} | set(in_links))
+    titles = sorted({title for _, title, *_ in senses} | set(in_links))
     with write_folder(path, KIND) as draft:
         about = write_knowledge(
             draft.files,
@@ -34,7 +45,7 @@ def _write_kb(path, anchors, in_links=None, source="wikipedia", lang="en", pages
             anchors=pl.DataFrame({"phrase": list(anchors), "articles": [n for n, _ in anchors.values()]}),
             senses=pl.DataFrame(
                 [(anchor, titles.index(title), *counts) for anchor, title, *counts in senses],
-                ["anchor", "entity", "links", "capitals"],
+                ["anchor", "entity", "links", "capitals", "source"],
                 orient="row",
             ),
             in_links=pl.DataFrame(

@@ -60,12 +60,9 @@ def score_linking(linker: Linker, posts: pl.DataFrame) -> LinkingScore:
     return micro_f1(gold, title_pairs(linker.link_many(posts["text"]).select("post", "title").iter_rows()))
 
 
-def relatedness_spearman(linker: Linker, ratings: Iterable[tuple[str, str, float]]) -> float:
-    """Spearman's correlation with ratings of pairs of titles. A pair with an unknown page counts as 0."""
-    known = linker.kb.find
-    rows = [
-        (rating, 0.0 if known(a) is None or known(b) is None else linker.relatedness(a, b))
-        for a, b, rating in ratings
-    ]
+def relatedness_spearman(linker: Linker, ratings: Iterable[tuple[str, str, float]]) -> tuple[float, int]:
+    """Spearman's correlation with ratings of pairs of titles, and how many pairs had both their pages."""
+    find = linker.kb.find
+    rows = [(rated, linker.relatedness(a, b)) for a, b, rated in ratings if None not in (find(a), find(b))]
     table = pl.DataFrame(rows, {"rated": pl.Float64, "measured": pl.Float64}, orient="row")
-    return float(table.select(pl.corr("rated", "measured", method="spearman")).item())
+    return float(table.select(pl.corr("rated", "measured", method="spearman")).item()), len(rows)

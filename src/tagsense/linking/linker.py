@@ -102,6 +102,8 @@ class Linker:
 
     def link_many(self, texts: Iterable[str], *, workers: int | None = None) -> pl.DataFrame:
         """One row per annotation: `post` (the text's row number), and the fields of `Annotation`."""
+        if isinstance(texts, str):
+            raise TagsenseError("link_many takes a list of texts: for one text, call link")
         series = as_series(texts)
         starts = range(0, max(len(series), 1), BATCH)
         with Workers(workers) as pool:

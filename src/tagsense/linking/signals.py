@@ -58,9 +58,9 @@ def spot_signals(kb: KnowledgeBase, words: Words, spots: Spots, lang: str) -> Si
         # "Vancouver is", which would be the island.
         "loose_end": (spots.length > 1)
         & (function_word.take(spots.first) | function_word.take(spots.first + spots.length - 1)),
-        # These two count only together with a sense.
+        # These two count only together with a sense. A tag's capitals part its words, and mark no name.
         "everyday": across(np.minimum, everyday, spots),
-        "lower_case": ~capital,
+        "lower_case": np.where(_has(first, TAG), np.float32(0.7), ~capital | only_opens & (spots.length > 1)),
     }
 
 

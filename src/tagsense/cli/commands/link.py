@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_NESTED_FORMATS = ("jsonl", "json", "parquet")
+
 Knowledge = Annotated[
     str | None,
     typer.Option(
@@ -72,7 +74,7 @@ def link(
 
     nested = (format_of(output, format) if output and output != Path("-") else format) in _NESTED_FORMATS
     linker = open_linker(kb, method, rho, epsilon, read_tags, lang)
-    options = ReadOptions(text_column=text_column, id_column=id_column, encoding=encoding)
+    options = ReadOptions(text_column=text_column, id_column=id_column, date_format="none", encoding=encoding)
     batches = PostReader(source or [text], options)
     show(((_nested if nested else _flat)(linker, posts) for posts in batches), format, output)
 
@@ -87,9 +89,6 @@ def open_linker(
     if knowledge is None:
         raise TagsenseError(f"name a knowledge base with --kb, or run tagsense kb install {lang or 'simple'}")
     return Linker(knowledge, method=method, rho=rho, epsilon=epsilon, read_tags=read_tags, lang=lang)
-
-
-_NESTED_FORMATS = ("jsonl", "json", "parquet")
 
 
 def _nested(linker: Linker, posts: pl.DataFrame) -> pl.DataFrame:
