@@ -35,7 +35,9 @@ def to_networkx(meaning: Meaning, what: str = "he-graph", top: int | None = None
     result = require("networkx", "networkx").Graph()
     graph = network(Atlas(meaning), what, top)
     result.add_nodes_from((row.pop("id"), _present(row)) for row in graph.nodes.iter_rows(named=True))
-    result.add_edges_from((row.pop("source"), row.pop("target"), row) for row in graph.edges.iter_rows(named=True))
+    result.add_edges_from(
+        (row.pop("source"), row.pop("target"), row) for row in graph.edges.iter_rows(named=True)
+    )
     return result
 
 

@@ -18,7 +18,9 @@ def gexf(network: Network) -> Iterator[str]:
     edge_attributes = pl.Schema({"kind": pl.String})
 
     def declare(owner: str, attributes: pl.Schema) -> str:
-        lines = (f'<attribute id="{name}" title="{name}" type="{_type(t)}"/>' for name, t in attributes.items())
+        lines = (
+            f'<attribute id="{name}" title="{name}" type="{_type(t)}"/>' for name, t in attributes.items()
+        )
         return f'<attributes class="{owner}">{"".join(lines)}</attributes>\n'
 
     def values(attributes: pl.Schema) -> list[pl.Expr]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,14 +22,22 @@ _TABLE_ENDINGS = (".csv", ".tsv", ".parquet", ".jsonl", ".xlsx")
 _COMFORTABLE_EDGES = 500_000
 
 
-def export(meaning: Meaning, path: str | Path, what: str = "he-graph", top: int | None = None) -> list[Path]:
+def export(
+    meaning: Meaning,
+    path: str | Path,
+    what: str = "he-graph",
+    top: int | None = None,
+    *,
+    topics: Sequence[str] | str | None = None,
+    k: int | None = None,
+) -> list[Path]:
     """Write `what` for the `top` most used hashtags, or for all. Returns the files written.
 
     A graph as tables is two files: the edges go to `path`, and the nodes beside it, as in `graph.nodes.csv`.
     """
     path = Path(path).expanduser()
     _check(what, path)
-    atlas = Atlas(meaning)
+    atlas = Atlas(meaning, topics, k)
     if what in TABLES:
         write_table(TABLES[what](atlas, chosen_rows(atlas, top)), path)
         remark(f"Wrote {path}.")

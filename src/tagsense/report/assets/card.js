@@ -20,7 +20,7 @@ function groupChip(card, kind) {
   const group = groupOf(card, kind);
   if (!group || group.id === null) return null;
   const sureness = kind === "topic" && card.confidence ? `topic, ${percent(card.confidence)} sure` : kind;
-  return el("a", { class: "chip", href: groupAddress(group) }, dot(group.colour), group.name, figure(sureness));
+  return el("a", { class: "chip", href: groupAddress(group) }, dot(group.colour), group.label, figure(sureness));
 }
 
 function nearestChip(tag) {
@@ -49,8 +49,8 @@ function quote(text) {
   return el("blockquote", { dir: "auto" }, parts);
 }
 
-function senseRow({ share, labels }) {
-  return el("li", {}, el("strong", {}, percent(share)), " ", labels.join(", "));
+function senseRow([share, hashtags]) {
+  return el("li", {}, el("strong", {}, percent(share)), " used like ", hashtags.map((hashtag) => [tagLink({ hashtag, spelling: hashtag }), " "]));
 }
 
 function cardView(card) {

@@ -5,9 +5,14 @@ const tags = overview.tags;
 const tagsByKey = new Map(tags.map((tag) => [tag.hashtag, tag]));
 const groups = { topic: overview.topics, cluster: overview.clusters };
 
+const topicLabel = (name) =>
+  name === "tv_movies" ? "TV and movies" : name.replaceAll("_", " ").replace(/^./u, (first) => first.toUpperCase());
+
 for (const [kind, list] of Object.entries(groups)) {
   for (const group of list) {
     group.kind = kind;
+    // A cluster's full name ends in its leading hashtags, which the page shows anyway.
+    group.label = kind === "cluster" ? group.name.replace(/ \(#[^()]*\)$/, "") : topicLabel(group.name);
     group.members = tags.filter((tag) => tag[kind] === group.id);
     group.colour = group.colour === null ? "none" : `c${group.colour}`;
   }
@@ -47,10 +52,24 @@ let heldCards;
 
 async function loadCard(text) {
   const deck = overview.served
-    ? await ask("cards", { tag: text })
+    ? await ask("card", { tag: text })
     : (heldCards ??= JSON.parse(byId("cards").textContent));
   const card = overview.served ? deck.cards[0] : deck.cards[tags.indexOf(findTag(text))];
-  return card && { ...card, entities: card.entities.map(([row, posts]) => ({ ...deck.entities[row], posts })) };
+  if (!card) return null;
+  const tagAt = (row) => {
+    const [hashtag, spelling, posts, topic, cluster] = deck.tags[row];
+    return { hashtag, spelling, posts, topic, cluster };
+  };
+  const entityAt = ([row, posts]) => {
+    const [title, description, url] = deck.entities[row];
+    return { title, description, url, posts };
+  };
+  return {
+    ...card,
+    ...tagAt(card.row),
+    entities: card.entities.map(entityAt),
+    nearest: card.nearest.map(([row, score]) => ({ ...tagAt(row), score })),
+  };
 }
 
 let looseKeys;

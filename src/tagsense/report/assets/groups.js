@@ -26,7 +26,7 @@ function legend(map) {
         onmouseleave: whileShown(restore), onblur: whileShown(restore),
       },
       dot(group.colour),
-      el("span", {}, group.name, el("span", { class: "note" }, group.members.slice(0, 4).map(signed).join(" "))),
+      el("span", {}, group.label, el("span", { class: "note" }, group.members.slice(0, 4).map(signed).join(" "))),
       bar(group.members.length / most, group.colour), figure(number(group.members.length))));
   };
   return section(GROUPINGS[state.colourBy].many, "hashtags on the map", el("ul", { class: "legend" }, shown.map(row)));
@@ -58,7 +58,7 @@ function groupView(group) {
   ];
   return [
     toolbar(),
-    heading(group.name),
+    heading(group.label),
     el("p", { class: "subtitle" },
       `${GROUPINGS[group.kind].one} · ${counted(group.members.length, "hashtag")} on the map · ${counted(usesOf(group), "use")}`),
     el("div", { class: "downloads" }, downloadButton("Download CSV", `${group.kind}.csv`, () => memberRows(group.members))),
@@ -69,9 +69,9 @@ function groupView(group) {
 function groupsView(kind) {
   const { one, many, lede } = GROUPINGS[kind];
   const leading = (group) => group.members.slice(0, 8);
-  const name = (group) => el("a", { class: "named", href: groupAddress(group) }, dot(group.colour), group.name);
+  const name = (group) => el("a", { class: "named", href: groupAddress(group) }, dot(group.colour), group.label);
   const columns = [
-    { title: one, order: (group) => group.name, cell: name },
+    { title: one, order: (group) => group.label, cell: name },
     { title: "Most used", style: "wide-only", cell: (group) => el("div", { class: "examples" }, leading(group).map(tagLink)) },
     numberColumn("Hashtags", (group) => group.members.length),
     numberColumn("Uses", usesOf),

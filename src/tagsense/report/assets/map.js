@@ -72,7 +72,7 @@ class TagMap {
     tooltip.hidden = !tag;
     this.redraw();
     if (!tag) return;
-    const about = [counted(tag.posts, "post"), groupOf(tag, state.colourBy)?.name];
+    const about = [counted(tag.posts, "post"), groupOf(tag, state.colourBy)?.label];
     tooltip.replaceChildren(el("strong", {}, tagName(tag)), note(about.filter(Boolean).join(" · ")));
     const [x, y] = camera.onScreen(tag);
     const above = y - camera.radius(tag) - tooltip.offsetHeight - 8;

@@ -1,0 +1,51 @@
+"""What the page shows before any card is opened: the map, the groups and the corpus."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tagsense.meaning.atlas.atlas import Atlas
+
+COLOURS = 8  # as many as colour-blind readers can tell apart; the style sheet has them
+TAG_COLUMNS = ("hashtag", "spelling", "posts", "topic", "cluster")
+
+
+def map_and_groups(atlas: Atlas) -> dict[str, Any]:
+    points, sizes = atlas.discs(len(atlas.mapped))
+    tags = atlas.hashtags[atlas.mapped].with_columns(
+        x=points.real.round(1), y=points.imag.round(1), radius=sizes.round(2)
+    )
+    return {
+        "tags": tags.select(*TAG_COLUMNS, "x", "y", "radius").to_dicts(),
+        "topics": _groups(atlas.hashtags, tags, "topic", "topic", "No topic"),
+        "clusters": _groups(atlas.hashtags, tags, "cluster", "name", "No cluster"),
+    }
+
+
+def _groups(
+    tags: pl.DataFrame, mapped: pl.DataFrame, kind: str, name: str, rest: str
+) -> list[dict[str, Any]]:
+    """Largest on the map first, and last the tags that are in none."""
+    places = mapped.group_by(id=kind).agg(pl.len(), pl.col("x", "y").median())
+    groups = (
+        tags.select(id=kind, name=name)
+        .drop_nulls("id")
+        .unique("id")
+        .join(places, on="id", how="left")
+        .fill_null(0)
+        .sort("len", "id", descending=[True, False])
+    )
+    colours = spread_colours(groups["x"].to_numpy() + 1j * groups["y"].to_numpy())
+    named = groups.select("id", "name", colour=pl.Series(colours, dtype=pl.Int64))
+    return [*named.to_dicts(), {"id": None, "name": rest, "colour": None}]
+
+
+def spread_colours(centres: np.ndarray) -> list[int]:
+    """Once the colours run out, each group takes the one whose nearest wearer is farthest off."""
+    colours: list[int] = []
+    for centre in centres:
+        nearest = np.full(COLOURS, np.inf)
+        np.minimum.at(nearest, colours, np.abs(centres[: len(colours)] - centre))
+        colours.append(int(nearest.argmax()))
+    return colours

@@ -1,0 +1,78 @@
+"""The JSON API. Every endpoint takes a query string by GET, or the same fields as JSON by POST."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated, Any, get_type_hints
+
+import polars as pl
+from fastapi import APIRouter, Query
+
+from tagsense.linking.linker import Linker
+from tagsense.meaning.explanation import Explanation
+from tagsense.meaning.queries import Comparison, Meaning
+from tagsense.server import schemas
+from tagsense.text.hashtags import keys
+from tagsense.text.segmentation.segmenter import Segmenter
+
+
+def meaning_router(meaning: Meaning, posts: bool) -> APIRouter:
+    def explain(question: schemas.Explain) -> Explanation:
+        """What a hashtag means: its words, entities, neighbours, senses and typical posts."""
+        found = meaning.explain(question.tag, question.n)
+        senses = [replace(sense, typical_post="") for sense in found.senses]
+        return found if posts else replace(found, typical_posts=[], senses=senses)
+
+    def related(question: schemas.Related) -> list[schemas.Nearby]:
+        """The nearest hashtags. One that the posts lack is placed by its words, and `by_words` says so."""
+        return _rows(meaning.related(question.tag, question.n, measure=question.measure))
+
+    def compare(question: schemas.Compare) -> Comparison:
+        """How related two hashtags are, and why."""
+        return meaning.compare(question.a, question.b, measure=question.measure)
+
+    def classify(question: schemas.Classify) -> list[schemas.Classified]:
+        """The best topic of each hashtag."""
+        return _rows(meaning.classify(tags=question.tags, topics=question.topics or None))
+
+    def suggest(question: schemas.Suggest) -> list[schemas.Scored]:
+        """Hashtags for a draft post."""
+        return _rows(meaning.suggest(question.text, question.n))
+
+    return _router("Hashtags", explain, related, compare, classify, suggest)
+
+
+def text_router(linker: Linker) -> APIRouter:
+    def segment(question: schemas.Segment) -> list[schemas.Segmented]:
+        """The words of each hashtag."""
+        tags = pl.Series(question.tags).str.strip_chars()
+        words = Segmenter(question.lang or linker.lang).segment_many(tags)
+        return _rows(pl.DataFrame({"hashtag": keys(tags), "words": words}))
+
+    def link(question: schemas.Link) -> schemas.Linked:
+        """The entities that a text names. `start` and `end` count code points."""
+        return {"annotations": linker.link(question.text, rho=question.rho)}
+
+    return _router("Text", segment, link)
+
+
+def _router(title: str, *answers: Callable[[Any], Any]) -> APIRouter:
+    router = APIRouter(prefix="/api", tags=[title])
+    for answer in answers:
+        _add(router, answer)
+    return router
+
+
+def _add(router: APIRouter, answer: Callable[[Any], Any]) -> None:
+    hints = get_type_hints(answer)
+
+    def by_query(question: Annotated[hints["question"], Query()]) -> Any:  # type: ignore[name-defined]
+        return answer(question)
+
+    name = answer.__name__
+    about: dict[str, Any] = {"name": name, "description": answer.__doc__, "response_model": hints["return"]}
+    router.add_api_route(f"/{name}", by_query, methods=["GET"], **about)
+    router.add_api_route(f"/{name}", answer, methods=["POST"], **about)
+
+
+def _rows(frame: pl.DataFrame) -> list[Any]:
+    return frame.to_dicts()

@@ -1,0 +1,103 @@
+"""The web application: the page, the JSON API and TagMe's, behind the guards."""
+
+from collections.abc import Collection, Sequence
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi_offline import FastAPIOffline
+
+from tagsense.base.errors import TagsenseError
+from tagsense.graph.graph import UnknownHashtagError
+from tagsense.linking.linker import Linker
+from tagsense.meaning.atlas.atlas import Atlas
+from tagsense.meaning.queries import Meaning
+from tagsense.report.explorer import Explorer
+from tagsense.server.api import meaning_router, text_router
+from tagsense.server.guards import Guards
+from tagsense.server.page import page_router
+from tagsense.server.tagme import tagme_router
+
+_REASONS_GIVEN = 5
+
+
+def create_app(
+    meaning: Meaning | None = None,
+    linker: Linker | None = None,
+    *,
+    posts: bool = True,
+    topics: Sequence[str] | str | None = None,
+    k: int | None = None,
+    hosts: Collection[str] = (),
+) -> FastAPI:
+    """`linker` defaults to the analysis's own. `hosts` are the names, besides localhost, that clients use."""
+    linker = linker or _own_linker(meaning)
+    app = FastAPIOffline(
+        title="tagsense",
+        version=version("tagsense"),
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},  # or the docs would call an outside validator
+        exception_handlers={TagsenseError: _refuse, RequestValidationError: _explain_invalid},
+    )
+    app.add_middleware(Guards, hosts=hosts)
+    if meaning:
+        app.include_router(page_router(Explorer(Atlas(meaning, topics, k), posts)))
+        app.include_router(meaning_router(meaning, posts))
+    else:
+        app.get("/", include_in_schema=False)(lambda: RedirectResponse("docs"))
+    app.include_router(text_router(linker))
+    app.include_router(tagme_router(linker))
+
+    @app.get("/health", tags=["Service"])
+    async def health() -> dict[str, Any]:
+        """Answers once the server is ready, and says what it serves."""
+        return {
+            "status": "ok",
+            "version": app.version,
+            "knowledge": linker.kb.kind,
+            "lang": linker.lang,
+            "hashtags": len(meaning.graph.hashtags) if meaning else None,
+        }
+
+    _warm_up(meaning, linker)
+    return app
+
+
+def _own_linker(meaning: Meaning | None) -> Linker:
+    if meaning is None:
+        raise TagsenseError("there is nothing to serve: give an analysis, a knowledge base (--kb), or both")
+    graph = meaning.graph
+    settings = graph.settings
+    return Linker(
+        graph.kb, method=settings.linker, read_tags=settings.read_tags, rho=settings.rho, lang=graph.lang
+    )
+
+
+def _warm_up(meaning: Meaning | None, linker: Linker) -> None:
+    """Load code and indexes now, so that the first request is as quick as the rest."""
+    text = "Obama in #NewYork"
+    linker.link(text)
+    linker.spot(text)
+    if meaning:
+        meaning.suggest(text)
+        meaning.explain(meaning.hashtags["hashtag"][0])
+
+
+def _refuse(_: Request, error: TagsenseError) -> JSONResponse:
+    return JSONResponse(
+        {"detail": _encodable(str(error))}, 404 if isinstance(error, UnknownHashtagError) else 400
+    )
+
+
+def _explain_invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+    """One sentence, as for every other refusal. FastAPI's own reply would echo the whole input."""
+    reasons = (
+        f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:_REASONS_GIVEN]
+    )
+    return JSONResponse({"detail": _encodable("; ".join(reasons))}, 422)
+
+
+def _encodable(reason: str) -> str:
+    return reason.encode(errors="replace").decode()
