@@ -15,8 +15,8 @@ def build(tmp_path):
 @pytest.fixture(scope="session")
 def pages():
     return {
-        "Mercury (planet)": "'''Mercury''' (symbol ☿) is a planet. It orbits the [[Sun]]. [[Category:Planets]]",
-        "Mercury (element)": "Liquid '''mercury''' is a metal, unlike the [[Mercury (planet)|Mercury]] above.",
+        "Mercury (planet)": "'''Mercury''' (symbol ☿) is a planet. See the [[Sun]]. [[Category:Planets]]",
+        "Mercury (element)": "Liquid '''mercury''' is a metal, unlike [[Mercury (planet)|Mercury]].",
         "Mercury": "[[Mercury (planet)]] or [[Mercury (element)]] {{disambiguation}}",
         "Sun": "The '''Sun''' lights [[Mercury (planet)|Mercury]] and [[venus]].\n[[Category:Stars]]",
         "Venus": "{{Infobox|star=[[Sol|the day star]]}}Venus is past [[mercury_(planet)#Orbit|Mercury]].",

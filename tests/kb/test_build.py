@@ -137,7 +137,8 @@ def test_local_and_english_names_of_the_namespace_both_work(build):
 def test_the_category_graph_has_no_maintenance_categories(build):
     kb = build(
         {
-            "Tea": "[[Category:Tea]] [[Category:Checked]] [[Category:Articles with typos]] [[Category:Tea stubs]]",
+            "Tea": "[[Category:Tea]] [[Category:Checked]] [[Category:Tea stubs]]",
+            "Urn": "[[Category:Articles with typos]]",
             "Category:Tea": "[[Category:Checked]]",
             "Category:Checked": "__HIDDENCAT__",
             "Category:Checked twice": "[[Category:Checked]]",

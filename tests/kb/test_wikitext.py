@@ -77,6 +77,8 @@ def test_titles_are_spelt_as_stored():
             ("X", text, False)
             for text in ("{{ Disambig }}", "{{place name disambiguation|a}}", "{{Homonymie}}")
         ],
+        ("Tee", "'''Tee''' may refer to:\n* [[T-shirt]]", False),
+        ("Tee", "A tee is a stand. It may refer to:", True),
         *[(title, "", True) for title in ("1984 (novel)", "Listeria", "May Day", "50 Cent", "Apollo 11")],
         *[
             ("X", text, True)

@@ -17,7 +17,7 @@ from tagsense.base.errors import TagsenseError
 from tagsense.base.folders import write_folder
 from tagsense.base.progress import remark, track
 from tagsense.base.workers import Workers, cores
-from tagsense.kb import phrases
+from tagsense.kb.phrases import MAX_WORDS, PhraseTable
 from tagsense.kb.store import KIND, KnowledgeBase
 from tagsense.kb.wikipedia import links, usage
 from tagsense.kb.wikipedia.catalogue import Catalogue, catalogue
@@ -27,9 +27,9 @@ from tagsense.kb.wikipedia.links import Span
 from tagsense.kb.wikipedia.meter import metered
 from tagsense.kb.wikipedia.reading import Piece, read_piece
 from tagsense.kb.wikipedia.spill import Spill
-from tagsense.kb.writing import write_knowledge
+from tagsense.kb.writing import Categories, write_knowledge
 
-SETTINGS = {"max_words": phrases.MAX_WORDS, "min_links": links.MIN_LINKS, "title_links": links.TITLE_LINKS}
+SETTINGS = {"max_words": MAX_WORDS, "min_links": links.MIN_LINKS, "title_links": links.TITLE_LINKS}
 # One thread decompresses as fast as this many can parse.
 WORKERS_PER_DECODER = 3
 
@@ -55,17 +55,24 @@ def build_kb(
         pages, spans = _read(files, site, spill, pool)
         if not len(pages.entities) and not len(pages.category_pages):
             raise TagsenseError(f"{files[0].path} holds no article and no category")
-        frames = _link(pages, spans, site, spill, pool)
+        in_links, category_graph, labels = _link(pages, spans, site, spill, pool)
+        phrases, senses = links.anchors_and_senses(spill.scan("labels", len(spans)), labels)
+        table = PhraseTable.of(phrases)
+        anchors = _count(table, len(phrases), spans, spill, pool).with_columns(phrase=phrases)
         inputs = sorted((dump.describe() for dump in files), key=lambda each: each["name"])
         draft.about |= write_knowledge(
             draft.files,
             source="wikipedia",
             lang=site.lang,
-            fingerprint=_fingerprint(inputs),
+            fingerprint=_fingerprint(inputs, pages),
             entities=pages.entities,
             redirects=pages.redirects,
             pages=pages.sources,
-            **frames,
+            anchors=anchors,
+            senses=senses,
+            table=table,
+            in_links=in_links,
+            categories=category_graph,
         )
         draft.about |= {"wiki": site.name, "base_url": site.base_url, "dump_date": files[0].date()}
         draft.about |= {"inputs": inputs, "settings": SETTINGS, **(about or {})}
@@ -116,31 +123,31 @@ def _pieces(dumps: list[Dump], threads: int) -> Generator[tuple[Piece, int], Non
         before += dump.size
 
 
-def _link(pages: Catalogue, spans: list[Span], site: Site, spill: Spill, pool: Workers) -> dict[str, Any]:
-    """The anchors, senses, in-links and categories that `write_knowledge` takes."""
+def _link(
+    pages: Catalogue, spans: list[Span], site: Site, spill: Spill, pool: Workers
+) -> tuple[pl.DataFrame, Categories, int]:
+    """The in-links, the categories, and how many rows of label counts were spilled."""
     spill.files.write_array("numbers", pages.numbers)
     spill.write_table("titles", pages.titles)
     resolving = pool.map(partial(links.resolve_piece, spill), spans)
     in_links, memberships, labels = zip(*track(resolving, "Following links", len(spans)), strict=True)
     spill.discard("links", len(spans))
     names = spill.scan("memberships", len(spans)).select("name").unique().collect().to_series()
+    graph = categories(pages, names, pl.concat(memberships), site)
+    return pl.concat(in_links, rechunk=True), graph, sum(labels)
 
-    anchors, senses = links.anchors_and_senses(spill.scan("labels", len(spans)), sum(labels))
-    table = phrases.PhraseTable.of(anchors)
+
+def _count(table: PhraseTable, size: int, spans: list[Span], spill: Spill, pool: Workers) -> pl.DataFrame:
+    """For each of the table's `size` anchors, how often its phrase is written."""
     spill.write_table("phrases", table)
-    counts = np.zeros((len(anchors), len(usage.COLUMNS)), np.int64)
+    counts = np.zeros((len(usage.COLUMNS), size), np.int64)
     counting = pool.map(partial(usage.count_piece, spill), spans)
-    for found, tallies in track(counting, "Counting phrases", len(spans)):
-        counts[found] += tallies
-    return {
-        "anchors": pl.DataFrame(counts, schema=usage.COLUMNS, orient="row").with_columns(phrase=anchors),
-        "senses": senses,
-        "table": table,
-        "in_links": pl.concat(in_links),
-        "categories": categories(pages, names, pl.concat(memberships), site),
-    }
+    for anchors, tallies in track(counting, "Counting phrases", len(spans)):
+        counts[:, anchors] += tallies.T
+    return pl.DataFrame(dict(zip(usage.COLUMNS, counts, strict=True)))
 
 
-def _fingerprint(inputs: list[dict[str, Any]]) -> str:
-    recipe = [sorted(each["fingerprint"] for each in inputs), SETTINGS]
-    return hashlib.sha256(json.dumps(recipe).encode()).hexdigest()[:16]
+def _fingerprint(inputs: list[dict[str, Any]], pages: Catalogue) -> str:
+    """It covers the entities' numbers too, which another release may give otherwise."""
+    recipe = json.dumps([sorted(each["fingerprint"] for each in inputs), SETTINGS]).encode()
+    return hashlib.sha256(recipe + pages.entities["id"].to_numpy().tobytes()).hexdigest()[:16]

@@ -28,6 +28,7 @@ _DISAMBIGUATION_TEMPLATE = _template(
         曖昧さ回避, 消歧义, 消歧義, 동음이의, توضيح, ابهام.زدایی, פירושונים, बहुविकल्पी शब्द, định hướng"""
     )
 )
+_DISAMBIGUATION_OPENING = r"^[^.]* (?:may|can) (?:refer to|mean|stand for) ?:"
 _DISAMBIGUATION_TITLE = (
     r"\("
     + _any(
@@ -47,22 +48,27 @@ _LIST_TITLE = (
 )
 _MONTH = _any(
     """january, february, march, april, may, june, july, august, september, october, november, december,
-    janvier, février, mars, avril, mai, juin, juillet, août, septembre, octobre, novembre, décembre,
-    januar, februar, märz, juni, juli, oktober, dezember, januari, februari, maart, mei, augustus, maj, augusti,
+    janvier, février, mars, avril, mai, juin, juillet, août, septembre, octobre, novembre, décembre, januar,
+    februar, märz, juni, juli, oktober, dezember, januari, februari, maart, mei, augustus, maj, augusti,
     enero, febrero, marzo, abril, mayo, junio, julio, agosto, septiembre, octubre, noviembre, diciembre,
-    janeiro, fevereiro, março, maio, junho, julho, setembro, outubro, novembro, dezembro,
-    gennaio, febbraio, aprile, maggio, giugno, luglio, settembre, ottobre, dicembre,
-    января, февраля, марта, апреля, мая, июня, июля, августа, сентября, октября, ноября, декабря"""
+    janeiro, fevereiro, março, maio, junho, julho, setembro, outubro, novembro, dezembro, gennaio, febbraio,
+    aprile, maggio, giugno, luglio, settembre, ottobre, dicembre, января, февраля, марта, апреля, мая, июня,
+    июля, августа, сентября, октября, ноября, декабря"""
 )
 _ERA = _any(r"s, er, 年代?, 년, \sгод, \sBCE?, s\sBC, \sav\. J\.-C\., \sa\. ?C\., \sv\. Chr\.")
-_DATE_OR_NUMBER_TITLE = (
-    rf"(?i)^(?:(?:AD |Années |Anni |Años |Década de )?\d+{_ERA}?(?: \((?:number|nombre|numero|número)\))?|\d+(?:st|nd|rd|th) century(?: BC)?"
-    rf"|{_MONTH} \d+|\d\d?(?:er|\.|º)? (?:de )?{_MONTH}|\d\d?[月월] ?\d\d?[日일])$"
+_DATES_AND_NUMBERS = (
+    rf"(?:AD |Années |Anni |Años |Década de )?\d+{_ERA}?",
+    r"\d+ \((?:number|nombre|numero|número)\)",
+    r"\d+(?:st|nd|rd|th) century(?: BC)?",
+    rf"{_MONTH} \d+",
+    rf"\d\d?(?:er|\.|º)? (?:de )?{_MONTH}",
+    r"\d\d?[月월] ?\d\d?[日일]",
 )
 
 _MAINTENANCE_TEXT = r"__(?:HIDDENCAT|EXPECTUNUSEDCATEGORY)__|" + _template(
     _any(
-        """hidden ?cat(?:egory)?, (?:wikipedia|tracking|maintenance|stub|template|monthly clean.?up) ?cat(?:egory)?,
+        """hidden ?cat(?:egory)?,
+        (?:wikipedia|tracking|maintenance|stub|template|monthly clean.?up) ?cat(?:egory)?,
         category redirect, catégorie cachée, catégorie de maintenance, wartungskategorie, categoria lavoro,
         categoria nascosta, categoría oculta, categoria oculta, скрытая категория, служебная категория"""
     )
@@ -70,12 +76,15 @@ _MAINTENANCE_TEXT = r"__(?:HIDDENCAT|EXPECTUNUSEDCATEGORY)__|" + _template(
 _MAINTENANCE_NAME = (
     "^"
     + _any(
-        """All .*(?:articles|pages), (?:Articles?|Pages?) (?:with|without|needing|lacking|containing|using|to be|that),
-        CS1, Hidden categories, Tracking categories, Redirects, Use .* from, Webarchive, Wikipedians?, WikiProjects?,
-        Disambiguation, Wikipédia, Ébauche, (?:Article|Page) (?:à|avec|sans|utilisant|contenant|manquant), Stub,
-        Voci, Pagine, Utenti, Wikipediani, Artículos (?:con|sin|que), Esbozos?"""
+        """All .*(?:articles|pages),
+        (?:Articles?|Pages?) (?:with|without|needing|lacking|containing|using|to be|that), CS1,
+        Hidden categories, Tracking categories, Redirects, Use .* from, Webarchive, Wikipedians?,
+        WikiProjects?, Disambiguation, Wikipédia, Ébauche,
+        (?:Article|Page) (?:à|avec|sans|utilisant|contenant|manquant), Stub, Voci, Pagine, Utenti,
+        Wikipediani, Artículos (?:con|sin|que), Esbozos?"""
     )
-    + r"\b|(?: stubs| templates| disambiguation pages| articles by (?:quality|importance))$|-(?:Class|importance) |^!"
+    + r"\b|(?: stubs| templates| disambiguation pages| articles by (?:quality|importance))$"
+    + r"|-(?:Class|importance) |^!"
 )
 # The project and template namespaces, whose names start the names of their own categories.
 _BACKSTAGE = (4, 10)
@@ -107,9 +116,9 @@ def category_prefix(site: Site) -> str:
 
 
 def is_disambiguation(title: pl.Expr, text: pl.Expr) -> pl.Expr:
-    return title.str.contains(_DISAMBIGUATION_TITLE) | text.str.contains(
-        f"__DISAMBIG__|{_DISAMBIGUATION_TEMPLATE}"
-    )
+    marked = text.str.contains(f"__DISAMBIG__|{_DISAMBIGUATION_TEMPLATE}")
+    opens_as_one = text.str.head(200).str.contains(_DISAMBIGUATION_OPENING)
+    return marked | opens_as_one | title.str.contains(_DISAMBIGUATION_TITLE)
 
 
 def is_list(title: pl.Expr) -> pl.Expr:
@@ -117,7 +126,7 @@ def is_list(title: pl.Expr) -> pl.Expr:
 
 
 def is_date_or_number(title: pl.Expr) -> pl.Expr:
-    return title.str.contains(_DATE_OR_NUMBER_TITLE)
+    return title.str.contains(f"(?i)^(?:{'|'.join(_DATES_AND_NUMBERS)})$")
 
 
 def marks_maintenance(text: pl.Expr) -> pl.Expr:

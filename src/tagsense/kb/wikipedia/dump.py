@@ -119,7 +119,7 @@ class Dump:
                 if magic == b"BZh":
                     yield stack.enter_context(indexed_bzip2.open(raw, parallelization=threads))
                 elif magic.startswith(b"\x1f\x8b"):
-                    yield stack.enter_context(gzip.open(raw))  # type: ignore[misc]
+                    yield stack.enter_context(gzip.open(raw))  # type: ignore[arg-type]
                 else:
                     yield raw
             except (RuntimeError, ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
@@ -127,7 +127,7 @@ class Dump:
 
 
 def read_pages(xml: bytes, name: str) -> pl.DataFrame:
-    """Columns id, namespace, title, redirect (null, or its target if given) and text (the last revision's)."""
+    """The articles and categories: id, namespace, title, redirect (null if none) and the last text."""
     # MediaWiki escapes every "<" in content, so each one starts a tag.
     try:
         tags = pl.Series("tag", [xml]).cast(pl.String).str.split("<")[0].to_frame("tag")
@@ -149,7 +149,7 @@ def read_pages(xml: bytes, name: str) -> pl.DataFrame:
             "namespace": field("ns>", content.cast(pl.Int32, strict=False)),
             "title": field("title>", content),
             "redirect": field("redirect", tag.str.extract('title="([^"]*)"').fill_null("")),
-            "text": field("text", content, -1).fill_null(""),
+            "text": field("text", content.str.strip_chars_end(), -1).fill_null(""),
         }
     )
     if b"\0" in xml or any(pages[column].has_nulls() for column in ("id", "namespace", "title")):

@@ -1,5 +1,7 @@
 """The compiled pass over wikitext that parts running text from links. It never looks back."""
 
+from typing import Any
+
 import numpy as np
 
 from tagsense.base.compiled import kernel
@@ -9,6 +11,8 @@ END = 0
 
 OPEN, CLOSE, BRACE, UNBRACE, PIPE, BANG, COLON, DOT, SPACE, NEWLINE, EQUALS = b"[]{}|!:. \n="
 
+# A literal 0 would have Numba compile each helper a second time.
+_ZERO: Any = np.int64(0)
 _IS_MARKUP = np.isin(np.arange(256), [END, OPEN, CLOSE, BRACE, UNBRACE, NEWLINE])
 # Letters that join the link before them, as in "[[apple]]s": a-z and the two-byte alphabets.
 _TRAIL_BYTES = np.zeros(256, np.int64)
@@ -30,7 +34,7 @@ def scan(
     Templates, table rows and captions are left out of the prose, but their links are listed.
     Each page must start with a newline.
     """
-    at = page = links = prose_end = targets_end = labels_end = templates = captions = np.int64(0)
+    at = page = links = prose_end = targets_end = labels_end = templates = captions = _ZERO
     in_row = hidden = False
     while at < len(text):
         byte = text[at]
@@ -42,7 +46,7 @@ def scan(
         following = text[at] if byte != END else np.uint8(END)
         if byte in (END, NEWLINE):
             if byte == END or (following == EQUALS and text[at + 1] == EQUALS):
-                templates = captions = np.int64(0)  # markup left open ends with its section
+                templates = captions = _ZERO  # markup left open ends with its section
             if templates + captions == 0:
                 prose[prose_end] = byte
                 prose_end += 1
@@ -90,7 +94,7 @@ def _link_parts(text: np.ndarray, start: int) -> tuple[int, int, int]:
 
     The end is at "]]" or, for a link that holds another or is never closed, at "[[" or END.
     """
-    colon = pipe = np.int64(-1)
+    colon = pipe = _ZERO - 1
     at = start
     while text[at] != END and not (text[at] in (OPEN, CLOSE) and text[at + 1] == text[at]):
         if pipe < 0 and text[at] == PIPE:
