@@ -30,6 +30,11 @@ def test_link_one_text(cli, kb):
     ]
 
 
+def test_spans_count_the_text_as_it_was_typed(cli, kb):
+    row = json.loads(cli("link", "&amp; \udcff Venus", "--kb", kb, "--format", "jsonl").out)
+    assert [each["start"] for each in row["annotations"]] == [8]
+
+
 @pytest.fixture
 def posts(tmp_path):
     path = tmp_path / "posts.csv"

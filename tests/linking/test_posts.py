@@ -17,7 +17,7 @@ from tagsense.linking.linker import Linker
 @pytest.fixture(scope="module")
 def kb(make_kb):
     anchors = {
-        "good morning": (100, {"Good Morning (song)": 40}),
+        "good morning": (100, {"Good Morning (song)": 20, "Good Morning (film)": 15}),
         "Barack Obama": (1000, {"Barack Obama": 800}),
         "Obama": (1000, {"Barack Obama": 100}),
         "New York": (1000, {"New York City": 400}),
@@ -35,7 +35,11 @@ def kb(make_kb):
     }
     titles = sorted({title[0].upper() + title[1:] for _, senses in anchors.values() for title in senses})
     in_links = {title: range(500 * row, 500 * row + 500) for row, title in enumerate(titles)}
-    in_links |= {"Good Morning (song)": range(30), "Vancouver Island": range(50)}
+    in_links |= {
+        "Good Morning (song)": range(30),
+        "Good Morning (film)": range(30),
+        "Vancouver Island": range(50),
+    }
     in_links["Venus"] = in_links["Mercury (planet)"]
     return make_kb(anchors, in_links, pages=100_000)
 

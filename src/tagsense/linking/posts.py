@@ -22,6 +22,7 @@ RIVAL = 2.0  # a sense whose log odds are this near its spot's best may still wi
 VOTER = -1.0  # log odds from which a candidate votes
 PER_WORD = 1.0  # what each word adds to a spot's log odds, when spots overlap
 CONTEXT = 6.0  # coherence says more about which sense is meant than about whether to link at all
+SILENCE = 0.5  # the weight of an unrelated voter that every post is given
 PROBES = 12  # in-links looked up for each pair, so that time does not grow with Wikipedia
 
 
@@ -42,11 +43,7 @@ def annotate(kb: KnowledgeBase, words: Words, read_tags: bool, lang: str, weight
     spot, sense = senses_of(kb, spots, MIN_COMMONNESS, MOST_SENSES)
     of_spots = spot_signals(kb, words, spots, lang)
     odds = weigh(of_spots, weights).take(spot) + weigh(sense_signals(kb, of_spots, spot, sense), weights)
-    found = Candidates(spot, kb.senses.entity.take(sense), odds + weights["bias"])
-    found = found.where(found.odds >= HOPELESS - RIVAL)
-    best = best_by_spot(spots, found.spot, found.odds)
-    hopeful = wins_its_words(spots, best) & (best >= HOPELESS)
-    found = found.where(hopeful[found.spot] & (found.odds >= best[found.spot] - RIVAL))
+    found = shortlist(spots, Candidates(spot, kb.senses.entity.take(sense), odds + weights["bias"]))
     context = np.zeros(len(found.spot))
     if "coherence" in weights:
         context = weights["coherence"] * coherence(kb, words.post[spots.first[found.spot]], found)
@@ -66,6 +63,14 @@ def weigh(signals: Signals, weights: Weights) -> np.ndarray:
 
 def logistic(odds: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-odds))
+
+
+def shortlist(spots: Spots, found: Candidates) -> Candidates:
+    """The few candidates that are worth a vote."""
+    found = found.where(found.odds >= HOPELESS - RIVAL)
+    best = best_by_spot(spots, found.spot, found.odds)
+    hopeful = wins_its_words(spots, best) & (best >= HOPELESS)
+    return found.where(hopeful[found.spot] & (found.odds >= best[found.spot] - RIVAL))
 
 
 def best_by_spot(spots: Spots, spot: np.ndarray, odds: np.ndarray) -> np.ndarray:
@@ -92,4 +97,4 @@ def coherence(kb: KnowledgeBase, post: np.ndarray, found: Candidates) -> np.ndar
     """Mean relatedness to the other spots' likely senses, drawn towards 0 where those are few."""
     weight = logistic(found.odds) * (found.odds >= VOTER)
     related, voices = votes(kb, post, found.spot, found.entity, weight, PROBES)
-    return related / (voices + 0.5)
+    return related / (voices + SILENCE)

@@ -46,7 +46,7 @@ def _endpoint(linker: Linker, answer: Callable[[Linker, MultiDict], Reply]) -> C
 
 
 def _tag(linker: Linker, fields: MultiDict) -> Reply:
-    """The annotations of `text`, however low their rho: as with TagMe, the caller sets the threshold."""
+    """The annotations of `text`, with no threshold on rho: as with TagMe, the caller sets that."""
     names = ("start", "end", "id", "title", "rho", "spot", "link_probability")
     found = linker.link(_text(fields), rho=0)
     return {"annotations": [{name: getattr(each, name) for name in names} for each in found]}

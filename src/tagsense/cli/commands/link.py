@@ -75,7 +75,7 @@ def link(
     nested = (format_of(output, format) if output and output != Path("-") else format) in _NESTED_FORMATS
     linker = open_linker(kb, method, rho, epsilon, read_tags, lang)
     options = ReadOptions(text_column=text_column, id_column=id_column, date_format="none", encoding=encoding)
-    batches = PostReader(source or [text], options)
+    batches = PostReader(source, options) if source else [_one_post(text or "")]
     show(((_nested if nested else _flat)(linker, posts) for posts in batches), format, output)
 
 
@@ -91,19 +91,28 @@ def open_linker(
     return Linker(knowledge, method=method, rho=rho, epsilon=epsilon, read_tags=read_tags, lang=lang)
 
 
+def _one_post(text: str) -> pl.DataFrame:
+    import polars as pl
+
+    # A shell may hand over bytes that are no text: each becomes one "?", so that spans stay right.
+    return pl.DataFrame({"id": ["1"], "text": [text.encode(errors="replace").decode()]})
+
+
 def _nested(linker: Linker, posts: pl.DataFrame) -> pl.DataFrame:
     import polars as pl
 
     links = linker.link_many(posts["text"]).group_by("post").agg(annotations=pl.struct(pl.exclude("post")))
-    return _beside(posts, links).with_columns(pl.col("annotations").fill_null([]))
+    return _beside(posts.select("id", "text"), links).with_columns(pl.col("annotations").fill_null([]))
 
 
 def _flat(linker: Linker, posts: pl.DataFrame) -> pl.DataFrame:
     links = linker.link_many(posts["text"]).rename({"id": "page_id"})
-    return _beside(posts, links.select("post", "start", "end", "spot", "title", "rho", "page_id", "url"))
+    return _beside(
+        posts.select("id"), links.select("post", "start", "end", "spot", "title", "rho", "page_id", "url")
+    )
 
 
 def _beside(posts: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
-    """Every post's id, in order, beside its rows of `links` if it has any."""
-    ids = posts.select("id").with_row_index("post").cast({"post": links["post"].dtype})
-    return ids.join(links, on="post", how="left", maintain_order="left_right").drop("post")
+    """Every post, in order, beside its rows of `links` if it has any."""
+    rows = posts.with_row_index("post").cast({"post": links["post"].dtype})
+    return rows.join(links, on="post", how="left", maintain_order="left_right").drop("post")
