@@ -11,7 +11,7 @@ from tagsense.base.compiled import lean_kernel
 from tagsense.kb.phrases import word_hashes
 from tagsense.text.characters import DIGIT, LETTER, MARK, character_classes
 from tagsense.text.codepoints import code_points, offsets_of
-from tagsense.text.tokens import Kind, Tokens, names, tokenize
+from tagsense.text.tokens import Kind, Tokens, tokenize
 
 Segment = Callable[[pl.Series], pl.Series]
 
@@ -125,7 +125,7 @@ def _plain_words(tokens: Tokens) -> pl.DataFrame:
 
 def _tag_words(tokens: Tokens, segment: Segment) -> pl.DataFrame:
     rows = np.flatnonzero(_is_tag(tokens.form_kinds))
-    tags = names(tokens.forms.gather(rows))
+    tags = tokens.names(rows)
     spaced = segment(tags).list.join(" ").fill_null("")
     # Tokenised again so that a word is the same inside a tag as outside, in unspaced scripts too.
     inner = tokenize(spaced)
