@@ -125,7 +125,7 @@ def test_x_archive_gives_whole_posts_and_nothing_private(save, tmp_path, given):
 
 
 TOOT = (
-    '<p>l&#39;eau <a href="https://m.example/tags/ete" class="hashtag">#<span>Été</span></a><br>1 &lt;b&gt;</p>'
+    '<p>l&#39;eau <a href="https://m.example/tags/ete">#<span>Été</span></a><br>1 &lt;b&gt;</p>'
     '<p><a href="x"><span class="invisible">https://</span><span>example.org/a</span><span>#top</span></a></p>'
 )
 TOOT_TEXT = "l'eau #Été\n1 <b>\n\nhttps://example.org/a#top"

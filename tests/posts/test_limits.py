@@ -3,6 +3,7 @@ import io
 import json
 import zipfile
 
+import polars as pl
 import pytest
 import xlsxwriter
 
@@ -83,3 +84,18 @@ def test_one_far_cell_cannot_fill_the_memory(read):
         sheet.write("XFD1048576", "far")
     with pytest.raises(TagsenseError, match="limit of 30,000,000 cells"):
         read("a.xlsx", buffer.getvalue())
+
+
+def test_one_text_repeated_by_reference_counts_in_full(read, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 1_000_000)
+    posts = pl.DataFrame({"text": ["a" * 30_000] * 200})
+    for write in (posts.write_parquet, posts.write_excel):
+        write(buffer := io.BytesIO())
+        with pytest.raises(TagsenseError, match="unpacks to over"):
+            read("bomb", buffer.getvalue())
+
+
+def test_columns(read):
+    assert read("a.csv", "text" + ",x" * 1999 + "\na\n") == ["a"]
+    with pytest.raises(TagsenseError, match="limit of 2,000 columns"):
+        read("a.csv", "text" + ",x" * 2000 + "\na\n")

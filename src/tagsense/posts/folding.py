@@ -56,11 +56,15 @@ def _fingerprints(posts: pl.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarr
     own = _fingerprint(posts["id"], posts["text"])
     is_repost = (posts["repost_of"].is_not_null() | posts["text"].str.contains(_REPOST_LEAD)).to_numpy()
     # Where the export does not name the original, its author stands for it.
-    reposts = posts.filter(is_repost).select(
-        id=pl.coalesce(
-            "repost_of", "@" + pl.col("text").str.head(40).str.extract(_REPOST_LEAD).str.to_lowercase()
-        ),
-        text=pl.col("text").str.replace(_REPOST_LEAD, ""),
+    reposts = (
+        posts.select("repost_of", "text")
+        .filter(is_repost)
+        .select(
+            id=pl.coalesce(
+                "repost_of", "@" + pl.col("text").str.head(40).str.extract(_REPOST_LEAD).str.to_lowercase()
+            ),
+            text=pl.col("text").str.replace(_REPOST_LEAD, ""),
+        )
     )
     original = own.copy()
     original[is_repost] = _fingerprint(reposts["id"], reposts["text"])

@@ -50,8 +50,9 @@ class Mapping:
         lookups = self.export.lookups
         used = _used(*fields.values(), *(lookup.key for lookup in lookups.values()))
         paths = {name: self._steps(name) for name in used if name not in lookups}
-        wanted = [(*self.within, *steps) for steps in paths.values()]
-        loaded = batch.load(wanted + [path for lookup in lookups.values() for path in _listed(lookup)])
+        seen = [(*self.within, *steps) for name, steps in paths.items() if plain_name(name) in self.paths]
+        guesses = [(*self.within, *steps) for steps in paths.values()]
+        loaded = batch.load(seen, guesses + [path for lookup in lookups.values() for path in _listed(lookup)])
         records = pluck(loaded, self.within, paths)
         records = records.with_columns(**{name: _look_up(it, loaded) for name, it in lookups.items()})
         return records.select(RECORD, **fields)

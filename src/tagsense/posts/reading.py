@@ -2,8 +2,9 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -90,19 +91,25 @@ class PostReader:
     def _read(self, batches: Iterable[Batch], deletions: Deletions) -> Iterator[pl.DataFrame]:
         """The posts of one table."""
         cleaner = Cleaner(self._options.date_format, self.skipped)
-        mapping = None
+        mapping: Mapping | None = None
         for batch in batches:
-            earlier, mapping = mapping, find_mapping(batch, self._options.columns)
-            # Amid an export, a run of notices is not a table, whatever its keys are called.
-            if earlier and (not mapping or mapping.is_plain_table > earlier.is_plain_table):
-                mapping = earlier
+            # An export's paths are known in advance, but a table may gain columns as it goes.
+            if not mapping or mapping.is_plain_table:
+                mapping = find_mapping(batch, self._options.columns) or mapping
             if not mapping:
                 raise missing_column(batch, "text", self._options.columns)
-            yield from self._posts(batch, mapping, cleaner, deletions)
+            rest = yield from self._posts(batch, mapping, cleaner, deletions)
+            # Files are sometimes joined from two exports, such as twarc's pages and flattened posts.
+            other = rest and find_export(rest, self._options.columns)
+            if rest and other and (other.export, other.within) != (mapping.export, mapping.within):
+                rest = yield from self._posts(rest, other, cleaner, deletions)
+            if rest:
+                self.skipped.add(NO_POST, rest.frame.height, partial(rest.where, 0))
 
     def _posts(
         self, batch: Batch, mapping: Mapping, cleaner: Cleaner, deletions: Deletions
-    ) -> Iterator[pl.DataFrame]:
+    ) -> Generator[pl.DataFrame, None, Batch | None]:
+        """Yield a batch's posts, and return its records that hold none."""
         records = mapping.apply(batch)
         is_post = records.select(self._is_post(mapping)).to_series()
         others = batch.without(records[RECORD].filter(is_post))
@@ -121,14 +128,7 @@ class PostReader:
                 self.text_column = mapping.text_column
                 posts = posts.with_columns(batch.frame[records[RECORD]].to_struct("row"))
             yield posts
-        if others is None:
-            return
-        # Files are sometimes joined from several exports, such as twarc's pages and flattened posts.
-        other = find_export(others, self._options.columns) if records.height else None
-        if other:
-            yield from self._posts(others, other, cleaner, deletions)
-        else:
-            self.skipped.add(NO_POST, others.frame.height, lambda: others.where(0))
+        return others
 
     def _is_post(self, mapping: Mapping) -> pl.Expr:
         has_text = pl.col("text").is_not_null()

@@ -59,9 +59,12 @@ class Batch:
         """The ways to the values that these rows are seen to have."""
         return list(_leaves(self.frame.schema, ()))
 
-    def load(self, paths: Iterable[Steps]) -> pl.DataFrame:
-        """A frame that holds these paths, where the rows have them, and each row's `RECORD`."""
-        roots = dict.fromkeys(path[0] for path in paths if path[0] in self.frame.schema)
+    def load(self, paths: Iterable[Steps], guesses: Iterable[Steps] = ()) -> pl.DataFrame:
+        """A frame that holds these paths, where the rows have them, and each row's `RECORD`.
+
+        `guesses` are paths that were not seen in the rows, and give way to the others in a clash.
+        """
+        roots = dict.fromkeys(path[0] for path in [*paths, *guesses] if path[0] in self.frame.schema)
         index = pl.int_range(self.frame.height, dtype=pl.UInt32, eager=True).alias(RECORD)
         return pl.DataFrame([index, *(self.frame.get_column(root) for root in roots)])
 

@@ -15,12 +15,20 @@ from tagsense.base.errors import TagsenseError
 from tagsense.tables import limits
 from tagsense.tables.batches import Batch, distinct_names, plain_name
 from tagsense.tables.blocks import Block
-from tagsense.tables.headers import HEADER_ROWS, filled_cells, find_header, known_cells, sheet_batch
+from tagsense.tables.headers import (
+    HEADER_ROWS,
+    check_width,
+    filled_cells,
+    find_header,
+    known_cells,
+    sheet_batch,
+)
 from tagsense.tables.inert import FORMULA_START, unguard_formulas
 from tagsense.tables.skipped import UNREADABLE, Skipped
 
 _SEPARATORS = ",\t;|"
 _HEAD_BYTES = 1 << 20
+_BATCH_CELLS = 500_000
 
 csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.LINE_BYTES))
 
@@ -76,15 +84,19 @@ def delimited_batches(
     blocks: Iterable[Block], layout: Layout, known: Collection[str], skipped: Skipped
 ) -> Iterator[Batch]:
     """The rows below the header, as strings."""
-    parser = _Parser(layout, known, skipped)
     blocks = iter(blocks)
     first = next(blocks)
-    first.text()
+    first.text()  # a wrong encoding is the cause to name, rather than the garbled header
+    check_width(first.name, len(layout.header))
+    parser = _Parser(layout, known, skipped)
     body = first.after(sum(map(len, islice(io.BytesIO(first.data), layout.lines))))
     yield parser.batch(pl.DataFrame(schema=parser.schema), body.name, int)  # a header alone is a table too
     rest = Block(body.name, body.line, b"")
     for data in chain([body.data], (block.data for block in blocks)):
-        rest = yield from parser.parse(rest.extended(data), last=False)
+        if rest.data and b'"' not in data:  # the open cell goes on
+            rest = rest.extended(data)
+        else:
+            rest = yield from parser.parse(rest.extended(data), last=False)
         rest.check_size("a quoted cell", len(rest.data))
     yield from parser.parse(rest, last=True)
 
@@ -113,10 +125,7 @@ class _Parser:
             yield self.batch(rows, block.name, partial(_line_of_row, block, rows))
             block = block.after(size)
         lines = list(_split_lines(block.data.decode()))
-        cells, numbers, read = self._loose_rows(block, lines, last)
-        if cells:
-            rows = pl.DataFrame(cells, schema=self.schema, orient="row").select(pl.all().replace("", None))
-            yield self.batch(rows, block.name, numbers.__getitem__)
+        read = yield from self._loose_batches(block, lines, last)
         return Block(block.name, block.line + read, "".join(lines[read:]).encode())
 
     def batch(self, rows: pl.DataFrame, name: str, line: Callable[[int], int]) -> Batch:
@@ -131,20 +140,21 @@ class _Parser:
             return 0
         return int(text.str.extract(self.well_formed, 0).str.len_bytes().item() or 0)
 
-    def _loose_rows(
-        self, block: Block, lines: list[str], last: bool
-    ) -> tuple[list[list[str]], list[int], int]:
-        """The rows in `lines`, the line of each, and how many lines they take."""
-        rows, numbers, unreadable, read = [], [], [], 0
-        for row, size in self._split_rows(block, lines, last):
-            if fitted := self._fitted(row):
-                rows.append(fitted)
-                numbers.append(block.line + read)
-            elif filled_cells(row):
-                unreadable.append(block.line + read)
-            read += size
-        self.skipped.add(UNREADABLE, len(unreadable), lambda: block.place(unreadable[0]))
-        return rows, numbers, read
+    def _loose_batches(self, block: Block, lines: list[str], last: bool) -> Generator[Batch, None, int]:
+        """Yield the rows in `lines`, and return how many lines they take."""
+        split, line = self._split_rows(block, lines, last), block.line
+        while some := list(islice(split, _BATCH_CELLS // len(self.names))):
+            rows, numbers = [], []
+            for row, size in some:
+                if fitted := self._fitted(row):
+                    rows.append(fitted)
+                    numbers.append(line)
+                elif filled_cells(row):
+                    self.skipped.add(UNREADABLE, 1, partial(block.place, line))
+                line += size
+            cells = pl.DataFrame(rows, schema=self.schema, orient="row")
+            yield self.batch(cells.select(pl.all().replace("", None)), block.name, numbers.__getitem__)
+        return line - block.line
 
     def _split_rows(self, block: Block, lines: list[str], last: bool) -> Iterator[tuple[list[str], int]]:
         """Each row's cells, and the number of lines that it takes."""

@@ -17,6 +17,7 @@ from tagsense.tables.documents import document_records
 from tagsense.tables.records import JsonBatch
 from tagsense.tables.skipped import Skipped
 from tagsense.tables.sources import DELIMITED_SUFFIXES, JSON_SUFFIXES, ZIP_MARK, Source
+from tagsense.tables.unpacking import allowance, check_unpacked
 
 BATCH_ROWS = 50_000
 
@@ -118,7 +119,13 @@ def _parquet_batches(source: Source) -> Iterator[Batch]:
     with source.on_disk() as path:
         try:
             rows = pl.scan_parquet(path, glob=False).collect_batches(chunk_size=BATCH_ROWS)
-            yield from _numbered(rows, source.name)
+            size, budget = 0, allowance(source.path.stat().st_size)
+            for batch in _numbered(rows, source.name):
+                size += sum(
+                    int(cells.str.len_bytes().sum()) for cells in batch.frame.select(pl.col(pl.String))
+                )
+                check_unpacked(source.name, size, budget)
+                yield batch
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             cause = str(error).splitlines()[0]
             raise TagsenseError(f"{source.name} is cut short or damaged: {cause}") from error

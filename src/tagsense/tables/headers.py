@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 
 import polars as pl
 
+from tagsense.base.errors import TagsenseError
+from tagsense.tables import limits
 from tagsense.tables.batches import Batch, plain_name
 
 HEADER_ROWS = 40
@@ -29,6 +31,11 @@ def find_header(rows: Sequence[Row], known: Collection[str]) -> int:
         return known_cells(rows[index], known), filled_cells(rows[index]) * 2 > fullest
 
     return max(range(len(rows)), key=merit)
+
+
+def check_width(name: str, columns: int) -> None:
+    if columns > limits.COLUMNS:
+        raise TagsenseError(f"{name} has more than the limit of {limits.COLUMNS:,} columns")
 
 
 def sheet_batch(rows: pl.DataFrame, name: str, number: Callable[[int], int], unit: str = "line") -> Batch:

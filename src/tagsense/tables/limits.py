@@ -3,6 +3,7 @@
 POST_CHARACTERS = 200_000
 LINE_BYTES = 32 << 20
 JSON_DEPTH = 200
+COLUMNS = 2_000
 SHEET_CELLS = 30_000_000
 
 # A packed file may always unpack to UNPACKED_BYTES, and beyond that to UNPACKED_RATIO times its size.

@@ -17,7 +17,7 @@ def rows_of(table: _Record, known: Collection[str]) -> list[_Record]:
     names, rows = table.get("columns"), table.get("data")
     if isinstance(names, list) and isinstance(rows, list):
         return [dict(zip(map(str, names), row, strict=False)) for row in rows if isinstance(row, list)]
-    parts = {key: dict(enumerate(part)) if _is_column(part) else part for key, part in table.items()}
+    parts: _Record = {key: dict(enumerate(part)) if _is_column(part) else part for key, part in table.items()}
     if not all(isinstance(part, dict) for part in parts.values()):
         return []
     labels = next(iter(parts.values())).keys()

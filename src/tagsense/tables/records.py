@@ -43,8 +43,8 @@ class JsonBatch(Batch):
         records = records or [next(filter(None, map(_parse, texts)), {})]
         return list(dict.fromkeys(path for record in records for path in _leaves(record, ())))
 
-    def load(self, paths: Iterable[Steps]) -> pl.DataFrame:
-        shape = _shape(paths, set(self.paths))
+    def load(self, paths: Iterable[Steps], guesses: Iterable[Steps] = ()) -> pl.DataFrame:
+        shape = _shape([*sorted(paths, key=len, reverse=True), *sorted(guesses, key=len, reverse=True)])
         records = self.frame.with_row_index(RECORD)
         with suppress(pl.exceptions.PolarsError):
             if not records["text"].str.contains(_HALF_EMOJI).any():
@@ -121,11 +121,11 @@ def _leaves(value: Any, at: Steps) -> Iterator[Steps]:
         yield at
 
 
-def _shape(paths: Iterable[Steps], seen: set[Steps]) -> _Shape:
-    """The tree of some paths. Where two disagree, the one that was seen wins, then the longer."""
+def _shape(paths: Iterable[Steps]) -> _Shape:
+    """The tree of some paths. Where two disagree, the earlier wins."""
     shape: _Shape = {}
     ends: set[Steps] = set()
-    for path in sorted(paths, key=lambda path: (path not in seen, -len(path))):
+    for path in paths:
         node = shape
         for depth, step in enumerate(path):
             if path[:depth] in ends or (node and (EACH in node) != (step == EACH)):

@@ -15,12 +15,10 @@ from tagsense.tables import unpacking
 
 DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".js")
-SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls")
 SUFFIXES = (*DELIMITED_SUFFIXES, *JSON_SUFFIXES, *SHEET_SUFFIXES, ".parquet", ".txt")
 
 ZIP_MARK = b"PK\x03\x04"
-_WORKBOOK_MEMBERS = {"xl/workbook.xml", "content.xml"}
-_TRIED_FIRST_BYTES = 1 << 20
 
 Choice = Callable[[list[str]], list[str]]
 
@@ -121,14 +119,10 @@ def _file_sources(name: str, path: Path, choose: Choice, found: bool = False) ->
     if head.startswith(ZIP_MARK):
         with unpacking.naming_damage(name), zipfile.ZipFile(path) as archive:
             members = {info.filename: info for info in archive.infolist() if not info.is_dir()}
-        if not _WORKBOOK_MEMBERS & members.keys():
+        if "xl/workbook.xml" not in members:
             chosen = _tables_among(list(members), name, choose)
             return _zip_sources(name, path, [members[member] for member in chosen])
-    source = Source(name, path, found=found)
-    if unpacking.unpacker(head) and path.stat().st_size < _TRIED_FIRST_BYTES:
-        for _ in source.chunks():  # a bomb is small: refuse it before any work is spent on its rows
-            pass
-    return [source]
+    return [Source(name, path, found=found)]
 
 
 def _zip_sources(name: str, path: Path, members: list[zipfile.ZipInfo]) -> list[Source]:

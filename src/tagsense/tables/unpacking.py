@@ -21,6 +21,7 @@ else:
 CHUNK_BYTES = 8 << 20
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 
+_ORDINARY_RATIO = 40
 _LONG_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
 _UNPACKERS: dict[tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
     (b"\x1f\x8b",): gzip.open,
@@ -42,10 +43,17 @@ def unpacked_chunks(raw: IO[bytes], name: str, budget: int | None = None) -> Ite
         opener = unpacker(raw.read(16))
         raw.seek(0)
         stream = opener(raw) if opener else raw
-        size = 0
+        size, looked_ahead = 0, False
         while chunk := stream.read(CHUNK_BYTES):
             size += len(chunk)
             check_unpacked(name, size, budget or allowance(raw.tell()))
+            if size > _ORDINARY_RATIO * raw.tell() and not looked_ahead:
+                # Bytes are far cheaper than rows: see whether this is a bomb before any are made.
+                looked_ahead = True
+                for ahead in range(size, size + limits.UNPACKED_BYTES, CHUNK_BYTES):
+                    if more := len(stream.read(CHUNK_BYTES)):
+                        check_unpacked(name, ahead + more, budget or allowance(raw.tell()))
+                stream.seek(size)
             yield chunk
 
 

@@ -1,21 +1,24 @@
-"""Excel and OpenDocument workbooks."""
+"""Excel workbooks."""
 
 import zipfile
 from collections.abc import Collection, Iterator
 from functools import partial
 from operator import add
 from pathlib import Path
+from string import ascii_uppercase, digits
 
 import fastexcel
+import numpy as np
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import remark
 from tagsense.tables import limits, unpacking
 from tagsense.tables.batches import Batch, distinct_names
-from tagsense.tables.headers import HEADER_ROWS, find_header, known_cells, sheet_batch
+from tagsense.tables.headers import HEADER_ROWS, check_width, find_header, known_cells, sheet_batch
 
 _BATCH_ROWS = 50_000
+_SHARED_STRINGS = "xl/sharedStrings.xml"
 
 
 def workbook_batches(path: Path, name: str, known: Collection[str]) -> Iterator[Batch]:
@@ -30,6 +33,7 @@ def workbook_batches(path: Path, name: str, known: Collection[str]) -> Iterator[
         if merits[title] < max(merits.values()):
             remark(f"{name}: the sheet '{title}' lacks the columns of the others, and was left out")
             continue
+        check_width(name, cells.width)
         cells.columns = distinct_names(cells.row(starts[title]))
         for start in range(starts[title] + 1, cells.height + 1, _BATCH_ROWS):
             sheet = f"{name}, sheet '{title}'"
@@ -50,30 +54,44 @@ def _read_sheets(path: Path, name: str) -> dict[str, pl.DataFrame]:
 
 
 def _check_size(path: Path, name: str) -> None:
-    """A sheet is held as a full grid, so one far cell in a tiny file could fill the memory."""
+    """A sheet is held as a full grid of strings, so a tiny file could fill the memory."""
+    budget = unpacking.allowance(path.stat().st_size)
     with unpacking.naming_damage(name), zipfile.ZipFile(path) as archive:
-        members = [info for info in archive.infolist() if info.filename.endswith(".xml")]
-        size = sum(info.file_size for info in members)
-        unpacking.check_unpacked(name, size, unpacking.allowance(path.stat().st_size))
+        members = {
+            info.filename: info for info in archive.infolist() if not info.filename.startswith("xl/media")
+        }
+        size = sum(info.file_size for info in members.values())
+        unpacking.check_unpacked(name, size, budget)
+        shared = archive.read(_SHARED_STRINGS) if _SHARED_STRINGS in members else b""
+        lengths = np.array([len(string) for string in shared.split(b"</si>")])
         cells = 0
-        for info in members:
-            with archive.open(info) as member:
-                corners = list(map(_far_corner, unpacking.unpacked_chunks(member, name)))
-            if corners:
-                columns, rows = map(max, zip(*corners, strict=True))
-                cells += columns * rows
+        for member in members.keys() - {_SHARED_STRINGS}:
+            columns = rows = 0
+            with archive.open(member) as file:
+                for chunk in unpacking.unpacked_chunks(file, name):
+                    xml = pl.Series([chunk.decode("latin-1")])
+                    column, row = _far_corner(xml)
+                    columns, rows = max(columns, column), max(rows, row)
+                    size += lengths.take(_shared_strings_used(xml), mode="clip").sum()
+            cells += columns * rows
+    unpacking.check_unpacked(name, size, budget)
     if cells > limits.SHEET_CELLS:
         raise TagsenseError(
             f"{name} spans more than the limit of {limits.SHEET_CELLS:,} cells: save it as CSV"
         )
 
 
-def _far_corner(xml: bytes) -> tuple[int, int]:
+def _far_corner(xml: pl.Series) -> tuple[int, int]:
     """The last column and row among the cells with a value in a piece of a sheet."""
-    found = pl.Series([xml.decode("latin-1")]).str.extract_all(r' r="[A-Z]{1,3}\d{1,9}"[^/>]*>')
-    cells = found.explode().str.extract_groups(r'"(?<column>[A-Z]+)(?<row>\d+)').struct.unnest()
-    if cells.is_empty():
+    found = xml.str.extract_all(r' r="[A-Z]{1,3}[0-9]{1,9}"[^/>]*>').explode()
+    if found.is_empty():
         return 0, 0
-    letters = max(cells["column"].unique(), key=lambda letters: (len(letters), letters))
+    cells = found.str.split('"').list.get(1)
+    letters = max(cells.str.strip_chars_end(digits).unique(), key=lambda letters: (len(letters), letters))
     column = sum((ord(letter) - 64) * 26**power for power, letter in enumerate(letters[::-1]))
-    return column, cells.select(pl.col("row").cast(pl.Int64).max()).item()
+    return column, int(cells.str.strip_chars_start(ascii_uppercase).cast(pl.Int64).to_numpy().max())
+
+
+def _shared_strings_used(xml: pl.Series) -> np.ndarray:
+    found = xml.str.extract_all(r' t="s"[^>]*><v>[0-9]{1,9}').explode()
+    return found.str.split(">").list.last().cast(pl.Int64).to_numpy()

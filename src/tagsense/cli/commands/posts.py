@@ -38,7 +38,6 @@ def posts(
     from tagsense.posts.tags import with_hashtags
 
     options = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding)
-    batches = map(with_hashtags, PostReader(paths, options))
-    if format in (None, "table") and output is None:
-        batches = (batch.drop("lang", "repost_of", "reply_to") for batch in batches)
+    hidden = ["lang", "repost_of", "reply_to"] if format in (None, "table") and output is None else []
+    batches = (with_hashtags(batch).drop(hidden) for batch in PostReader(paths, options))
     show(batches, format, output)
