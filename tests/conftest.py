@@ -4,7 +4,9 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import HealthCheck, settings
 
+import tagsense
 from tagsense.cli.main import run
+from tests import corpus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
@@ -32,3 +34,20 @@ def cli(capfd):
         return Result(status, *capfd.readouterr())
 
     return call
+
+
+@pytest.fixture(scope="session")
+def tiny_kb(tmp_path_factory):
+    return corpus.build_tiny_kb(tmp_path_factory.mktemp("tiny"))
+
+
+@pytest.fixture(scope="session")
+def tiny(tiny_kb):
+    """The analysis of `tests.corpus`. Do not change it."""
+    return tagsense.analyze(corpus.POSTS, kb=tiny_kb, linker="tagme", lang="en")
+
+
+@pytest.fixture(scope="session")
+def example(tmp_path_factory):
+    """The analysis of the example posts, with no Wikipedia. Do not change it."""
+    return tagsense.analyze(corpus.EXAMPLES / "posts.csv", tmp_path_factory.mktemp("example") / "analysis")

@@ -88,15 +88,19 @@ class Files:
             return np.frombuffer(data, dtype, int(np.prod(shape)), header.tell()).reshape(shape)
 
     def write_array(self, name: str, array: np.ndarray) -> None:
-        np.save(self.new_path(f"{name}.npy"), np.ascontiguousarray(array), allow_pickle=False)
+        array = np.ascontiguousarray(array)
+        with self.new_path(f"{name}.npy").open("wb") as file:  # `np.save` would hide that the disk is full
+            np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(array))
+            file.write(array.reshape(-1).view(np.uint8).data)
 
     def table(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
         with self._reading(f"{name}.parquet") as data:
             return pl.read_parquet(data[:], columns=columns)
 
     def write_table(self, name: str, table: pl.DataFrame, **options: Any) -> None:
-        with self.new_path(f"{name}.parquet").open("wb") as file:
-            table.write_parquet(file, compression_level=1, **options)
+        encoded = io.BytesIO()  # so that a full disk is an OSError
+        table.write_parquet(encoded, compression_level=1, **options)
+        self.new_path(f"{name}.parquet").write_bytes(encoded.getbuffer())
 
     def matrix(self, name: str) -> csr_array:
         from scipy.sparse import csr_array

@@ -7,6 +7,7 @@ is changed once listed, so a killed writer leaves the old state and open readers
 import json
 import os
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -63,8 +64,7 @@ def write_folder(path: str | Path, kind: str, *, extend: bool = False) -> Iterat
         open_folder(path, kind)
     with _home(path, kind) as home:
         previous = open_folder(home, kind) if extend else None
-        taken = (entry.name.removeprefix("gen-") for entry in home.glob("gen-*"))
-        generation = 1 + max((int(number) for number in taken if number.isdecimal()), default=0)
+        generation = 1 + max(_generations(home), default=0)
         root = home / f"gen-{generation}"
         files = Files(root, previous.files.elsewhere if previous else {})
         draft = Draft(files, root / "scratch", dict(previous.about) if previous else {}, previous)
@@ -91,9 +91,14 @@ def _home(path: Path, kind: str) -> Iterator[Path]:
     hidden = path.with_name(f".{path.name}.partial")
     lock = path.with_name(f".{path.name}.lock")
     with _locked(lock, path):
+        if path.exists():  # the writer that this one waited for has made it
+            with _home(path, kind) as home:
+                yield home
+            return
         try:
             shutil.rmtree(hidden, ignore_errors=True)  # left by a killed run
             hidden.mkdir()
+            (hidden / LOCK).touch()
             yield hidden
             hidden.rename(path)
         finally:
@@ -105,13 +110,27 @@ def _home(path: Path, kind: str) -> Iterator[Path]:
 def _is_replaceable(path: Path, kind: str) -> bool:
     if not path.exists():
         return False
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        names = {entry.name for entry in path.iterdir()}
-        # Empty, or all that a run killed in an empty folder leaves.
-        unused = not names or (LOCK in names and all(n == LOCK or n.startswith("gen-") for n in names))
-        if unused or json.loads((path / MANIFEST).read_bytes())["tagsense"] == kind:
+    if path.is_dir():
+        # The lock file beside a generation is tagsense's mark, even where the manifest is lost.
+        marked = (path / LOCK).exists() and _generations(path)
+        if (
+            not set(path.iterdir()) - {path / LOCK}
+            or (marked and _kind_in(path) is None)
+            or _kind_in(path) == kind
+        ):
             return True
     raise TagsenseError(f"{path} exists and is not a tagsense {kind}: remove it or choose another folder")
+
+
+def _kind_in(path: Path) -> str | None:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return json.loads((path / MANIFEST).read_bytes())["tagsense"]
+    return None
+
+
+def _generations(home: Path) -> dict[int, Path]:
+    numbered = ((entry.name.removeprefix("gen-"), entry) for entry in home.glob("gen-*"))
+    return {int(number): entry for number, entry in numbered if number.isdecimal()}
 
 
 @contextmanager
@@ -157,7 +176,7 @@ def _stage_manifest(home: Path, kind: str, generation: int, draft: Draft) -> Pat
 def _remove_unlisted(home: Path) -> None:
     """Windows keeps a file that a reader has mapped; the next writer removes it."""
     listed = {home / name for name in json.loads((home / MANIFEST).read_bytes())["files"]}
-    for generation in home.glob("gen-*"):
+    for generation in _generations(home).values():
         for entry in [*sorted(generation.rglob("*"), reverse=True), generation]:
             if entry not in listed:
                 with suppress(OSError):
@@ -169,7 +188,7 @@ def _read_manifest(path: Path, kind: str, mend: str) -> dict[str, Any]:
     if not path.exists():
         raise TagsenseError(f"there is no {kind} at {path}: the folder does not exist")
     if not file.is_file():
-        if path.is_dir() and any(path.glob("gen-*")):
+        if _generations(path):
             raise TagsenseError(f"{file} is missing: {mend}")
         raise TagsenseError(f"{path} is not a tagsense {kind}: it has no {MANIFEST}")
     try:
@@ -204,4 +223,6 @@ def _open_listed(path: Path, manifest: dict[str, Any], mend: str) -> Stored:
         located[name] = file
         if size and not name.startswith(LASTING_PREFIX):
             files.pin(file)
-    return Stored(path, replace(files, elsewhere=located), manifest["about"], root / "cache")
+    # Named by content, lest a reader of a deleted folder fill the cache of a new one in its place.
+    cache = root / "cache" / f"{zlib.crc32(json.dumps(manifest).encode()):08x}"
+    return Stored(path, replace(files, elsewhere=located), manifest["about"], cache)

@@ -24,3 +24,7 @@ def remark(text: str) -> None:
 def warn(text: str) -> None:
     """A remark that library users must see too, such as rows that could not be read."""
     log.warning("%s", text)
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from tagsense.base.errors import TagsenseError, require
@@ -27,14 +28,15 @@ class Workers:
     def __init__(self, count: int | None = None, scheduler: str | None = None) -> None:
         if count is not None and count < 1:
             raise TagsenseError(f"the number of workers must be 1 or more, not {count}")
-        self.count = count or cores()
+        self.count = self.threads = count or cores()
+        """`count` becomes the cluster's threads; `threads` stays those of this machine."""
         self.scheduler = scheduler
 
     def __enter__(self) -> Self:
         self._submit: Callable[..., Any]
         self._close: Callable[[], Any]
         if self.scheduler:
-            client = _connect(self.scheduler)
+            self._client = client = _connect(self.scheduler)
             self.count = sum(client.nthreads().values())
             self._submit, self._close = partial(client.submit, pure=False), client.close
         else:
@@ -44,6 +46,12 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         self._close()
+
+    def check_reach(self, folder: Path) -> None:
+        """A worker that cannot see `folder` would write to its own disk instead."""
+        seen = self._client.run(os.path.isdir, str(folder)) if self.scheduler else {}
+        if blind := sorted(worker for worker, found in seen.items() if not found):
+            raise TagsenseError(f"the worker {blind[0]} cannot reach {folder}: write to shared storage")
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Results in order, with only a few items ahead of the consumer, so that memory stays bounded."""

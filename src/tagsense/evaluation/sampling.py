@@ -21,7 +21,8 @@ def candidate_rows(meaning: Meaning, min_posts: int, min_entities: int) -> np.nd
     rows = np.flatnonzero((posts >= min_posts) & (entities >= min_entities))
     if not len(rows):
         raise TagsenseError(
-            f"no hashtag has {min_posts} posts and {min_entities} entities: lower --min-posts or --min-entities"
+            f"no hashtag has {min_posts} posts and {min_entities} entities: "
+            "lower --min-posts or --min-entities"
         )
     return rows
 

@@ -1,5 +1,6 @@
 """An analysis in a few sentences."""
 
+from tagsense.base.progress import counted
 from tagsense.graph.graph import UNKNOWN_LANGUAGE, Graph
 
 NOTED_SHARE = 0.01
@@ -7,11 +8,11 @@ NOTED_SHARE = 0.01
 
 def summary(graph: Graph) -> str:
     about = graph.about
-    counts = {"posts": len(graph.posts), "hashtags": len(graph.hashtags), "entities": len(graph.entities)}
-    lines = [", ".join(f"{count:,} {name}" for name, count in counts.items()) + "."]
+    entities = counted(len(graph.entities), "entity", "entities")
+    lines = [f"{counted(len(graph.posts), 'post')}, {counted(len(graph.hashtags), 'hashtag')}, {entities}."]
     if about["repeats"] or about["reposts"]:
         lines.append(
-            f"Folded, so counted once: {about['repeats']:,} repeats and {about['reposts']:,} reposts."
+            f"Folded, so counted once: {counted(about['repeats'], 'repeat')} and {counted(about['reposts'], 'repost')}."
         )
     shares = _language_shares(about["languages"])
     if shares:

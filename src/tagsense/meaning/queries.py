@@ -97,7 +97,7 @@ class Meaning:
         return Comparison(**self.compare_many([(a, b)], measure=measure).row(0, named=True))
 
     def compare_many(self, pairs: Any, *, measure: str = FUSED) -> pl.DataFrame:
-        """One row of `Comparison`'s fields for each pair. `pairs` may be a file or frame with columns a, b."""
+        """`Comparison`'s fields for each pair. `pairs` may be a file or frame with columns a and b."""
         table = _table(pairs, ("a", "b"))
         both = Asked.of(self.space, pl.concat([table["a"], table["b"].rename("a")]))
         both.warn_of_unseen(self.space, *([] if measure == FUSED else ["not scored"]))

@@ -70,6 +70,7 @@ def refit(folder: str | Path, kb: Knowledge, workers: Workers) -> None:
 @contextmanager
 def _running(draft: Draft, settings: Settings, workers: Workers, earlier: Graph | None) -> Iterator[Run]:
     with workers:
+        workers.check_reach(draft.scratch)
         yield Run(draft.files, Files(draft.scratch), settings, workers, earlier)
 
 
@@ -110,7 +111,9 @@ def _build(run: Run, draft: Draft, found: Survey, knowledge: KnowledgeBase | str
     kb = installed_for(lang) if knowledge is None else None if isinstance(knowledge, str) else knowledge
     draft.about.update(lang=lang, languages=dict(sorted(found.languages.items())))
     draft.about["knowledge"] = _write_graph(run, found, languages, lang, kb)
-    fit_space(Graph(run.files, draft.about, draft.scratch / "cache"), run.files / "fused")
+    fit_space(
+        Graph(run.files, draft.about, draft.scratch / "cache"), run.files / "fused", run.workers.threads
+    )
 
 
 def _write_graph(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from tagsense.base.progress import counted
 from tagsense.cli.analyses import Count, Folder, Tag, open_analysis
 from tagsense.cli.options import Format, Output
 from tagsense.cli.output import show
@@ -32,15 +33,15 @@ def explain(folder: Folder, tag: Tag, n: Count = 8, format: Format = None, outpu
 
 
 def _lines(card: Explanation) -> Iterator[str]:
-    authors = f" by {_many(card.authors, 'author')}" if card.authors else ""
-    yield f"#{card.spelling}: {' '.join(card.words)} ({_many(card.posts, 'post')}{authors})"
+    authors = f" by {counted(card.authors, 'author')}" if card.authors else ""
+    yield f"#{card.spelling}: {' '.join(card.words)} ({counted(card.posts, 'post')}{authors})"
     yield ""
     if not card.entities:
         yield "No entity was found in its posts, so only their words speak for it."
     else:
         yield "Entities" if card.entities[0].url else "Phrases that recur in its posts"
     for entity in card.entities:
-        yield f"  {entity.title} ({_many(entity.posts, 'post')})"
+        yield f"  {entity.title} ({counted(entity.posts, 'post')})"
         yield from (f"      {line}" for line in (entity.description, entity.url) if line)
     yield from _section("Categories", ["; ".join(card.categories)])
     yield from _section("Nearest hashtags", [" ".join(f"#{near.hashtag}" for near in card.neighbours)])
@@ -54,7 +55,3 @@ def _lines(card: Explanation) -> Iterator[str]:
 def _section(heading: str, lines: list[str]) -> list[str]:
     filled = [f"  {' '.join(line.split())}" for line in lines if line]
     return ["", heading, *filled] if filled else []
-
-
-def _many(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,93 @@
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.metrics import silhouette_score
+
+import tagsense
+from tagsense.evaluation.metrics import adjusted_rand_index
+from tagsense.meaning.clustering import silhouette
+from tests import corpus
+
+
+def test_a_card(tiny):
+    card = tiny.explain("#SKY")
+    assert (card.hashtag, card.spelling, card.words, card.posts) == ("sky", "sky", ["sky"], 3)
+    assert [(entity.title, entity.posts) for entity in card.entities] == [("Falcon", 3), ("Oboe", 2)]
+    assert card.entities[0].description == "A falcon is a bird of prey."
+    assert card.entities[0].url == "https://en.wikipedia.org/wiki/Falcon"
+    assert card.categories == ["Raptors", "Instruments"]
+    assert card.typical_posts == [corpus.POSTS[1], corpus.POSTS[0]]
+
+
+def test_a_single_post_still_explains_its_tag(tiny):
+    assert [entity.title for entity in tiny.explain("once").entities] == ["Viola"]
+    assert tiny.explain("empty").entities == []
+
+
+def test_apple_has_two_senses_and_lakers_one(example):
+    company, fruit = sorted(
+        example.explain("apple").senses, key=lambda sense: "iphone" not in sense.neighbours
+    )
+    assert "iphone" in company.neighbours
+    assert "baking" in fruit.neighbours
+    assert example.explain("lakers").senses == []
+
+
+def test_verdicts(example):
+    pairs = [
+        ("#Lakers", "celtics"),
+        ("lakers", "sourdough"),
+        ("lakers", "#BasketballPlayoffGame"),
+        ("lakers", ""),
+    ]
+    found = example.compare_many(pairs)
+    assert found["verdict"].gather([0, 1, 3]).to_list() == ["strongly related", "not related", "unknown"]
+    assert found["score"][2] > 0.35
+    assert found["in_corpus"].to_list() == [True, True, False, False]
+
+
+def test_an_unseen_tag_is_placed_by_its_words_and_marked(example, caplog):
+    found = example.related("#BreadBakingDay", 3)
+    assert {"bread", "baking"} <= set(found["hashtag"])
+    assert found["by_words"].all()
+    assert "placed by its own words" in caplog.text
+
+
+def test_clusters_choose_their_number_and_follow_the_topics(example):
+    labels = pl.read_csv(corpus.EXAMPLES / "labels.csv")
+    found = example.cluster(tags=labels["hashtag"])
+    assert adjusted_rand_index(labels["topic"].to_list(), found["cluster"]) > 0.8
+    assert "#vegan" in found.filter(hashtag="sourdough")["name"].item()
+
+
+def test_every_row_asked_gets_a_row_in_order(example):
+    tags = ["#NBA", "vegan", "nba", "#NeverSeenTag", ""]
+    keys = ["nba", "vegan", "nba", "neverseentag", ""]
+    assert example.classify(tags=tags)["hashtag"].to_list() == keys
+    found = example.cluster(2, tags=tags)
+    assert found["hashtag"].to_list() == keys
+    assert found["cluster"][0] == found["cluster"][2] != found["cluster"][1]
+    assert found["cluster"][4] is None
+
+
+def test_labels_may_differ_in_case_and_have_blanks(example, tmp_path):
+    sheet = tmp_path / "labels.csv"
+    sheet.write_text("Hashtag;Topic\n#NBA;Ball\nnfl;ball\nvegan;Meal\nbread;\n", encoding="utf-8")
+    assert example.classify(labels=sheet, tags=["lakers", "tofu"])["topic"].to_list() == ["Ball", "Meal"]
+
+
+def test_silhouette_equals_scikit_learns():
+    points = np.random.default_rng(0).random(30)
+    distances, labels = np.abs(np.subtract.outer(points, points)), (points * 4).astype(int)
+    assert silhouette(1 - distances, labels) == pytest.approx(
+        silhouette_score(distances, labels, metric="precomputed"), abs=1e-5
+    )
+
+
+def test_clusters_that_follow_language_are_pointed_out(example, caplog):
+    example.cluster()
+    assert "follow language" not in caplog.text
+    english = [f"we are walking to the market with our friends #{tag}" for tag in ("town", "walk", "friends")]
+    french = [f"nous allons au marché avec tous nos amis #{tag}" for tag in ("ville", "balade", "amis")]
+    tagsense.analyze((english + french) * 3).cluster(2)
+    assert "follow language (en, fr)" in caplog.text
