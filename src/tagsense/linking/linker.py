@@ -25,6 +25,7 @@ from tagsense.text.tokens import tokenize
 
 METHODS = ("posts", "tagme")
 BATCH = 50_000
+SMALLEST_BATCH = 1_000
 
 
 @dataclass(frozen=True)
@@ -105,9 +106,10 @@ class Linker:
         if isinstance(texts, str):
             raise TagsenseError("link_many takes a list of texts: for one text, call link")
         series = as_series(texts)
-        starts = range(0, max(len(series), 1), BATCH)
         with Workers(workers) as pool:
-            batches = pool.map(lambda start: self._link_batch(series.slice(start, BATCH), start), starts)
+            size = min(BATCH, max(SMALLEST_BATCH, len(series) // pool.count + 1))
+            starts = range(0, max(len(series), 1), size)
+            batches = pool.map(lambda start: self._link_batch(series.slice(start, size), start), starts)
             links = pl.concat(track(batches, "Linking", len(starts)))
         pages = self.kb.describe(links["entity"].unique().to_numpy())
         links = links.join(pages, on="entity", maintain_order="left")

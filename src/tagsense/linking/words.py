@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -57,6 +58,16 @@ class Words:
         return self.vocabulary_hashes[self.word]
 
 
+class _Pieces(NamedTuple):
+    """One row for each word of a form, with its place within the form."""
+
+    key: pl.Series
+    form: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+    flags: np.ndarray
+
+
 def read_words(tokens: Tokens, segment: Segment | None = None) -> Words:
     """`segment` gets the distinct hashtags and mentions as written, with no sign and no server name.
 
@@ -65,12 +76,14 @@ def read_words(tokens: Tokens, segment: Segment | None = None) -> Words:
     parts = [_plain_words(tokens)]
     if segment is not None and _is_tag(tokens.form_kinds).any():
         parts.append(_tag_words(tokens, segment))
-    pieces = pl.concat(parts).sort("form", maintain_order=True)
-    vocabulary = pieces["key"].unique(maintain_order=True).rename("word")
-    numbered = vocabulary.to_frame("key").with_row_index("word").cast({"word": pl.Int32})
-    pieces = pieces.join(numbered, on="key", maintain_order="left")
-    table = np.stack([pieces[name].to_numpy() for name in ("word", "start", "end", "flags")], axis=1)
-    counts = np.bincount(pieces["form"].to_numpy(), minlength=len(tokens.forms))
+    keys = pl.concat([part.key for part in parts])
+    form, start, end, flags = np.concatenate([part[1:] for part in parts], axis=1, dtype=np.int32)
+    word = keys.rank("dense").to_numpy().astype(np.int32) - 1
+    example = np.empty(word.max(initial=-1) + 1, np.int64)
+    example[word] = np.arange(len(word))
+    vocabulary = keys.gather(example).rename("word")
+    table = np.stack([word, start, end, flags], axis=1)[np.argsort(form, kind="stable")]
+    counts = np.bincount(form, minlength=len(tokens.forms))
 
     size = counts.astype(np.int32)[tokens.form].sum()
     offsets = np.zeros(len(tokens.offsets), np.int64)
@@ -108,22 +121,14 @@ def _gaps(tokens: Tokens) -> np.ndarray:
     return gaps
 
 
-def _pieces(
-    form: np.ndarray, key: pl.Series, start: np.ndarray, end: np.ndarray, flags: np.ndarray
-) -> pl.DataFrame:
-    """One row for each word of a form, with its place within the form."""
-    numbers = {"form": form, "start": start, "end": end, "flags": flags}
-    return pl.DataFrame({"key": key, **{name: column.astype(np.int32) for name, column in numbers.items()}})
-
-
-def _plain_words(tokens: Tokens) -> pl.DataFrame:
+def _plain_words(tokens: Tokens) -> _Pieces:
     rows = np.flatnonzero(_is_word(tokens.form_kinds))
     forms = tokens.forms.gather(rows)
     lengths = forms.str.len_chars().to_numpy()
-    return _pieces(rows, tokens.form_keys.gather(rows), np.zeros_like(rows), lengths, _case_flags(forms))
+    return _Pieces(tokens.form_keys.gather(rows), rows, np.zeros_like(rows), lengths, _case_flags(forms))
 
 
-def _tag_words(tokens: Tokens, segment: Segment) -> pl.DataFrame:
+def _tag_words(tokens: Tokens, segment: Segment) -> _Pieces:
     rows = np.flatnonzero(_is_tag(tokens.form_kinds))
     tags = tokens.names(rows)
     spaced = segment(tags).list.join(" ").fill_null("")
@@ -136,7 +141,7 @@ def _tag_words(tokens: Tokens, segment: Segment) -> pl.DataFrame:
     origin = np.where(tokens.form_kinds[rows[tag]] == Kind.HASHTAG, HASHTAG, MENTION)
     flags = _case_flags(inner.forms)[form] | origin | (np.diff(tag, prepend=-1) == 0) * JOINED
     sign = 1
-    return _pieces(rows[tag], inner.form_keys.gather(form), sign + start, sign + last + 1, flags)
+    return _Pieces(inner.form_keys.gather(form), rows[tag], sign + start, sign + last + 1, flags)
 
 
 def _places(spaced: pl.Series, tags: pl.Series) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
