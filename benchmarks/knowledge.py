@@ -4,6 +4,7 @@ import gzip
 import shutil
 import string
 import time
+import timeit
 from functools import partial
 from pathlib import Path
 
@@ -39,7 +40,6 @@ def speed(bench: Bench) -> None:
         "open and look up a title", lambda: KnowledgeBase.open(folder).find("Tea"), "< 0.2 s", repeat=3
     )
     bench.command("kb info", "kb", "info", folder, repeat=3)
-    _scan_seconds("a", 1)
     growth = max(_scan_seconds(run, 2_000_000) / _scan_seconds(run, 500_000) for run in HOSTILE_RUNS)
     bench.figure("wikitext scanner: worst growth in time for a hostile run 4x as long", growth, "about 4")
 
@@ -93,6 +93,8 @@ def _write_copy(dump: Dump, folder: Path, shift: int) -> Path:
 
 def _scan_seconds(run: str, times: int) -> float:
     texts = pl.Series([run * times])
-    start = time.process_time()
-    first_sentences(parse(simplify(texts)).prose)
-    return time.process_time() - start
+    return min(
+        timeit.repeat(
+            lambda: first_sentences(parse(simplify(texts)).prose), number=1, repeat=3, timer=time.process_time
+        )
+    )
