@@ -7,6 +7,7 @@ import polars as pl
 from tagsense.export.networks import Network
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+_GEXF = "http://www.gexf.net/1.2draft"
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
 _NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\uFFFE\uFFFF]"
 _SLICE_ROWS = 100_000
@@ -28,7 +29,7 @@ def gexf(network: Network) -> Iterator[str]:
         return [pl.lit("<attvalues>"), *cells, pl.lit("</attvalues>")]
 
     yield _DECLARATION
-    yield '<gexf xmlns="http://www.gexf.net/1.2draft" xmlns:viz="http://www.gexf.net/1.2draft/viz" version="1.2">\n'
+    yield f'<gexf xmlns="{_GEXF}" xmlns:viz="{_GEXF}/viz" version="1.2">\n'
     yield '<meta><creator>tagsense</creator></meta>\n<graph mode="static" defaultedgetype="undirected">\n'
     yield declare("node", node_attributes) + declare("edge", edge_attributes) + "<nodes>\n"
     yield from _lines(
@@ -57,7 +58,8 @@ def graphml(network: Network) -> Iterator[str]:
     yield _DECLARATION + '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
     for owner, table in (("node", nodes), ("edge", edges)):
         for key, name in keys[owner].items():
-            yield f'<key id="{key}" for="{owner}" attr.name="{name}" attr.type="{_type(table.schema[name])}"/>\n'
+            kind = _type(table.schema[name])
+            yield f'<key id="{key}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>\n'
     yield '<graph edgedefault="undirected">\n'
     yield from _lines(nodes, _fill('<node id="{}">', "id"), *data("node"), pl.lit("</node>"))
     opening = _fill('<edge source="{}" target="{}">', "source", "target")

@@ -64,9 +64,14 @@ def facts(graph: Graph, handles: pl.Series) -> list[tuple[str, str]]:
     languages = sorted(about["languages"].items(), key=lambda each: -each[1])[:6]
     rows = {
         "Read": ", ".join(read),
-        "Counted once": f"{about['repeats']:,} repeated posts and {about['reposts']:,} reposts were folded in",
+        "Counted once": ", ".join(
+            f"{about[name]:,} {name}" for name in ("repeats", "reposts") if about[name]
+        ),
+        "Skipped": "; ".join(note.partition(" (the first")[0] for note in about["skipped"]),
         "Dates": _dates(graph.post_times),
-        "Languages": ", ".join(f"{lang} ({posts:,} posts)" for lang, posts in languages),
+        "Languages": ", ".join(
+            f"{'not known' if lang == 'und' else lang} ({posts:,} posts)" for lang, posts in languages
+        ),
         "Knowledge": _knowledge(about["knowledge"]),
         "Settings": ", ".join(
             f"{name.replace('_', ' ')}: {_setting(v)}" for name, v in about["settings"].items()
@@ -78,11 +83,13 @@ def facts(graph: Graph, handles: pl.Series) -> list[tuple[str, str]]:
 
 
 def _regions(graph: Graph) -> dict[str, Any]:
-    rows = np.linspace(0, len(graph.posts) - 1, min(len(graph.posts), REGION_SAMPLE)).round().astype(int)
-    texts = graph.posts.take(rows, ["text"])["text"]
+    step = -(-len(graph.posts) // REGION_SAMPLE)
+    texts = pl.concat(
+        segment.read(graph.files, ["text"])["text"].gather_every(step) for segment in graph.posts.segments
+    )
     tokens = tokenize(texts)
     counts = np.bincount(regions(tokens, texts)[tokens.kind == Kind.HASHTAG], minlength=len(Region))
-    return {"posts": len(rows), "counts": {region.name.lower(): int(counts[region]) for region in Region}}
+    return {"posts": len(texts), "counts": {region.name.lower(): int(counts[region]) for region in Region}}
 
 
 def _knowledge(knowledge: dict[str, Any]) -> str:

@@ -37,7 +37,7 @@ class Explorer:
         return page(self._overview(), None)
 
     def card(self, hashtag: str) -> dict[str, Any]:
-        """A deck of one card, with the senses that a report has no time for; or of none, for an unknown tag."""
+        """A deck of one card, with the senses that a report has no time for. Empty for an unknown tag."""
         rows = self._atlas.graph.rows([hashtag])
         if rows[0] < 0:
             return {"cards": []}

@@ -16,8 +16,9 @@ if TYPE_CHECKING:
     from tagsense.meaning.queries import Meaning
 
 _FRAME = (
-    '<iframe title="A map of hashtags" style="width:100%;height:720px;border:1px solid #8884;border-radius:8px" '
-    'sandbox="allow-scripts allow-downloads allow-popups allow-popups-to-escape-sandbox" srcdoc="{}"></iframe>'
+    '<iframe title="A map of hashtags" style="width:100%;height:720px;border:1px solid #8884" '
+    'sandbox="allow-scripts allow-downloads allow-popups allow-popups-to-escape-sandbox" '
+    'srcdoc="{}"></iframe>'
 )
 
 

@@ -63,13 +63,13 @@ def _router(title: str, *answers: Callable[[Any], Any]) -> APIRouter:
 
 
 def _add(router: APIRouter, answer: Callable[[Any], Any]) -> None:
-    hints = get_type_hints(answer)
+    model, reply = get_type_hints(answer).values()
 
-    def by_query(question: Annotated[hints["question"], Query()]) -> Any:  # type: ignore[name-defined]
+    def by_query(question: Annotated[model, Query()]) -> Any:  # type: ignore[valid-type]
         return answer(question)
 
     name = answer.__name__
-    about: dict[str, Any] = {"name": name, "description": answer.__doc__, "response_model": hints["return"]}
+    about: dict[str, Any] = {"name": name, "description": answer.__doc__, "response_model": reply}
     router.add_api_route(f"/{name}", by_query, methods=["GET"], **about)
     router.add_api_route(f"/{name}", answer, methods=["POST"], **about)
 

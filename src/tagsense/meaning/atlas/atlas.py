@@ -45,8 +45,8 @@ class Atlas:
         return tags
 
     def discs(self, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """Centres (complex) and radii of the `count` most used. Those off the map go by their nearest on it."""
-        points = self.graph.kept(f"map-1-{len(self.mapped)}", self._lay_out)["points"]
+        """Centres (complex) and radii of the `count` most used. One off the map joins its nearest."""
+        points = self.graph.kept(f"map-4-{len(self.mapped)}", self._lay_out)["points"]
         sizes = radii(self.posts[self.by_use[:count]], self.posts[self.mapped])
         if count <= len(points):
             return points[:count], sizes

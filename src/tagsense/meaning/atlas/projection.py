@@ -6,8 +6,7 @@ Points are complex numbers. The gradient is exact, which is quick enough for a f
 import numpy as np
 
 PERPLEXITY = 15
-# (rounds, exaggeration, momentum). Some exaggeration to the end leaves gaps between the clusters.
-SCHEDULE = ((70, 8.0, 0.5), (200, 1.3, 0.8))
+SCHEDULE = ((70, 8.0, 0.5), (200, 1.0, 0.8))  # rounds, exaggeration, momentum
 _CACHED_CELLS = 1 << 17
 _BLOCK_CELLS = 1 << 23
 

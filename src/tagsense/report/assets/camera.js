@@ -30,7 +30,7 @@ class Camera {
 
   fitting(box) {
     const margin = Math.min(110, this.width / 8);
-    return Math.min((this.width - margin) / Math.max(box.width, 120), (this.height - 80) / Math.max(box.height, 120));
+    return Math.min((this.width - margin) / Math.max(box.width, 120), (this.height - margin * 0.6 - 30) / Math.max(box.height, 120));
   }
 
   get scale() {
@@ -39,7 +39,7 @@ class Camera {
 
   // Discs grow more slowly than distances, so that zooming opens room for labels.
   radius(tag) {
-    return Math.max(1.2, tag.radius * this.unit * this.zoom ** 0.55);
+    return Math.max(1.2, tag.radius * this.unit * this.zoom ** 0.5);
   }
 
   onScreen(tag) {
@@ -93,7 +93,7 @@ class Camera {
 
   // Near enough for most of the tags in view to have a label.
   get readingZoom() {
-    return Math.max(1.4, (65 * Math.sqrt(tags.length / (this.whole.width * this.whole.height))) / this.unit);
+    return Math.max(1.4, (95 * Math.sqrt(tags.length / (this.whole.width * this.whole.height))) / this.unit);
   }
 
   listen() {

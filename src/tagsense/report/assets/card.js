@@ -40,6 +40,18 @@ function entityRow({ title, description, url, posts }, most, colour) {
     description && note(description));
 }
 
+// Those in the drawing come first, and the rest unfold.
+function entityList(card) {
+  const most = Math.max(...card.entities.map((entity) => entity.posts));
+  const list = (some) => el("ul", { class: "entities" }, some.map((entity) => entityRow(entity, most, colourOf(card))));
+  const drawn = card.drawing.weights[0].length;
+  const rest = card.entities.slice(drawn);
+  return [
+    list(card.entities.slice(0, drawn)),
+    rest.length > 0 && el("details", {}, el("summary", {}, `${rest.length} more`), list(rest)),
+  ];
+}
+
 // The hashtags in a quote that have a card are links.
 function quote(text) {
   const parts = text.split(/([#＃][\p{L}\p{M}\p{N}_]+)/u).map((part, at) => {
@@ -54,27 +66,24 @@ function senseRow([share, hashtags]) {
 }
 
 function cardView(card) {
-  const colour = colourOf(card);
-  const most = Math.max(...card.entities.map((entity) => entity.posts));
   const things = ENTITY.toLowerCase();
   return [
     toolbar(),
     heading(tagName(card)),
-    el("p", { class: "subtitle" }, "“", el("bdi", {}, card.words.join(" ")), `” · ${counted(card.posts, "post")}`),
+    el("p", { class: "subtitle" }, `${counted(card.posts, "post")} · read as “`, el("bdi", {}, card.words.join(" ")), "”"),
     el("div", { class: "chips" }, groupChip(card, "topic"), groupChip(card, "cluster")),
     card.senses.length > 1 && section("Senses", "share of posts", el("ul", { class: "senses" }, card.senses.map(senseRow))),
     card.nearest.length > 0 &&
       section("Nearest hashtags", "relatedness, 0 to 1", el("ul", { class: "chips" }, card.nearest.map(nearestChip))),
-    card.use && section("Use over time", `posts by ${overview.periods.unit}`,
-      useChart(card.use, { height: 104, colour }),
-      sum(card.use.slice(1)) < card.posts && note(`${number(sum(card.use.slice(1)))} of its posts have a date.`)),
-    card.entities.length > 0
-      ? section(ENTITY, "posts that name them",
-        el("ul", { class: "entities" }, card.entities.map((entity) => entityRow(entity, most, colour))),
-        card.categories.length > 0 && note(`Categories: ${card.categories.join(" · ")}`))
-      : section(ENTITY, "", note(`No known ${things} were found in its posts, so it is placed by their words.`)),
     card.entities.length > 0 && section("In the Hashtag-Entity graph", "", neighbourhood(card),
       note(`Plain lines join hashtags to the ${things} in their posts. Green lines join related ${things}.`)),
+    card.entities.length > 0
+      ? section(ENTITY, "posts that name them", entityList(card),
+        card.categories.length > 0 && note(`Categories: ${card.categories.join(" · ")}`))
+      : section(ENTITY, "", note(`There are no ${things} to show for it. The words of its posts place it.`)),
+    card.use && section("Use over time", `posts by ${overview.periods.unit}`,
+      useChart(card.use, { height: 104, colour: colourOf(card) }),
+      sum(card.use.slice(1)) < card.posts && note(`Of its posts, ${number(sum(card.use.slice(1)))} have a date.`)),
     card.quotes.length > 0 && section("Typical posts", "handles and links masked", card.quotes.map(quote)),
   ];
 }

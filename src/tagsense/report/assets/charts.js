@@ -2,29 +2,29 @@
 
 const CHART = { width: 340, left: 34, top: 8, bottom: 22 };
 
-function chart(description, height, ...children) {
-  const viewBox = `0 0 ${CHART.width} ${height}`;
+function chart(description, width, height, ...children) {
+  const viewBox = `0 0 ${width} ${height}`;
   return el("figure", {}, svg("svg", { viewBox, role: "img", "aria-label": description }, children));
 }
 
-const gridLine = (y, label) => [
-  svg("line", { class: "grid", x1: CHART.left, x2: CHART.width, y1: y, y2: y }),
+const gridLine = (y, label, width) => [
+  svg("line", { class: "grid", x1: CHART.left, x2: width, y1: y, y2: y }),
   svg("text", { x: CHART.left - 6, y: y + 4, "text-anchor": "end" }, label),
 ];
 
 function roundTicks(most) {
-  const power = 10 ** Math.max(0, Math.floor(Math.log10(most / 3)));
-  const step = [1, 2, 5, 10].map((factor) => factor * power).find((step) => most / step <= 3);
+  const power = 10 ** Math.max(0, Math.floor(Math.log10(most / 4)));
+  const step = [1, 2, 5, 10].map((factor) => factor * power).find((step) => most / step <= 4);
   return Array.from({ length: Math.ceil(most / step) + 1 }, (_, at) => at * step);
 }
 
 // Columns are { label, value }. Of many, only the first, the middle and the last are named on the axis.
-function columnChart(description, columns, noun, { height = 190, colour = "c0" } = {}) {
+function columnChart(description, columns, noun, { width = CHART.width, height = 190, colour = "c0" } = {}) {
   const ticks = roundTicks(Math.max(1, ...columns.map((column) => column.value)));
   const floor = height - CHART.bottom;
   const y = (value) => floor - (value / ticks.at(-1)) * (floor - CHART.top);
-  const step = (CHART.width - CHART.left) / columns.length;
-  const width = Math.min(step * 0.8, 56);
+  const step = (width - CHART.left) / columns.length;
+  const thick = Math.min(step * 0.8, 56);
   const few = sum(columns.map(({ label }) => label.length + 2)) < 48;
   const anchors = { 0: "start", [columns.length >> 1]: "middle", [columns.length - 1]: "end" };
   const drawn = columns.map(({ label, value }, at) => {
@@ -32,14 +32,14 @@ function columnChart(description, columns, noun, { height = 190, colour = "c0" }
     const anchor = few ? "middle" : anchors[at];
     const tall = value ? Math.max(1, floor - y(value)) : 0;
     return [
-      svg("rect", { class: `column ${colour}`, x: left + (step - width) / 2, y: floor - tall, width, height: tall }),
+      svg("rect", { class: `column ${colour}`, x: left + (step - thick) / 2, y: floor - tall, width: thick, height: tall }),
       svg("rect", { class: "target", x: left, y: CHART.top, width: step, height: floor - CHART.top },
         svg("title", {}, `${label}: ${counted(value, noun)}`)),
       anchor &&
         svg("text", { x: left + step * { start: 0, middle: 0.5, end: 1 }[anchor], y: height - 5, "text-anchor": anchor }, label),
     ];
   });
-  return chart(description, height, ticks.map((tick) => gridLine(y(tick), compact(tick))), drawn);
+  return chart(description, width, height, ticks.map((tick) => gridLine(y(tick), compact(tick), width)), drawn);
 }
 
 // Points are [x, y], both 1 or more.
@@ -50,8 +50,8 @@ function logChart(description, points, xName, { joined = false } = {}) {
   const x = (value) => CHART.left + 4 + (Math.log10(value) / across) * (right - CHART.left - 4);
   const y = (value) => floor - (Math.log10(value) / up) * (floor - CHART.top);
   const powers = (count) => Array.from({ length: count + 1 }, (_, power) => 10 ** power);
-  return chart(description, height,
-    powers(up).map((tick) => gridLine(y(tick), compact(tick))),
+  return chart(description, CHART.width, height,
+    powers(up).map((tick) => gridLine(y(tick), compact(tick), CHART.width)),
     powers(across).map((tick) => svg("text", { x: x(tick), y: floor + 17, "text-anchor": "middle" }, compact(tick))),
     svg("text", { x: (CHART.left + right) / 2, y: height - 2, "text-anchor": "middle" }, xName),
     joined

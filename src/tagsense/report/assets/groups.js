@@ -1,7 +1,7 @@
 // Clusters and topics: the legend beside the map, one group's members, and the full lists.
 
 const GROUPINGS = {
-  cluster: { one: "Cluster", many: "Clusters", lede: "Hashtags that are used in like ways, grouped with no list of subjects and named after what they share." },
+  cluster: { one: "Cluster", many: "Clusters", lede: "Groups that emerge from how the hashtags are used, each named after what its posts talk about." },
   topic: { one: "Topic", many: "Topics", lede: "Each hashtag under the topic that its posts fit best. One that fits none is left without." },
 };
 

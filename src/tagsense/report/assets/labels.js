@@ -1,7 +1,8 @@
 // Which tags get a label: the most used first, wherever there is room.
 // The choice depends on the zoom alone, so labels hold still while the map is panned.
 
-const LABEL_CELL = 64;
+const CELL = 64;
+const SPECK = 4.5; // a disc of a smaller radius may lie under a label
 const ruler = document.createElement("canvas").getContext("2d");
 const labelFamily = getComputedStyle(document.body).fontFamily;
 const labelText = (tag) => shorten(signed(tag), 26);
@@ -15,40 +16,49 @@ function labelWidth(tag, size) {
   return tag.emWidth * size;
 }
 
-class Occupancy {
+// Boxes are [centre x, centre y, half width, half height], filed under the grid cells that they touch.
+class Boxes {
   cells = new Map();
 
-  take(box) {
-    const cells = [];
-    for (let x = Math.floor(box.left / LABEL_CELL); x * LABEL_CELL <= box.right; x++) {
-      for (let y = Math.floor(box.top / LABEL_CELL); y * LABEL_CELL <= box.bottom; y++) cells.push(x * 65536 + y);
+  static keys([x, y, wide, tall]) {
+    const keys = [];
+    for (let column = Math.floor((x - wide) / CELL); column * CELL <= x + wide; column++) {
+      for (let row = Math.floor((y - tall) / CELL); row * CELL <= y + tall; row++) keys.push(column * 4096 + row);
     }
+    return keys;
+  }
+
+  add(box) {
+    for (const key of Boxes.keys(box)) (this.cells.get(key) ?? this.cells.set(key, []).get(key)).push(box);
+  }
+
+  overlap(box) {
     const hits = (other) =>
-      box.left < other.right && other.left < box.right && box.top < other.bottom && other.top < box.bottom;
-    if (cells.some((cell) => this.cells.get(cell)?.some(hits))) return false;
-    for (const cell of cells) this.cells.set(cell, [...(this.cells.get(cell) ?? []), box]);
-    return true;
+      Math.abs(box[0] - other[0]) < box[2] + other[2] && Math.abs(box[1] - other[1]) < box[3] + other[3];
+    return Boxes.keys(box).some((key) => this.cells.get(key)?.some(hits));
   }
 }
 
-// Each label is { tag, size, down }, where `down` is its distance below the disc's centre.
-function placeLabels(candidates, camera, selected) {
-  const room = new Occupancy();
-  const labels = [];
-  const air = clamp(7 - camera.zoom, 2, 6) * clamp(candidates.length / 1000, 0.3, 1.3);
-  for (const tag of candidates) {
-    const radius = camera.radius(tag);
+// Each label is { tag, size, half (of its width), right, down (its offsets from the disc's centre) }.
+// The first `leading` candidates may cover discs if they must.
+function placeLabels(candidates, camera, leading, selected) {
+  const [taken, discs, labels] = [new Boxes(), new Boxes(), []];
+  const core = (tag) => [tag.x * camera.scale, tag.y * camera.scale, 0.75 * camera.radius(tag), 0.75 * camera.radius(tag)];
+  for (const tag of candidates) if (camera.radius(tag) > SPECK) discs.add(core(tag));
+  const air = clamp(9 - 2 * camera.zoom, 2, 7) * clamp(candidates.length / 1500, 0.3, 1.2); // a crowded map needs more
+  candidates.forEach((tag, rank) => {
+    const [x, y] = core(tag);
+    const radius = camera.radius(tag) + (tag === selected ? 3 : 0);
     const size = tag === selected ? 16 : Math.round(clamp(10 + radius / 5, 11, 15));
-    const [x, y, half] = [tag.x * camera.scale, tag.y * camera.scale, labelWidth(tag, size) / 2 + air + 1];
-    const down = [radius + size * 0.65, -radius - size * 0.6].find((down) => {
-      const [top, bottom] = [y + down - size / 2 - air, y + down + size / 2 + air];
-      return room.take({ left: x - half, right: x + half, top, bottom });
-    });
-    if (down === undefined) continue;
-    labels.push({ tag, size, down, half });
-    // No later label may cover this disc, or it would seem to name it.
-    const core = Math.max(0, radius - air - 1);
-    room.take({ left: x - core, right: x + core, top: y - core, bottom: y + core });
-  }
+    const half = labelWidth(tag, size) / 2;
+    const [beside, under] = [radius + half + 3, radius + size * 0.62];
+    const box = ([right, down], margin) => [x + right, y + down, half + margin, size * 0.45 + margin];
+    const free = [[0, under], [0, -under], [beside, 0], [-beside, 0]].filter((side) => !taken.overlap(box(side, air + 2)));
+    const side = free.find((side) => !discs.overlap(box(side, 0))) ?? (rank < leading && free[0]);
+    if (!side) return;
+    labels.push({ tag, size, half, right: side[0], down: side[1] });
+    taken.add(box(side, air));
+    discs.add(core(tag)); // another's label over this disc would seem to name it
+  });
   return labels;
 }

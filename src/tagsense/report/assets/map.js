@@ -50,9 +50,9 @@ class TagMap {
 
   tagAt(left, top, reach) {
     const { camera } = this;
-    const label = this.labels.find(({ tag, size, down, half }) => {
+    const label = this.labels.find(({ tag, size, half, right, down }) => {
       const [x, y] = camera.onScreen(tag);
-      return Math.abs(left - x) < half && Math.abs(top - y - down) < size / 2;
+      return Math.abs(left - x - right) < half && Math.abs(top - y - down) < size / 2;
     });
     if (label) return label.tag;
     let nearest = null;
@@ -121,7 +121,7 @@ class TagMap {
     for (const [colour, layer] of this.layers) {
       context.fillStyle = this.colour(colour);
       for (const tag of layer) {
-        context.globalAlpha = !this.isLit(tag) ? (this.selected ? 0.3 : 0.14) : this.lit ? 1 : 0.85;
+        context.globalAlpha = !this.isLit(tag) ? (this.selected ? 0.35 : 0.14) : this.lit ? 1 : 0.85;
         this.traceDisc(tag);
         context.fill();
       }
@@ -137,20 +137,20 @@ class TagMap {
     const { context, camera, selected } = this;
     if (this.labelledAt !== camera.scale) {
       const candidates = selected ? new Set([selected, ...this.lit, ...tags]) : (this.lit ?? tags);
-      this.labels = placeLabels([...candidates], camera, selected);
+      this.labels = placeLabels([...candidates], camera, selected ? this.lit.size : 24, selected);
       this.labelledAt = camera.scale;
     }
     const [ink, soft] = [this.colour("ink"), this.colour("soft")];
     Object.assign(context, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3 });
     context.strokeStyle = this.colour("paper");
-    for (const { tag, size, down, half } of this.labels) {
-      const [x, y] = camera.onScreen(tag);
-      if (x < half - 12 || x > camera.width - half + 12 || y < -60 || y > camera.height + 60) continue;
+    for (const { tag, size, half, right, down } of this.labels) {
+      const [left, top] = camera.onScreen(tag);
+      const [x, y] = [left + right, top + down];
+      if (x < half || x > camera.width - half || y < size / 2 || y > camera.height - size / 2) continue;
       context.font = labelFont(size);
       context.fillStyle = this.isLit(tag) ? ink : soft;
-      context.globalAlpha = this.isLit(tag) ? 1 : 0.75;
-      context.strokeText(labelText(tag), x, y + down);
-      context.fillText(labelText(tag), x, y + down);
+      context.strokeText(labelText(tag), x, y);
+      context.fillText(labelText(tag), x, y);
     }
   }
 }

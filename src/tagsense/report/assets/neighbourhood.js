@@ -1,24 +1,23 @@
 // A tag's corner of the Hashtag-Entity graph, drawn as in Figure 1 of Ferragina, Piccinno and Santoro (2015):
 // entities on top, joined in green by their relatedness; hashtags below, joined to their entities in black.
 
-const DRAWING = { width: 380, height: 282, hashtagsAt: 226 };
+const DRAWING = { width: 380, height: 278, hashtagsAt: 226 };
 
 function wrap(text, length) {
-  const lines = [""];
+  const lines = [];
   for (const word of text.split(" ")) {
-    if (lines.length < 2 && lines[0] && `${lines[0]} ${word}`.length > length) lines.push(word);
-    else lines.push(`${lines.pop()} ${word}`.trim());
+    const joins = lines.length && lines.at(-1).length + word.length < length;
+    lines.push(joins ? `${lines.pop()} ${word}` : word);
   }
-  return lines.map((line) => shorten(line, length + 1));
+  if (lines.length > 3) lines.splice(2, Infinity, `${lines[2]}…`);
+  return lines.map((line) => shorten(line, length + 2));
 }
 
 // An arch, with the heaviest entities at its top.
 function entityPlaces(count) {
-  const spread = Math.min(0.5, 1.6 / Math.max(count - 1, 1) + 0.18);
   const places = Array.from({ length: count }, (_, at) => {
-    const turn = (at - (count - 1) / 2) * spread;
-    const across = ((at - (count - 1) / 2) * 288) / Math.max(count - 1, 2.4);
-    return { x: DRAWING.width / 2 + across * (1 + 0.45 * (1 - Math.abs(across) / 144)), y: 36 + 92 * turn ** 2 / 1.1 };
+    const turn = (at - (count - 1) / 2) * (count > 4 ? 0.62 : 0.72);
+    return { x: DRAWING.width / 2 + 154 * Math.sin(turn), y: 166 - 120 * Math.cos(turn) };
   });
   return places.sort((a, b) => a.y - b.y);
 }
