@@ -1,7 +1,7 @@
 """Topics for hashtags, from the topics' names alone or from labelled examples.
 
-Either way a topic is a linear function of the fused vector: the log-odds that a tag is about that topic
-rather than about none. Best topic, confidence, "no topic" and multi-label output all follow from those.
+Either way a topic's log-odds are a linear function of the fused vector. The topics asked for compete with
+everyday subjects that were not, and a tag that those win has no topic.
 """
 
 import re
@@ -17,132 +17,182 @@ from tagsense.meaning.fused.algebra import largest, softmax, unit
 from tagsense.meaning.fused.space import Space
 
 PAPER_TOPICS = ("food", "games", "health", "music", "politics", "sport", "technology", "tv_movies")
-
-# Fitted by training/meaning.py: the weight of each kind of evidence, for a tiny corpus and for a vast one.
-NAME_WEIGHTS = np.array([[8.0, 8.0, 8.0, -7.0], [8.0, 8.0, 8.0, -7.0]])
-LABEL_WEIGHTS = np.array([[10.0, 4.0, -4.0], [10.0, 4.0, -4.0]])
+EVERYDAY = (
+    *PAPER_TOPICS,
+    *("travel", "city", "weather", "nature", "animals", "holiday celebration", "family friends", "home"),
+    *("love happy", "fashion beauty", "art photography", "books", "school education", "business money"),
+    *("shopping", "religion", "cars", "military", "science", "crime"),
+    *("day of the week", "inspiration", "funny", "memories"),
+)
 
 _SEED_TAGS = 20
+_SAME_SUBJECT = 0.7  # an everyday subject this near to a topic asked for is no rival to it
 _RIDGE = 0.5
 _BATCH = 8192
 
 
 @dataclass(frozen=True)
+class Weights:
+    """Fitted by training/meaning.py."""
+
+    wording: float = 5.62
+    seeds: float = 6.61
+    rival_bias: float = -2.32
+    nothing: float = -1.84
+    name_sharpness: float = 1.63
+    doubt: float = 0.26
+    ridge: float = 6.95
+    centre: float = 6.38
+    label_bias: float = -0.44
+
+
+WEIGHTS = Weights()
+
+
+@dataclass(frozen=True)
 class Classifier:
     topics: tuple[str, ...]
-    weights: np.ndarray
-    """One column a topic. The last row is the bias."""
-    sharpness: float = 1.0
-    """Scales the gaps between topics, and leaves "no topic" as likely as it was."""
+    odds: np.ndarray
+    """Maps a vector (last row: a bias) to log-odds: a column for each topic, then one for each rival."""
+    sharpness: float
+    """Widens the gaps between topics, and leaves "no topic" as likely as it was."""
+    doubt: float
+    """Log-odds count for posts / (posts + doubt) of their worth: a rare tag's place is less sure."""
 
     def classify(
-        self, vectors: np.ndarray, *, may_abstain: bool = False, multi_label: bool = False
+        self,
+        vectors: np.ndarray,
+        posts: np.ndarray | None = None,
+        *,
+        may_abstain: bool = False,
+        multi_label: bool = False,
     ) -> pl.DataFrame:
         """`topic` and `confidence` for each vector, whatever the others are.
 
-        With `may_abstain`, a tag likelier to fit no topic gets null, and the confidence is in that answer.
-        `multi_label` adds `topics`: the best one, then all others that fit.
+        With `may_abstain`, a tag likelier to have no topic gets null, and the confidence is in that answer.
+        `multi_label` adds `topics`: the best one, then each other that would be given if asked for alone.
         """
-        odds = self.log_odds(vectors)
-        best, top = odds.argmax(axis=1), odds.max(axis=1, keepdims=True)
-        fits_none = softmax(np.column_stack([odds, np.zeros(len(odds))]))[:, -1]
-        confidence = (1 - fits_none) * softmax(self.sharpness * odds).max(axis=1)
-        abstains = may_abstain & (fits_none > confidence)
-        names = pl.Series(self.topics, dtype=pl.String)
-        frame = pl.DataFrame(
-            {
-                "topic": names.gather(best).scatter(np.flatnonzero(abstains), None),
-                "confidence": np.where(abstains, fits_none, confidence).round(4),
-            }
-        )
+        odds, none = self._log_odds(vectors, posts)
+        chances = self._chances(odds, none)
+        answer = (chances if may_abstain else chances[:, :-1]).argmax(axis=1)
+        names = pl.Series([*self.topics, None], dtype=pl.String)
+        confidence = chances[np.arange(len(answer)), answer].round(4)
+        frame = pl.DataFrame({"topic": names.gather(answer), "confidence": confidence})
         if multi_label:
-            fitting = ((odds > 0) | (odds == top)).sum(axis=1) * ~abstains
+            counts = pl.Series(np.maximum((odds > none).sum(axis=1), 1) * (answer < len(self.topics)))
             ranked = names.gather(np.argsort(-odds, axis=1, kind="stable").ravel()).reshape(odds.shape)
-            frame = frame.with_columns(
-                topics=pl.lit(ranked.arr.to_list()).list.head(pl.lit(pl.Series(fitting)))
-            )
+            frame = frame.with_columns(topics=pl.lit(ranked.arr.to_list()).list.head(pl.lit(counts)))
         return frame
 
-    def log_odds(self, vectors: np.ndarray) -> np.ndarray:
-        odds = np.empty((len(vectors), len(self.topics)))
-        for start in range(0, len(vectors), _BATCH):
-            odds[start : start + _BATCH] = with_bias(vectors[start : start + _BATCH]) @ self.weights
-        return odds
+    def chances(self, vectors: np.ndarray, posts: np.ndarray | None = None) -> np.ndarray:
+        """A row for each vector: the probability of each topic, and last that of none."""
+        return self._chances(*self._log_odds(vectors, posts))
+
+    def _chances(self, odds: np.ndarray, none: np.ndarray) -> np.ndarray:
+        of_none = softmax(np.hstack([odds, none]))[:, -1:]
+        return np.hstack([(1 - of_none) * softmax(self.sharpness * odds), of_none])
+
+    def _log_odds(self, vectors: np.ndarray, posts: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        """Those of each topic, and those of all rivals together."""
+        batches = np.split(vectors, range(_BATCH, len(vectors), _BATCH))
+        odds = np.concatenate([_applied(self.odds, batch) for batch in batches])
+        if posts is not None:
+            seen = np.maximum(posts, 1)[:, None]
+            odds *= seen / (seen + self.doubt)
+        count = len(self.topics)
+        return odds[:, :count], np.logaddexp.reduce(odds[:, count:], axis=1, keepdims=True)
+
+
+@dataclass(frozen=True)
+class Subjects:
+    """What the space knows of some names. The arrays have a column for each."""
+
+    wording: np.ndarray
+    """Maps a vector (last row: a bias) to the nearness of its wording to the name."""
+    seeds: np.ndarray
+    """The mean of the tags nearest to the name: short if those are far from it, or from one another."""
+
+    @classmethod
+    def named(cls, space: Space, names: Sequence[str]) -> "Subjects":
+        words = [re.sub(r"[_/&+#,-]", " ", name).split() for name in names]
+        wording = space.wording_probes(words)
+        nearness = space.core_vectors @ (wording[:-1] + space.place_many(words).T) + wording[-1]
+        count = int(np.clip(len(space.core) // 50, 3, _SEED_TAGS))
+        nearest = [(largest(column, count), column.clip(0, 1)) for column in nearness.T]
+        seeds = [near[rows] @ space.core_vectors[rows] / len(rows) for rows, near in nearest]
+        return cls(wording, np.array(seeds).T)
+
+    def odds(self, weights: Weights) -> np.ndarray:
+        return weights.wording * self.wording + _with_bias(weights.seeds * self.seeds, 0)
+
+    def as_rivals(self, centres: np.ndarray, weights: Weights) -> np.ndarray:
+        """The odds of those that are unlike every centre (rows), and of being about nothing at all."""
+        is_rival = (unit(centres) @ unit(self.seeds.T).T).max(axis=0) < _SAME_SUBJECT
+        rivals = self.odds(weights)[:, is_rival]
+        rivals[-1] += weights.rival_bias
+        return np.hstack([rivals, _with_bias(np.zeros((len(self.seeds), 1)), weights.nothing)])
 
 
 def from_names(space: Space, topics: Sequence[str] = PAPER_TOPICS) -> Classifier:
-    """No labels needed. A name may be several words, as in `tv_movies` or `climate and energy`."""
+    """No labels needed. A name may be several words, as in `tv_movies` or `climate energy`."""
     names = tuple(dict.fromkeys(topic.strip() for topic in topics if topic.strip()))
     if not names:
         raise TagsenseError("name at least one topic, as in --topics sport,food")
-    return Classifier(names, name_evidence(space, names) @ (space.maturity_mix @ NAME_WEIGHTS))
+    return by_subjects(names, Subjects.named(space, names), Subjects.named(space, EVERYDAY), WEIGHTS)
 
 
 def from_labels(space: Space, vectors: np.ndarray, labels: Sequence[str]) -> Classifier:
     """Learn from one topic for each vector. A tag with two topics is given twice."""
-    topics, chosen = np.unique(np.array(labels, dtype=str), return_inverse=True)
-    if not len(topics):
+    if not len(labels):
         raise TagsenseError("there are no labelled hashtags to learn from")
-    evidence, left_out = label_evidence(vectors, chosen)
-    weights = space.maturity_mix @ LABEL_WEIGHTS
-    testable = np.bincount(chosen)[chosen] > 2
-    odds = (left_out @ weights)[testable, :, None]
-    sharpness = fit_choice(odds, chosen[testable], prior=np.ones(1), stiffness=4.0)[0]
-    return Classifier(tuple(topics.tolist()), evidence @ weights, max(float(sharpness), 0.0))
+    return by_examples(Examples.of(vectors, labels), Subjects.named(space, EVERYDAY), WEIGHTS)
 
 
-def name_evidence(space: Space, names: Sequence[str]) -> np.ndarray:
-    """Linear maps (dimensions and bias, by topics, by kinds) to a tag's closeness with each topic's
-
-    static vector, place in the space, and seed tags (the corpus's nearest to the name); then a constant.
-    """
-    words = [_words_of(name) for name in names]
-    worded = space.wording_probes(words)
-    placed = _no_bias(space.place_many(words))
-    closeness = with_bias(space.core_vectors) @ (worded + placed)
-    count = int(np.clip(len(space.core) // 50, 3, _SEED_TAGS))
-    seeds = [largest(column, count) for column in closeness.T]
-    # Not scaled to length 1: seeds that are far from the name, or from one another, should count for little.
-    seeded = [
-        closeness[rows, topic].clip(0, 1) @ space.core_vectors[rows] / len(rows)
-        for topic, rows in enumerate(seeds)
-    ]
-    return np.stack([worded, placed, _no_bias(np.array(seeded)), _constant(worded.shape)], axis=-1)
+def by_subjects(names: tuple[str, ...], asked: Subjects, everyday: Subjects, weights: Weights) -> Classifier:
+    odds = np.hstack([asked.odds(weights), everyday.as_rivals(asked.seeds.T, weights)])
+    return Classifier(names, odds, weights.name_sharpness, weights.doubt)
 
 
-def label_evidence(vectors: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Linear maps to a tag's ridge score for each topic and its cosine with their centres; then a constant.
+@dataclass(frozen=True)
+class Examples:
+    """What labelled vectors teach. `ridge` and `centres` have a column for each topic."""
 
-    Also those values for each example, as they would be had it been left out (examples by topics by kinds).
-    """
-    examples = np.asarray(vectors, np.float64)
-    members = np.eye(chosen.max() + 1)[chosen]
-    solved = np.linalg.solve(examples.T @ examples + _RIDGE * np.eye(examples.shape[1]), examples.T)
-    ridge, sums = solved @ members, members.T @ examples
-    maps = [_no_bias(ridge.T), _no_bias(unit(sums))]
+    topics: tuple[str, ...]
+    ridge: np.ndarray
+    centres: np.ndarray
+    left_out: np.ndarray
+    """Examples by topics by (ridge, centre): the scores that each would get from all the others."""
+    answers: np.ndarray
 
-    leverage = np.einsum("ij,ji->i", examples, solved)[:, None]
-    scores = (examples @ ridge - leverage * members) / (1 - leverage)
-    cosines = examples @ unit(sums).T
-    cosines[members > 0] = (examples * unit(sums[chosen] - examples)).sum(axis=1)
-    left_out = np.stack([scores, cosines, np.ones_like(scores)], axis=-1)
-    return np.stack([*maps, _constant(maps[0].shape)], axis=-1), left_out
+    @classmethod
+    def of(cls, vectors: np.ndarray, labels: Sequence[str]) -> "Examples":
+        topics, answers = np.unique(np.array(labels, dtype=str), return_inverse=True)
+        known, members = np.asarray(vectors, np.float64), np.eye(len(topics))[answers]
+        solved = np.linalg.solve(known.T @ known + _RIDGE * np.eye(known.shape[1]), known.T)
+        ridge, sums = solved @ members, members.T @ known
+
+        leverage = np.einsum("ij,ji->i", known, solved)[:, None]
+        by_ridge = (known @ ridge - leverage * members) / (1 - leverage)
+        by_centre = known @ unit(sums).T
+        by_centre[members > 0] = (known * unit(sums[answers] - known)).sum(axis=1)
+        testable = np.bincount(answers)[answers] > 2
+        left_out = np.stack([by_ridge, by_centre], axis=-1)[testable]
+        return cls(tuple(topics.tolist()), ridge, unit(sums).T, left_out, answers[testable])
 
 
-def with_bias(vectors: np.ndarray) -> np.ndarray:
+def by_examples(examples: Examples, everyday: Subjects, weights: Weights) -> Classifier:
+    """Confidence is calibrated on the examples themselves, each left out in turn."""
+    own = _with_bias(weights.ridge * examples.ridge + weights.centre * examples.centres, weights.label_bias)
+    left_out = examples.left_out @ [[weights.ridge], [weights.centre]]
+    (sharpness,) = fit_choice(left_out, examples.answers, prior=np.ones(1), stiffness=2.0)
+    odds = np.hstack([own, everyday.as_rivals(examples.centres.T, weights)])
+    return Classifier(examples.topics, odds, max(float(sharpness), 0.01), weights.doubt)
+
+
+def _with_bias(columns: np.ndarray, bias: float) -> np.ndarray:
+    return np.vstack([columns, np.full(columns.shape[1], bias)])
+
+
+def _applied(odds: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """In float64, so that a row's result does not move with the shape of its batch."""
-    return np.column_stack([vectors, np.ones(len(vectors))])
-
-
-def _words_of(name: str) -> list[str]:
-    return [word for word in re.split(r"[\s_/&+#,-]+", name) if word] or [name]
-
-
-def _no_bias(vectors: np.ndarray) -> np.ndarray:
-    return np.vstack([vectors.T, np.zeros(len(vectors))])
-
-
-def _constant(shape: tuple[int, ...]) -> np.ndarray:
-    weights = np.zeros(shape)
-    weights[-1] = 1
-    return weights
+    return vectors.astype(np.float64) @ odds[:-1] + odds[-1]

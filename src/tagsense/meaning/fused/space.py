@@ -22,7 +22,7 @@ STRONGLY_RELATED = 0.6
 
 _SETTLED_POSTS = 6
 _LEAST_TRUST = 0.65
-_CELLS_SEARCHED = 3
+_GUIDES = 12  # the best tags of the core, whose cells are searched too
 _MOST_SCORED = 4000
 
 
@@ -82,14 +82,14 @@ class Space:
         """The other tags worth scoring: those in the cells of the best so far, or posted with the tag."""
         if n * 10 > len(self.core):
             return np.flatnonzero(self._is_outside)
-        guides = self.core[largest(core_cosines, _CELLS_SEARCHED)]
+        guides = self.core[largest(core_cosines, _GUIDES)]
         companions = np.zeros(0, np.int64)
         if own_row is not None:
             guides = np.append(guides, own_row)
             together = self.graph.tag_tag
             span = slice(*together.indptr[own_row : own_row + 2])
             companions = together.indices[span][largest(together.data[span], _MOST_SCORED // 4)]
-        is_near = np.logical_or.reduce([self._cells == cell for cell in self._cells[guides]])
+        is_near = np.logical_or.reduce([self._cells == cell for cell in np.unique(self._cells[guides])])
         near = np.flatnonzero(is_near & self._is_outside)
         near = near[largest(self._posts[near], _MOST_SCORED)]
         return np.union1d(near, companions[self._is_outside[companions]])

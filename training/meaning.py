@@ -1,0 +1,136 @@
+"""Fit the weights in `tagsense/meaning/topics.py` and `suggestions.py`, on the tuning half only.
+
+python -m training.meaning DATA WORK    (WORK as for the benchmarks' --work)
+"""
+
+import argparse
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import astuple, dataclass, fields
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from scipy.optimize import minimize
+
+from benchmarks.harness import Bench
+from benchmarks.meaning import NO_TOPIC, built, held_out_analysis, is_tuning, labels, split_posts
+from tagsense.analysis import Analysis
+from tagsense.evaluation.metrics import stratified_sample
+from tagsense.meaning.choice import fit_choice
+from tagsense.meaning.fused.space import Space
+from tagsense.meaning.suggestions import Suggester
+from tagsense.meaning.topics import (
+    EVERYDAY,
+    PAPER_TOPICS,
+    WEIGHTS,
+    Classifier,
+    Examples,
+    Subjects,
+    Weights,
+    by_examples,
+    by_subjects,
+)
+from tagsense.posts.reading import read_posts
+
+Case = tuple[np.ndarray, int]
+"""Options by features, and the option that is right."""
+
+MIX_SIZES = (500, 1_000, 2_000, 3_000, 10_000, 20_000)
+TOPICS_ASKED = (8, 8, 7)
+TAGS_A_TOPIC = 13  # the smallest topic of the tuning half has no more
+
+
+@dataclass(frozen=True)
+class Trial:
+    build: Callable[[Weights], Classifier]
+    vectors: np.ndarray
+    posts: np.ndarray
+    answers: np.ndarray
+
+    def surprise(self, weights: Weights) -> np.ndarray:
+        chances = self.build(weights).chances(self.vectors, self.posts)
+        return -np.log(chances[np.arange(len(chances)), self.answers] + 1e-9)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    bench = Bench(**vars(parser.parse_args()))
+    small = list(small_analyses(bench))
+    whole = [Analysis(bench.analysis_wiki), Analysis(bench.analysis_plain)]
+    spaces = [analysis.space for analysis in (*whole * 4, *(analysis for analysis, _ in small))]
+    tags = pl.concat([labels(bench.data)[0], pl.DataFrame({"hashtag": NO_TOPIC, "topic": ""})])
+    tags = tags.filter(is_tuning(tags["hashtag"]))
+    random = np.random.default_rng(0)
+    print(fit_topics([trial for space in spaces for trial in trials(space, tags, random)]), flush=True)
+    drafted = [held_out_analysis(bench), *small]
+    print(fit_suggestions(case for analysis, asked in drafted for case in suggestion_cases(analysis, asked)))
+
+
+def small_analyses(bench: Bench) -> Iterator[tuple[Analysis, pl.DataFrame]]:
+    """With and without Wikipedia: equal shares of every source, and each alone. Also held-out posts."""
+    paths = sorted((bench.data / "posts").iterdir())
+    sources = [read_posts(path).sample(fraction=1, shuffle=True, seed=0) for path in paths]
+    mixes = [pl.concat(posts.head(size // len(sources)) for posts in sources) for size in MIX_SIZES]
+    for number, posts in enumerate(mixes + [posts.head(8_000) for posts in sources]):
+        known, asked = split_posts(posts, min(len(posts) // 4, 400))
+        kb = bench.kb if number % 2 else "posts"
+        yield built(bench.work / f"analysis-sample-{number}", known, kb), asked
+
+
+def trials(space: Space, tags: pl.DataFrame, random: np.random.Generator) -> Iterator[Trial]:
+    """Tags to classify by names and by examples. One whose topic is not asked for should get none."""
+    rows = space.graph.rows(tags["hashtag"])
+    topics, rows = tags["topic"].to_numpy()[rows >= 0], rows[rows >= 0]
+    vectors, posts = space.vectors[rows], space.graph.hashtags["posts"].to_numpy()[rows]
+    everyday = Subjects.named(space, EVERYDAY)
+
+    def trial(build: Callable[[Weights], Classifier], among: np.ndarray) -> Trial:
+        asked = among[stratified_sample(topics[among], TAGS_A_TOPIC, random)]
+        names = build(WEIGHTS).topics
+        answers = np.array([[*names, topic].index(topic) for topic in topics[asked]])
+        return Trial(build, vectors[asked], posts[asked], answers)
+
+    for count in TOPICS_ASKED:
+        names = tuple(random.permutation(PAPER_TOPICS)[:count].tolist())
+        yield trial(partial(by_subjects, names, Subjects.named(space, names), everyday), np.arange(len(rows)))
+        known = stratified_sample(topics, random.choice([2, 5, 10]), random) & np.isin(topics, names)
+        if 0 < known.sum() < len(known):
+            examples = Examples.of(vectors[known], topics[known])
+            yield trial(partial(by_examples, examples, everyday), np.flatnonzero(~known))
+
+
+def fit_topics(all_trials: list[Trial]) -> Weights:
+    def surprise(values: np.ndarray) -> float:
+        return np.concatenate([trial.surprise(Weights(*values)) for trial in all_trials]).mean()
+
+    bounds = [(0, None) if field.name == "doubt" else (None, None) for field in fields(Weights)]
+    found = minimize(surprise, astuple(WEIGHTS), bounds=bounds, options={"ftol": 1e-5})
+    return Weights(*found.x.round(2).tolist())
+
+
+def suggestion_cases(analysis: Analysis, asked: pl.DataFrame) -> Iterator[Case]:
+    asked = asked.filter(is_tuning(asked["text"]))
+    suggester = Suggester(analysis.space)
+    for words, tags in zip(suggester.words(asked["draft"]), asked["hashtags"], strict=True):
+        found = suggester.candidates(words)
+        for right in np.flatnonzero(np.isin(found.rows, analysis.graph.rows(tags)))[:3]:
+            yield np.kron(analysis.space.maturity_mix, found.evidence), right
+
+
+def fit_suggestions(cases: Iterable[Case]) -> list[list[float]]:
+    """Weights for a tiny and a vast corpus. Cases with fewer options are padded with impossible ones."""
+    options, chosen = zip(*cases, strict=True)
+    width = options[0].shape[1]
+    features = np.zeros((len(options), max(map(len, options)), width + 1))
+    features[..., -1] = 1
+    for case, each in enumerate(options):
+        features[case, : len(each)] = np.column_stack([each, np.zeros(len(each))])
+    weights = fit_choice(features, np.array(chosen), np.r_[np.zeros(width), -1000], stiffness=0.05)
+    return weights[:-1].reshape(2, -1).round(2).tolist()
+
+
+if __name__ == "__main__":
+    main()
