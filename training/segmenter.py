@@ -7,13 +7,13 @@ import json
 import sys
 import zlib
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from tagsense.evaluation.segmentation import read_splits
-from tagsense.text.frequencies import zipf
 from tagsense.text.hashtags import key
 from tagsense.text.segmentation.lattice import search
 from tagsense.text.segmentation.model import WEIGHTS, Weights, weigh
@@ -30,21 +30,24 @@ LABELLED = {
     "hashset_manual": "en",
     "nru_hse_ru": "ru",
 }
-CAMEL_CASE, FRENCH = "camel_case_lowered", "french_phrases"
-MADE_ROWS = {CAMEL_CASE: 6000, FRENCH: 3000}
-MADE_IMPORTANCE = 0.3
+LOWERED, CAMEL_CASE, FRENCH = "lowered", "camel_case", "french_phrases"
+LEAST_USES = 3
+SMALL_WORDS = ("a", "and", "at", "by", "for", "in", "is", "of", "on", "the", "to", "with")
+MADE_ROWS = {LOWERED: 8000, CAMEL_CASE: 8000, FRENCH: 3000}
+MADE_IMPORTANCE = 0.15
 STARTS = {"english": prior(features=13, hidden=6), "general": prior(features=5, hidden=0)}
 FOLDS = 5
 
 
 def examples(data: Path) -> pl.DataFrame:
-    """Columns hashtag, gold, set, lang, several and fold. All spellings of a tag share a fold."""
+    """Columns hashtag, gold, set, lang and fold. All spellings of a tag share a fold."""
     sets = {name: read_splits(data / "segmentation" / f"{name}.jsonl") for name in LABELLED}
-    sets |= {CAMEL_CASE: _lowered_camel_case(data), FRENCH: _french_phrases(data)}
-    languages = LABELLED | {CAMEL_CASE: "en", FRENCH: "fr"}
+    capitalised = _capitalised(data)
+    made = {LOWERED: capitalised.str.to_lowercase(), CAMEL_CASE: capitalised, FRENCH: _french_phrases(data)}
+    sets |= {name: _run_together(phrases, MADE_ROWS[name]) for name, phrases in made.items()}
+    languages = LABELLED | {LOWERED: "en", CAMEL_CASE: "en", FRENCH: "fr"}
     rows = pl.concat(
-        part.with_columns(set=pl.lit(name), lang=pl.lit(languages[name]), several=name == CAMEL_CASE)
-        for name, part in sets.items()
+        part.with_columns(set=pl.lit(name), lang=pl.lit(languages[name])) for name, part in sets.items()
     )
     folds = pl.Series([zlib.crc32(key(tag).encode()) % FOLDS for tag in rows["hashtag"]])
     return rows.with_columns(fold=folds).sort("lang", maintain_order=True)
@@ -54,32 +57,40 @@ def _texts(files: Iterator[Path]) -> pl.Series:
     return pl.concat(pl.read_ndjson(file, schema={"text": pl.String}) for file in sorted(files))["text"]
 
 
-def _run_together(phrases: pl.Series, name: str) -> pl.DataFrame:
-    gold = phrases.str.to_lowercase().unique().sort().sample(MADE_ROWS[name], seed=0)
+def _run_together(phrases: pl.Series, count: int) -> pl.DataFrame:
+    gold = phrases.unique().sort().sample(count, seed=0)
     return pl.DataFrame(
         {"hashtag": gold.str.replace_all(" ", ""), "gold": gold.reshape((-1, 1)).arr.to_list()}
     )
 
 
-def _lowered_camel_case(data: Path) -> pl.DataFrame:
-    """Whoever writes #GoodMorning has labelled #goodmorning."""
-    tags = _texts((data / "posts").iterdir()).str.extract_all(r"#([A-Z][a-z]+){2,}\b").explode().drop_nulls()
-    phrases = tags.unique().str.replace_all("#?([A-Z])", " $1").str.strip_chars().str.to_lowercase()
-    # In #HealthforAll and #McDonald the capitals mislead.
-    suspects = phrases.str.extract_all(r"\w+(of|the|for|in|to|and|is|by|on|at|a)\b|\bmc\b").explode().unique()
-    suspects = suspects.filter(pl.Series(zipf(suspects, "en") < 2.5) | (suspects == "mc")).drop_nulls()
-    misleading = phrases.str.split(" ").list.eval(pl.element().is_in(suspects.implode())).list.any()
-    return _run_together(phrases.filter(~misleading), CAMEL_CASE)
+def _capitalised(data: Path) -> pl.Series:
+    """Whoever writes #GoodMorning has labelled #goodmorning. Each tag's usual capitals decide."""
+    tags = _texts((data / "posts").iterdir()).str.extract_all(r"#([A-Z][a-z]+)+\b").explode().drop_nulls()
+    uses = tags.rename("tag").value_counts().filter(pl.col("count") >= LEAST_USES)
+    usual = uses.sort("count", "tag").filter(pl.col("tag").str.to_lowercase().is_last_distinct())
+    phrases = usual["tag"].str.replace_all("#?([A-Z])", " $1").str.strip_chars()
+    lexicon = gather("en", web=True).words
+    common = set(lexicon.filter(pl.col("zipf") >= 2.5)["word"])
+    names = common - set(lexicon.filter(pl.col("dictionary") > 0)["word"])
+
+    def misleading(words: list[str]) -> bool:
+        """As the capitals are in #HealthforAll, #Androidgames and #YouTube."""
+        rare = [word for word in words if word not in common]
+        runs_on = any(word.endswith(SMALL_WORDS) or len(word) >= 10 for word in rare)
+        return runs_on or any(a + b in names for a, b in pairwise(words))
+
+    return phrases.filter([not misleading(phrase.lower().split()) for phrase in phrases])
 
 
-def _french_phrases(data: Path) -> pl.DataFrame:
+def _french_phrases(data: Path) -> pl.Series:
     """One to four words of running text, ending in a long one; every other phrase loses its accents."""
     texts = _texts((data / "bilingual").glob("*.fr.jsonl.gz")).str.replace_all(r"\S*[#@/]\S*", ".")
     texts = texts.str.replace_all(r"(?i)aujourd.hui", "aujourdhui").str.replace_all("['’]", " ")
     phrases = pl.concat(texts.str.extract_all(rf"\b(\p{{L}}+ ){{{n}}}\p{{L}}{{3,}}\b") for n in range(4))
     phrases = phrases.explode().drop_nulls()
     plain = phrases.str.normalize("NFD").str.replace_all(r"\p{M}", "")
-    return _run_together(pl.concat([phrases.gather_every(2), plain.gather_every(2, 1)]), FRENCH)
+    return pl.concat([phrases.gather_every(2), plain.gather_every(2, 1)]).str.to_lowercase()
 
 
 class Trainer:

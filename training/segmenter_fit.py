@@ -10,10 +10,19 @@ from scipy.optimize import minimize
 
 from tagsense.evaluation.segmentation import exact_matches
 from tagsense.text.segmentation import model
-from tagsense.text.segmentation.lattice import LONGEST_WORD, NO_PATH, WHOLE, chained, search
+from tagsense.text.segmentation.lattice import (
+    HUMPED,
+    LONGEST_WORD,
+    NO_PATH,
+    ROLES,
+    WHOLE,
+    chained,
+    keys_of,
+    search,
+)
 from tagsense.text.segmentation.letters import APART, Letters
 from tagsense.text.segmentation.model import Weights
-from tagsense.text.segmentation.sources import Sources, keyed
+from tagsense.text.segmentation.sources import Sources
 from tagsense.text.segmentation.written import Written
 
 CANDIDATES = 30
@@ -33,13 +42,13 @@ class Candidates(NamedTuple):
 
 def prior(features: int, hidden: int) -> Weights:
     """A plain language model, which proposes the candidates and which the fit starts from."""
-    direct, lengths = np.zeros((features, 2)), np.zeros((model.length_features().shape[1], 2))
+    direct, lengths = np.zeros((features, ROLES)), np.zeros((model.length_features().shape[1], ROLES))
     direct[0], direct[1], lengths[0] = 1, -0.5, -3
-    marks = {r"a\|A": 4, r"A\|Aa": 2, r"[aA]\|0": 1, r"0\|[aA]": 1}
+    marks = {r"a\|A": 4, r"A\|Aa": 2, r"AA\|aA": 4, r"[aA]\|0": 1, r"0\|[aA]": 1}
     return Weights(
         direct=direct,
         hidden=np.random.default_rng(0).normal(0, 0.2, (features, hidden)),
-        output=np.zeros((hidden, 2)),
+        output=np.zeros((hidden, ROLES)),
         spelling=np.array([0.85, 0]),
         lengths=lengths,
         cuts=np.array([marks.get(pattern, 0) for pattern in model.CUTS], float),
@@ -48,7 +57,7 @@ def prior(features: int, hidden: int) -> Weights:
 
 
 def candidates(rows: pl.DataFrame, sources: Sources, start: Weights) -> Candidates:
-    """`rows` have `hashtag`, `gold`, and `several`: whether they were chosen for having several words."""
+    """`rows` have `hashtag` and `gold`."""
     written = Written.many(rows["hashtag"])
     paths = search(written.letters, model.weigh(sources, start), CANDIDATES)
     gold = rows["gold"].list.eval(pl.element().str.replace_all("'", "")).to_list()
@@ -62,7 +71,6 @@ def candidates(rows: pl.DataFrame, sources: Sources, start: Weights) -> Candidat
             .explode("word")
             .with_columns(gap=written.letters.gaps[starts])
         )
-        possible[:, rank] &= ~rows["several"].to_numpy() | (found.list.len() > 1).to_numpy()
     known, listed, rest = _describe(pl.concat(words), sources, possible.size)
     return Candidates(
         model.word_features(known, len(start.direct)), listed, rest, possible, np.transpose(right)
@@ -73,8 +81,10 @@ def _describe(
     words: pl.DataFrame, sources: Sources, size: int
 ) -> tuple[pl.DataFrame, sparse.csr_array, np.ndarray]:
     """What the search adds up for these words, in the order of `Weights`."""
-    row, gap, key = words["row"].to_numpy(), words["gap"].to_numpy(), keyed(words["word"])
+    letters = Letters.of(words["word"])
+    row, gap, key = words["row"].to_numpy(), words["gap"].to_numpy(), keys_of(letters)
     role = WHOLE * ((gap == APART) & (np.roll(gap, -1) == APART))
+    role[words["word"].str.contains(r"\p{Ll}\p{Lu}").to_numpy()] = HUMPED
     known = sources.words.filter(pl.col("key").is_in(np.unique(key)))
     place = np.searchsorted(known["key"], key).clip(max=len(known) - 1)
     listed = known["key"].to_numpy()[place] == key
@@ -82,7 +92,6 @@ def _describe(
     def counts(column: np.ndarray, columns: int, among: np.ndarray) -> sparse.csr_array:
         return sparse.csr_array((np.ones(among.sum()), (row[among], column[among])), (size, columns))
 
-    letters = Letters.of(words["word"])
     length, every = np.diff(letters.offsets), np.arange(len(row))
     spelling = np.column_stack([sources.spelling.log_probabilities(letters), length])
 
@@ -93,14 +102,14 @@ def _describe(
     seen = association.is_not_null().to_numpy()
     surprise = ~seen * np.maximum(0, paired + np.roll(paired, 1) - model.LISTED_PAIRS)
 
-    by_length = counts(2 * length.clip(max=LONGEST_WORD) + role, 2 * LONGEST_WORD + 2, ~listed)
+    by_length = counts(ROLES * length.clip(max=LONGEST_WORD) + role, ROLES * (LONGEST_WORD + 1), ~listed)
     rest = [
         counts(every, len(row), ~listed) @ spelling,
-        by_length @ np.kron(model.length_features(), np.eye(2)),
+        by_length @ np.kron(model.length_features(), np.eye(ROLES)),
         counts(gap, APART + 1, gap < APART) @ model.cut_features(),
         counts(every, len(row), adjacent) @ np.column_stack([seen, association.fill_null(0), surprise]),
     ]
-    return known, counts(2 * place + role, 2 * len(known), listed), np.hstack(rest)
+    return known, counts(ROLES * place + role, ROLES * len(known), listed), np.hstack(rest)
 
 
 def joined(parts: Sequence[Candidates]) -> Candidates:
@@ -128,7 +137,7 @@ def fit(data: Candidates, importance: np.ndarray, start: Weights) -> Weights:
         chances /= chances.sum(axis=1, keepdims=True)
         success = (chances * right).sum(axis=1, keepdims=True)
         slopes = design.T @ (importance * chances * (success - right) / (success + WRONG_LABELS)).ravel()
-        by_word, by_rest = slopes[: data.listed.shape[1]].reshape(-1, 2), slopes[data.listed.shape[1] :]
+        by_word, by_rest = slopes[: data.listed.shape[1]].reshape(-1, ROLES), slopes[data.listed.shape[1] :]
         active = (data.features @ weights.hidden).clip(min=0)
         by_unit = by_word @ weights.output.T * (active > 0)
         gradient = _flat([data.features.T @ by_word, data.features.T @ by_unit, active.T @ by_word, by_rest])

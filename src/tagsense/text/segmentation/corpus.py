@@ -7,13 +7,13 @@ import polars as pl
 
 from tagsense.text.segmentation.lattice import (
     EMPTY,
-    UNPAIRED,
     WORD,
     Lexicon,
     hash_table,
+    keys_of,
     read_only,
     sieve,
-    word_keys,
+    word_rows,
 )
 from tagsense.text.segmentation.letters import APART, CASE_CHANGE, NUMBER_EDGE, Letters, gaps_like
 from tagsense.text.segmentation.model import UNIT
@@ -32,7 +32,7 @@ class Corpus:
         spellings = spellings.sort("spelling")
         self._tags = tags = Letters.of(spellings["spelling"])
         self._models = (
-            pl.DataFrame({"key": word_keys(tags.letters, tags.offsets), "count": spellings["count"]})
+            pl.DataFrame({"key": keys_of(tags), "count": spellings["count"]})
             .with_columns(first=tags.offsets[:-1], size=np.diff(tags.offsets), marked=_marked(tags))
             .filter("marked", pl.col("count") >= LEAST_SHARE * pl.col("count").sum().over("key"))
             .sort("key", "count", descending=[False, True], maintain_order=True)
@@ -43,7 +43,7 @@ class Corpus:
         """Give each tag that marks no word the gaps of its commonest spelling that does."""
         if self._models.is_empty():
             return tags
-        known, keys = self._models["key"].to_numpy(), word_keys(tags.letters, tags.offsets)
+        known, keys = self._models["key"].to_numpy(), keys_of(tags)
         plain = np.flatnonzero(~_marked(tags))
         rows = np.searchsorted(known, keys[plain]).clip(max=len(known) - 1)
         found = known[rows] == keys[plain]
@@ -58,17 +58,16 @@ class Corpus:
         """With the words that the corpus marks out, where that makes them likelier than they were."""
         places = _runs(self._models["first"].to_numpy(), self._models["size"].to_numpy())
         offsets = np.append(np.flatnonzero(_word_starts()[self._tags.gaps[places]]), len(places))
-        keys = word_keys(self._tags.letters[places], offsets)[np.diff(offsets) >= SHORTEST_WORD]
+        keys = keys_of(self._tags._replace(letters=self._tags.letters[places], offsets=offsets))[
+            np.diff(offsets) >= SHORTEST_WORD
+        ]
         keys, counts = np.unique(keys, return_counts=True)
-        marked = np.zeros(len(keys), WORD)
-        marked["key"], marked["commonness"] = keys, UNPAIRED
-        marked["part"] = marked["whole"] = UNIT * (ONCE_MARKED + GAIN * np.log(counts))
+        marked = word_rows(keys, UNIT * (ONCE_MARKED + GAIN * np.log(counts))[:, None])
 
         listed = lexicon.words[lexicon.words["key"] != EMPTY]
         rows = np.searchsorted(listed["key"], keys).clip(max=len(listed) - 1)
         old = listed["key"][rows] == keys
-        for role in ("part", "whole"):
-            listed[role][rows[old]] = np.maximum(listed[role][rows[old]], marked[role][old])
+        listed["scores"][rows[old]] = np.maximum(listed["scores"][rows[old]], marked["scores"][old])
         words = hash_table(np.concatenate([listed, marked[~old]], dtype=WORD))
         return read_only(lexicon._replace(words=words, sieve=lexicon.sieve | sieve(keys)))
 

@@ -9,19 +9,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagsense.text.segmentation.letters import APART, BOUND, Letters
+from tagsense.text.segmentation.letters import APART, BOUND, HUMP, NEAREST, Letters
 from tagsense.text.segmentation.tiers import Tiered
 
 LONGEST_WORD = 32  # letters; a longer word is found only where it starts a stretch
 NO_PATH = -(1 << 60)
 ANY_MARGIN = 1 << 50
 UNPAIRED = -30000
-PART, WHOLE = range(2)  # a word's role: among others, or alone in its stretch of the tag
+# A word's role: among others, alone in its stretch of the tag, or with a capital inside, as in YouTube.
+PART, WHOLE, HUMPED = range(ROLES := 3)
 
 SYMBOL_BITS = 5  # of each letter in a 4-gram; symbol 0 is the edge of a word
 GRAM_MASK = (1 << 4 * SYMBOL_BITS) - 1
 
-WORD = np.dtype([("key", "i8"), ("part", "i2"), ("whole", "i2"), ("commonness", "i2")], align=True)
+WORD = np.dtype([("key", "i8"), ("scores", "i2", ROLES), ("commonness", "i2")], align=True)
 PAIR = np.dtype([("key", "i8"), ("score", "i2")], align=True)
 _STEP = np.dtype([("score", "i8"), ("key", "i8"), ("commonness", "i8"), ("loss", "i8"), ("before", "i8")])
 
@@ -50,6 +51,12 @@ class Paths(NamedTuple):
     starts: np.ndarray
 
 
+def word_rows(keys: np.ndarray, scores: Any, commonness: Any = UNPAIRED) -> np.ndarray:
+    rows = np.zeros(len(keys), WORD)
+    rows["key"], rows["scores"], rows["commonness"] = keys, scores, commonness
+    return rows
+
+
 def hash_table(rows: np.ndarray) -> np.ndarray:
     """Rows with distinct keys, in ascending order with gaps, so that a miss ends as soon as a hit would."""
     rows = rows[np.argsort(rows["key"], kind="stable")]
@@ -65,6 +72,20 @@ def sieve(keys: np.ndarray) -> np.ndarray:
     cells = np.zeros((EMPTY >> _SIEVE_SHIFT) + 1, np.int64)
     np.bitwise_or.at(cells, keys >> _SIEVE_SHIFT, _sieve_bits(keys))
     return cells
+
+
+def blank_lexicon(words: np.ndarray) -> Lexicon:
+    """Has these rows of WORD, and scores everything else 0."""
+    return Lexicon(
+        words=hash_table(words),
+        sieve=sieve(words["key"]),
+        pairs=hash_table(np.zeros(0, PAIR)),
+        symbols=np.zeros(0x110000, np.uint8),
+        rarities=np.zeros(0x110000, np.int16),
+        grams=np.zeros(GRAM_MASK + 1, np.int16),
+        lengths=np.zeros((LONGEST_WORD + 1, ROLES), np.int16),
+        cuts=np.zeros(APART + 1, np.int16),
+    )
 
 
 def read_only(lexicon: Lexicon) -> Lexicon:
@@ -84,9 +105,9 @@ def search(tags: Letters, lexicon: Lexicon, width: int, margin: int = ANY_MARGIN
     return paths
 
 
-def word_keys(letters: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    keys = np.empty(len(offsets) - 1, np.int64)
-    _KEYS(len(letters), letters, offsets, keys)
+def keys_of(words: Letters) -> np.ndarray:
+    keys = np.empty(len(words.offsets) - 1, np.int64)
+    _KEYS(len(words.letters), words.letters, words.offsets, keys)
     return keys
 
 
@@ -123,7 +144,7 @@ def _edges(
 ) -> int:
     """Score in `edges[end]` each word that may start here, with the cut before it. Returns the last end."""
     opening = tags.gaps[first + start]
-    key, gram, spelling, best = 0, 0, 0, NO_PATH
+    key, gram, spelling, role, best = 0, 0, 0, PART, NO_PATH
     cut = int(lexicon.cuts[opening])
     for end in range(start + 1, size + 1):
         letter = int(tags.letters[first + end - 1])
@@ -131,7 +152,8 @@ def _edges(
         gram = (gram << SYMBOL_BITS | int(lexicon.symbols[letter])) & GRAM_MASK
         spelling += int(lexicon.grams[gram]) + int(lexicon.rarities[letter])
         closing = tags.gaps[first + end] if end < size else APART
-        role = WHOLE if opening == APART and closing == APART else PART
+        if closing == APART and opening == APART and role == PART:
+            role = WHOLE
         score = spelling + int(lexicon.grams[gram << SYMBOL_BITS & GRAM_MASK])
         score += int(lexicon.lengths[min(end - start, LONGEST_WORD), role])
         commonness = UNPAIRED
@@ -139,10 +161,12 @@ def _edges(
             slot = _find(lexicon.words, key)
             if slot >= 0:
                 word = lexicon.words[slot]
-                score, commonness = int(word["whole"] if role else word["part"]), int(word["commonness"])
+                score, commonness = int(word["scores"][role]), int(word["commonness"])
         edge = edges[end]
         edge["score"], edge["key"], edge["commonness"] = cut + score, key, commonness
         best = max(best, cut + score + int(rest[end]))
+        if closing & NEAREST == HUMP:
+            role = HUMPED
         if closing == APART or (end - start >= LONGEST_WORD and opening != APART and closing != BOUND):
             break
     rest[start] = best

@@ -21,6 +21,7 @@ EDGE, LOWER, UPPER, DIGIT, CASELESS, SYMBOL, MARK, UNDERSCORE = range(8)
 # has a capital after a small letter; or else it is BOUND (never cut) or APART (always cut).
 CAMEL = 256
 BOUND, APART = 512, 513
+NEAREST, HUMP = 0b111100, LOWER << 4 | UPPER << 2  # the bits of a gap's two neighbours, and theirs in `aA`
 
 CASE_CHANGE = r"a\|A|A\|Aa"
 NUMBER_EDGE = r"[aA]\|0|0\|[aA]"

@@ -10,13 +10,12 @@ import numpy as np
 
 from tagsense.base.cache import cached_arrays
 from tagsense.text.frequencies import listed_language
-from tagsense.text.segmentation import lattice
-from tagsense.text.segmentation.lattice import Lexicon, hash_table, read_only, sieve
-from tagsense.text.segmentation.letters import CASE_CHANGE, NUMBER_EDGE, gaps_like
+from tagsense.text.segmentation.lattice import WORD, Lexicon, blank_lexicon, read_only
+from tagsense.text.segmentation.letters import APART, CASE_CHANGE, NUMBER_EDGE, gaps_like
 from tagsense.text.segmentation.model import UNIT, WEIGHTS, Weights, weigh
 from tagsense.text.segmentation.sources import gather
 
-FORMAT = 2
+FORMAT = 4
 _building = Lock()
 
 
@@ -30,8 +29,8 @@ def lexicon_for(lang: str) -> Lexicon:
 def _lexicon(lang: str | None) -> Lexicon:
     if lang is None:
         cuts = np.where(gaps_like(f"{CASE_CHANGE}|{NUMBER_EDGE}"), 2 * UNIT, -5 * UNIT)
-        cuts[lattice.APART] = 0
-        return read_only(blank_lexicon()._replace(cuts=cuts.astype(np.int16)))
+        cuts[APART] = 0
+        return read_only(blank_lexicon(np.zeros(0, WORD))._replace(cuts=cuts.astype(np.int16)))
     english = lang == "en"
     inputs = f"{FORMAT} {version('wordfreq')} {unidata_version}".encode() + WEIGHTS.read_bytes()
     arrays = cached_arrays(
@@ -39,18 +38,3 @@ def _lexicon(lang: str | None) -> Lexicon:
         lambda: weigh(gather(lang, web=english), Weights.load("english" if english else "general"))._asdict(),
     )
     return Lexicon(**arrays)
-
-
-def blank_lexicon() -> Lexicon:
-    """Has no words, and scores everything 0."""
-    words = np.zeros(0, lattice.WORD)
-    return Lexicon(
-        words=hash_table(words),
-        sieve=sieve(words["key"]),
-        pairs=hash_table(np.zeros(0, lattice.PAIR)),
-        symbols=np.zeros(0x110000, np.uint8),
-        rarities=np.zeros(0x110000, np.int16),
-        grams=np.zeros(lattice.GRAM_MASK + 1, np.int16),
-        lengths=np.zeros((lattice.LONGEST_WORD + 1, 2), np.int16),
-        cuts=np.zeros(lattice.APART + 1, np.int16),
-    )

@@ -11,7 +11,16 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from tagsense.text.segmentation.lattice import LONGEST_WORD, PAIR, UNPAIRED, WORD, Lexicon, hash_table, sieve
+from tagsense.text.segmentation.lattice import (
+    LONGEST_WORD,
+    PAIR,
+    ROLES,
+    UNPAIRED,
+    Lexicon,
+    hash_table,
+    sieve,
+    word_rows,
+)
 from tagsense.text.segmentation.letters import gaps_like
 from tagsense.text.segmentation.sources import Sources
 
@@ -20,7 +29,7 @@ UNIT = 256  # whole-number scores to a nat
 
 # Kinds of gap, as `gaps_like` reads them. A cut gains the weight of each kind that its gap is of.
 CUTS = (
-    r"a\|A", r"a\|A[A0-]", r"-a\|A", r"Aa\|A", r"A\|Aa", r"-A\|Aa", r"A\|a", r"-A\|a", r"AA\|a",
+    r"a\|A", r"a\|A[A0-]", r"-a\|A", r"Aa\|A", r"A\|Aa", r"-A\|Aa", r"A\|a", r"-A\|a", r"AA\|a", r"AA\|aA", r"aa\|Aa",
     r"A\|A", r"A\|A.c", r"a\|a.c", r"A\|a.c",
     r"[aA]\|0", r"[aA]\|00", r"-[aA]\|0", r"[aA]\|0[aA]", r"A\|0",
     r"0\|[aA]", r"00\|[aA]", r"0\|[aA][0-]", r"0\|Aa", r"0\|a.c",
@@ -30,7 +39,7 @@ LISTED_PAIRS = 13.0  # two words whose Zipf frequencies add up to more would be 
 
 
 class Weights(NamedTuple):
-    """A last axis of two is for PART and WHOLE."""
+    """`direct`, `output` and `lengths` give a score for each role."""
 
     direct: np.ndarray
     hidden: np.ndarray
@@ -44,7 +53,7 @@ class Weights(NamedTuple):
     def load(cls, model: str) -> Self:
         stored = json.loads(WEIGHTS.read_text(encoding="utf-8"))[model]
         weights = cls(**{name: np.array(values, np.float32) for name, values in stored.items()})
-        return weights._replace(output=weights.output.reshape(-1, 2))  # which may have no rows
+        return weights._replace(output=weights.output.reshape(-1, ROLES))  # which may have no rows
 
     def word_scores(self, features: np.ndarray) -> np.ndarray:
         return features @ self.direct + (features @ self.hidden).clip(min=0) @ self.output
@@ -87,11 +96,9 @@ def cut_features() -> np.ndarray:
 def weigh(sources: Sources, weights: Weights) -> Lexicon:
     words, pairs, spelling = sources
     paired_as = words["paired"].to_numpy()
-    listed = np.zeros(len(words), WORD)
-    listed["key"] = words["key"]
-    listed["part"], listed["whole"] = _whole(weights.word_scores(word_features(words, len(weights.direct)))).T
+    scores = _whole(weights.word_scores(word_features(words, len(weights.direct))))
     commonness = _whole(-weights.pairs[2] * (paired_as - LISTED_PAIRS / 2))
-    listed["commonness"] = np.where(paired_as > 0, commonness, UNPAIRED)
+    listed = word_rows(words["key"].to_numpy(), scores, np.where(paired_as > 0, commonness, UNPAIRED))
     paired = np.zeros(len(pairs), PAIR)
     paired["key"] = pairs["key"]
     paired["score"] = _whole(weights.pairs[0] + weights.pairs[1] * pairs["association"].to_numpy())

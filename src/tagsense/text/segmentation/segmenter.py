@@ -1,8 +1,7 @@
 """Split hashtags into words."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -15,7 +14,6 @@ from tagsense.text.segmentation.corpus import Corpus
 from tagsense.text.segmentation.lattice import ANY_MARGIN, NO_PATH, Paths, search
 from tagsense.text.segmentation.lexicons import lexicon_for
 from tagsense.text.segmentation.model import UNIT
-from tagsense.text.segmentation.vocabulary import Vocabulary
 from tagsense.text.segmentation.written import Written
 
 BEAM = 3
@@ -106,10 +104,3 @@ def _favour_names(written: Written, paths: Paths, names: Callable[[pl.Series], n
 def segment(tag: str, lang: str = "en") -> list[str]:
     """`segment("#NASAMoonLanding")` is `["NASA", "Moon", "Landing"]`."""
     return Segmenter(lang).segment(tag)
-
-
-_vocabulary = lru_cache(1)(Vocabulary)
-
-
-def all_splits(tag: str, vocabulary: Iterable[str]) -> Iterator[list[str]]:
-    return _vocabulary(frozenset(vocabulary)).all_splits(tag)

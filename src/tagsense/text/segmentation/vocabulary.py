@@ -6,9 +6,8 @@ import numpy as np
 import polars as pl
 
 from tagsense.text.codepoints import as_series
-from tagsense.text.segmentation.lattice import UNPAIRED, WORD, hash_table, read_only, search, sieve, word_keys
+from tagsense.text.segmentation.lattice import blank_lexicon, keys_of, read_only, search, word_rows
 from tagsense.text.segmentation.letters import Letters
-from tagsense.text.segmentation.lexicons import blank_lexicon
 from tagsense.text.segmentation.written import Written
 
 _UNKNOWN = -1  # for each letter outside the vocabulary's words; all else scores 0
@@ -19,10 +18,8 @@ class Vocabulary:
 
     def __init__(self, words: pl.Series | Iterable[str]) -> None:
         letters = Letters.of(as_series(words))
-        keys = np.unique(word_keys(letters.letters, letters.offsets))
-        known = np.zeros(len(keys), WORD)
-        known["key"], known["commonness"] = keys, UNPAIRED
-        lexicon = blank_lexicon()._replace(words=hash_table(known), sieve=sieve(keys))
+        known = word_rows(np.unique(keys_of(letters)), scores=0)
+        lexicon = blank_lexicon(known)
         lexicon.rarities[:] = _UNKNOWN
         lexicon.rarities[ord("0") : ord("9") + 1] = 0
         self._lexicon = read_only(lexicon)

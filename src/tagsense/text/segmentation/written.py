@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from tagsense.text.codepoints import as_series, code_points, offsets_of
+from tagsense.text.codepoints import as_series, code_points
 from tagsense.text.hashtags import SIGNS
 from tagsense.text.segmentation.letters import Letters
 
