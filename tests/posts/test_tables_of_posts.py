@@ -178,3 +178,8 @@ def test_options_settle_what_is_unclear(read):
     assert read("a.json", '{"en": [{"text": "a"}], "fr": [{"text": "b"}]}', text_column="fr[].text") == ["b"]
     with pytest.raises(TagsenseError, match="no column named who: choose with --author-column"):
         read("a.csv", CSV, author_column="who")
+
+
+def test_own_columns_keep_rows_without_text(save):
+    reader = PostReader(save("a.jsonl", [{"Post": "a", "Week": 1}, {"Notes": ["free"]}]), own_columns=True)
+    assert next(iter(reader))["row"].struct.unnest().rows() == [("a", "1", None), (None, None, '["free"]')]

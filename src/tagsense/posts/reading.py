@@ -124,9 +124,13 @@ class PostReader:
         if records.height:
             self.posts += records.height
             posts = cleaner.clean(records, mapping.export.markup, batch)
-            if self._own_columns and not isinstance(batch, JsonBatch):
+            if (
+                self._own_columns
+                and not mapping.within
+                and (mapping.is_plain_table or not isinstance(batch, JsonBatch))
+            ):
                 self.text_column = mapping.text_column
-                posts = posts.with_columns(batch.frame[records[RECORD]].to_struct("row"))
+                posts = posts.with_columns(batch.as_written(records[RECORD]).to_struct("row"))
             yield posts
         return others
 
@@ -135,7 +139,9 @@ class PostReader:
         if not mapping.is_plain_table:
             return has_text
         # A table's row stays even without text, so that results line up with the user's rows.
-        filled = pl.any_horizontal(pl.col(FIELDS).is_not_null()) | is_frame(self._source)
+        if self._own_columns or is_frame(self._source):
+            return has_text | True
+        filled = pl.any_horizontal(pl.col(FIELDS).is_not_null())
         return has_text | filled & pl.col("id").str.to_lowercase().ne_missing("total")
 
     def _leave_out(self, posts: pl.DataFrame, which: pl.Series, reason: str, batch: Batch) -> pl.DataFrame:

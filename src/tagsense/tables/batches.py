@@ -68,6 +68,10 @@ class Batch:
         index = pl.int_range(self.frame.height, dtype=pl.UInt32, eager=True).alias(RECORD)
         return pl.DataFrame([index, *(self.frame.get_column(root) for root in roots)])
 
+    def as_written(self, records: pl.Series) -> pl.DataFrame:
+        """Some of the rows, with all their columns."""
+        return self.frame[records]
+
     def without(self, records: pl.Series) -> "Batch | None":
         """The rows that can be read and are not among `records`, if there are any."""
         others = np.ones(self.frame.height, bool)

@@ -1,6 +1,5 @@
 """Rows as aligned text, for people."""
 
-import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
 import polars as pl
@@ -59,8 +58,13 @@ def _wrapped(row: list[str], widths: list[int], numeric: list[bool]) -> Iterator
 def _wrap(cell: str, width: int) -> list[str]:
     if cell_len(cell) <= width:
         return [cell]
-    width = max(width, 2)
-    return [piece for line in textwrap.wrap(cell, width) for piece in chop_cells(line, width)]
+    lines: list[str] = []
+    for word in (piece for word in cell.split() for piece in chop_cells(word, max(width, 2))):
+        if lines and cell_len(lines[-1]) + 1 + cell_len(word) <= width:
+            lines[-1] += " " + word
+        else:
+            lines.append(word)
+    return lines
 
 
 def _line(row: Sequence[str], widths: list[int], numeric: list[bool]) -> str:

@@ -55,6 +55,14 @@ class JsonBatch(Batch):
         self._skipped.add(UNREADABLE, len(self._broken), lambda: self.where(self._broken[0]))
         return _decode(records.drop_nulls("text"), shape)
 
+    def as_written(self, records: pl.Series) -> pl.DataFrame:
+        rows = [_parse(text) or {} for text in self.frame["text"].gather(records)]
+        names = dict.fromkeys(name for row in rows for name in row)
+        return pl.DataFrame(
+            {name: [_spelled(row.get(name)) for row in rows] for name in names},
+            dict.fromkeys(names, pl.String),
+        )
+
     def by_rows(self, known: Collection[str]) -> "JsonBatch":
         """A lone object may be a whole table, by columns as pandas writes it, or keyed by id."""
         table = _parse(self.frame["text"][0]) if self.frame.height == 1 else None
@@ -103,9 +111,14 @@ def _pruned(value: Any, shape: _Shape) -> Any:
         return [_pruned(item, shape[EACH]) for item in value] if isinstance(value, list) else None
     if isinstance(value, dict):
         return {key: _pruned(value[key], shape[key]) for key in shape if key in value} if shape else None
-    if shape or value is None or isinstance(value, list):
+    return None if shape or isinstance(value, list) else _spelled(value)
+
+
+def _spelled(value: Any) -> str | None:
+    if value is None:
         return None
-    return re.sub("[\ud800-\udfff]", "\ufffd", value) if isinstance(value, str) else json.dumps(value)
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def _leaves(value: Any, at: Steps) -> Iterator[Steps]:

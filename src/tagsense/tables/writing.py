@@ -1,5 +1,6 @@
 """Write rows to a file, whole or not at all, or to standard output."""
 
+import io
 import secrets
 import shutil
 import sys
@@ -70,8 +71,8 @@ def whole_file(path: str | Path) -> Iterator[Path]:
     path = Path(path)
     if path.is_dir():
         raise TagsenseError(f"cannot write {path}: it is a folder")
-    if path.exists() and not path.is_file():
-        yield path  # a device or a pipe cannot be replaced
+    if path.parent.as_posix() in ("/dev", "/dev/fd") or (path.exists() and not path.is_file()):
+        yield path  # a device, a pipe or an open stream cannot be replaced
         return
     target = path.resolve()
     draft = target.with_name(f".{secrets.token_hex(6)}.part{target.suffix}")
@@ -152,17 +153,22 @@ def _parquet(frames: _Frames, path: Path) -> None:
         parts = []
         for number, frame in enumerate(frames):
             parts.append(Path(folder, f"{number}.parquet"))
-            frame.write_parquet(parts[-1], compression="lz4")
-        with path.open("wb") as file:
+            with _as_os_error(pl.exceptions.ComputeError):
+                frame.write_parquet(parts[-1], compression="lz4")
+        with _as_os_error(pl.exceptions.ComputeError), path.open("wb") as file:
             (pl.scan_parquet(parts, glob=False) if parts else pl.LazyFrame()).sink_parquet(file)
 
 
 def _excel(frames: _Frames, path: Path) -> None:
     import xlsxwriter
 
-    options = {"constant_memory": True, "nan_inf_to_errors": True}
-    with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        packed = io.BytesIO()
+        book = xlsxwriter.Workbook(
+            packed, {"constant_memory": True, "nan_inf_to_errors": True, "tmpdir": folder}
+        )
         sheet = book.add_worksheet()
+        # Left to itself, xlsxwriter makes formulas and links of strings that look like them.
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
         sheet.freeze_panes(1, 0)
         written = 0
@@ -171,6 +177,18 @@ def _excel(frames: _Frames, path: Path) -> None:
             for row in chain([] if written else [frame.columns], frame.iter_rows()):
                 sheet.write_row(written, 0, row)
                 written += 1
+        with _as_os_error(xlsxwriter.exceptions.FileCreateError):
+            book.close()
+    path.write_bytes(packed.getbuffer())
+
+
+@contextmanager
+def _as_os_error(wrapper: type[Exception]) -> Iterator[None]:
+    """Libraries wrap a full disk in errors of their own."""
+    try:
+        yield
+    except wrapper as error:
+        raise OSError(str(error).rpartition("error: ")[2]) from error
 
 
 def _check_fits_excel(frame: pl.DataFrame, written: int) -> None:
