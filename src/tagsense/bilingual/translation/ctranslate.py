@@ -24,7 +24,7 @@ class CTranslate2Engine:
         target_lang: str,
         model: str | Path | None = None,
         *,
-        beam: int = 2,
+        beam: int = 1,
         device: str = "auto",
         workers: int | None = None,
     ) -> None:
@@ -56,6 +56,7 @@ class CTranslate2Engine:
                 max_batch_size=BATCH_SIZES[self.device],
                 asynchronous=True,
                 beam_size=self.beam,
+                patience=2,  # or a beam ends as soon as a few short hypotheses have finished
                 max_input_length=0,  # never truncate
                 max_decoding_length=limit,
                 disable_unk=True,

@@ -11,7 +11,7 @@ from itertools import pairwise
 import regex
 
 from tagsense.base.errors import TagsenseError
-from tagsense.bilingual.translation.tags import Proposal
+from tagsense.bilingual.translation.tags import Proposal, Tag
 from tagsense.text.layout import LINKING_WORDS, layouts
 from tagsense.text.tokens import Kind, Token, split
 
@@ -38,6 +38,11 @@ class Held:
     stand_ins: list[str] = field(default_factory=list)
     """What the engine reads in its place, one after another until one is found in its answer."""
     proposal: Proposal | None = None
+    symbol: str = ""
+
+    @classmethod
+    def of(cls, tag: Tag) -> "Held":
+        return cls(tag.target, Kind.HASHTAG, proposal=Proposal(tag))
 
     @property
     def words(self) -> str:
@@ -57,8 +62,14 @@ class Masked:
     notes: list[str] = field(default_factory=list)
 
     def hold(self, held: Held) -> str:
+        held.symbol = chr(FIRST_SYMBOL + len(self.held))
         self.held.append(held)
-        return chr(FIRST_SYMBOL + len(self.held) - 1)
+        return held.symbol
+
+    @property
+    def hashtags(self) -> list[Held]:
+        """In the order of the text."""
+        return [held for symbol in SYMBOL.findall(self.text) if (held := self[symbol]).kind is Kind.HASHTAG]
 
     def append(self, held: Held) -> None:
         body = self.text.replace(CUT, "")

@@ -1,15 +1,15 @@
 """Put the hashtags back into a translation that was made elsewhere. No engine is needed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import regex
 
 from tagsense.bilingual.spelling import plain
-from tagsense.bilingual.translation.masking import CUT, GUARDED, SYMBOL, Held, Masked, mask
-from tagsense.bilingual.translation.results import Translation
-from tagsense.bilingual.translation.tags import Origin, Proposal, Tag, TagTranslator, kept, originals
+from tagsense.bilingual.translation.masking import CUT, GUARDED, Held, Masked, mask
+from tagsense.bilingual.translation.results import Translation, finished
+from tagsense.bilingual.translation.tags import Origin, Proposal, Tag, TagTranslator, kept
+from tagsense.bilingual.translation.words import Span
 from tagsense.text.hashtags import SIGNS, key
-from tagsense.text.tokens import Kind
 
 _STRAY_SIGN = regex.compile(rf"(?r)(?<!\S)[{SIGNS}] ?\Z")
 
@@ -35,28 +35,23 @@ class _Restoration:
     def __init__(self, source: Masked, draft: Masked, tags: TagTranslator) -> None:
         self.draft, self.tags = draft, tags
         draft.text = draft.text.replace(CUT, "")
-        hashtags = _hashtags(source)
+        hashtags = source.hashtags
         self.inline = {held.text for held in hashtags if held.inline}
+        self.places = {held.text: source.text.index(held.symbol) / len(source.text) for held in hashtags}
         self.wanted = [tags.look_up(held.text) or kept(held.text) for held in hashtags]
 
     def result(self, text: str) -> Translation:
-        steps: list[Callable[[Tag], bool]] = [self._already_there, self._left_as_it_was, self._in_words]
-        for step in steps:
+        for step in (self._already_there, self._left_as_it_was, self._half_tagged, self._in_words):
             self.wanted = [tag for tag in self.wanted if not step(tag)]
         self._pair_the_rest()
         unplaced = [tag for tag in self.wanted if not self._appended(tag)]
         for held in self._free():
-            held.proposal = Proposal(Tag("", held.text, Origin.GENERATED))
-        placed = [self.draft[symbol].proposal for symbol in SYMBOL.findall(self.draft.text)]
-        tags = [proposal.tag for proposal in placed if proposal]
-        for tag in originals(tags) if self.tags.policy == "both" else ():
-            self.draft.append(_held(tag))
-            tags.append(tag)
-        missing = tuple(tag.target for tag in unplaced)
-        return Translation(text, self.draft.unmask(), tuple(tags), missing, tuple(self.draft.notes))
+            origin = Origin.GLOSSARY if self.tags.is_official(held.text) else Origin.GENERATED
+            held.proposal = Proposal(Tag("", held.text, origin))
+        return finished(text, self.draft, self.tags.policy, unplaced)
 
     def _free(self) -> list[Held]:
-        return [held for held in _hashtags(self.draft) if not held.proposal]
+        return [held for held in self.draft.hashtags if not held.proposal]
 
     def _already_there(self, tag: Tag) -> bool:
         return self._replace(tag, tag.target)
@@ -71,24 +66,38 @@ class _Restoration:
                 return True
         return False
 
-    def _in_words(self, tag: Tag) -> bool:
-        """The tag's words stand in the text, perhaps behind a sign that reaches none or only some of them."""
-        phrases = [self.tags.target.words_in(tag.target), tag.source[1:]]
-        readings = [self.draft.text]
-        for symbol in SYMBOL.findall(self.draft.text):
-            if (held := self.draft[symbol]).kind is Kind.HASHTAG and not held.proposal:
-                readings.append(self.draft.text.replace(symbol, f"# {self.tags.target.words_in(held.text)}"))
-        for text in readings:
-            if span := self.tags.target.find(phrases, text):
-                before = _STRAY_SIGN.sub("", text[: span[0]])
-                if text is self.draft.text or len(before) < span[0]:
-                    self.draft.text = before + self.draft.hold(_held(tag)) + text[span[1] :]
-                    return True
+    def _half_tagged(self, tag: Tag) -> bool:
+        """A sign reaches only some of the tag's words: `#Coupe Stanley`."""
+        for held in self._free():
+            before, _, after = self.draft.text.partition(held.symbol)
+            words = self.tags.target.words_in(held.text)
+            text = before + words + after
+            span = self._find(tag, text, near=len(before) / len(text))
+            if span and span[0] <= len(before) and len(before + words) <= span[1]:
+                self.draft.text = text[: span[0]] + self.draft.hold(Held.of(tag)) + text[span[1] :]
+                return True
         return False
+
+    def _in_words(self, tag: Tag) -> bool:
+        """A tag from outside the sentence takes only words that stand alone, or behind a loose sign."""
+        text = self.draft.text
+        span = self._find(tag, text, near=self.places[tag.source])
+        if span is None:
+            return False
+        before, after = text[: span[0]], text[span[1] :]
+        alone = not (before.rstrip(" ")[-1:].isalnum() or after.lstrip(" ")[:1].isalnum())
+        if alone or tag.source in self.inline or _STRAY_SIGN.search(before):
+            self.draft.text = _STRAY_SIGN.sub("", before) + self.draft.hold(Held.of(tag)) + after
+            return True
+        return False
+
+    def _find(self, tag: Tag, text: str, near: float) -> Span | None:
+        return self.tags.target.find([self.tags.target.words_in(tag.target), tag.source[1:]], text, near)
 
     def _pair_the_rest(self) -> None:
         """Unknown tags, if as many as those left to place, are taken for their translations, in order."""
-        free = [held for held in self._free() if not self.tags.is_official(held.text)]
+        keeping = self.tags.policy == "keep"
+        free = [held for held in self._free() if keeping or not self.tags.is_official(held.text)]
         if len(free) == len(self.wanted):
             for held, tag in zip(free, self.wanted, strict=True):
                 settled = self._settled(tag, held.text)
@@ -100,7 +109,7 @@ class _Restoration:
     def _appended(self, tag: Tag) -> bool:
         """A tag that stood outside the sentence needs no place in it."""
         if tag.source not in self.inline:
-            self.draft.append(_held(tag))
+            self.draft.append(Held.of(tag))
         return tag.source not in self.inline
 
     def _settled(self, tag: Tag, written: str) -> Tag:
@@ -108,11 +117,3 @@ class _Restoration:
         if tag.origin is Origin.GLOSSARY or self.tags.policy in ("keep", "glossary"):
             return tag
         return Tag.unofficial(tag.source, written)
-
-
-def _hashtags(post: Masked) -> list[Held]:
-    return [held for symbol in SYMBOL.findall(post.text) if (held := post[symbol]).kind is Kind.HASHTAG]
-
-
-def _held(tag: Tag) -> Held:
-    return Held(tag.target, Kind.HASHTAG, proposal=Proposal(tag))

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from tagsense.bilingual.translation.tags import Tag
+from tagsense.bilingual.translation.masking import Held, Masked
+from tagsense.bilingual.translation.tags import Tag, originals
 from tagsense.text.hashtags import key
 from tagsense.text.length import over_limit
 
@@ -36,6 +37,17 @@ class Translation:
 
     def __str__(self) -> str:
         return self.translation
+
+
+def finished(text: str, post: Masked, policy: str, unplaced: Sequence[Tag] = ()) -> Translation:
+    """The translation in `post`, whose hashtags all have their proposals."""
+    tags = [held.proposal.tag for held in post.hashtags if held.proposal]
+    for tag in originals(tags) if policy == "both" else ():
+        post.append(Held.of(tag))
+        tags.append(tag)
+    return Translation(
+        text, post.unmask(), tuple(tags), tuple(tag.target for tag in unplaced), tuple(post.notes)
+    )
 
 
 def as_columns(translations: Sequence[Translation]) -> pl.DataFrame:

@@ -19,7 +19,7 @@ from tagsense.text.length import weight
 
 LONGEST_SENTENCE = 300  # characters; models start to skip clauses in longer ones
 SHORTEST_RATIO, LONGEST_RATIO, SLACK = 0.6, 2.5, 12
-SHORTEST_TO_HALVE = 40
+LONG_SENTENCE = 40
 
 _ABBREVIATION = r"(?:\b\p{Lu}\p{Ll}{0,2}|\p{L}\.\p{L})\."
 _SENTENCE_END = regex.compile(
@@ -73,7 +73,8 @@ class Sentence:
         for run, name in [*self.placeholders.items(), *((s, self.post[s].words) for s in self.in_words)]:
             before, _, after = text.partition(run)
             text = f"{before}{' ' * before[-1:].isalnum()}{name}{' ' * after[:1].isalnum()}{after}"
-        return text
+        # An answer that was cut short shows by the stop that it lacks.
+        return f"{text}." if len(text) >= 2 * LONG_SENTENCE and text[-1].isalnum() else text
 
     def cut(self, parts: Iterable[str]) -> list["Sentence"]:
         """`parts` make up the core."""
@@ -118,17 +119,22 @@ def _review(sentence: Sentence, answer: str, target: Language) -> str | list[Sen
         for symbol in missing:
             del sentence.post[symbol].stand_ins[0]
         return [Sentence(sentence.post, sentence.text)]
-    if sentence.prompt[-1].isalnum() and answer.endswith("."):
-        answer = answer[:-1]
+    if (sentence.core[-1].isalnum() or SYMBOL.match(sentence.core[-1])) and answer.endswith("."):
+        answer = answer[:-1].rstrip()
     return sentence.edges[0] + answer + sentence.edges[2]
 
 
 def _is_whole(prompt: str, answer: str) -> bool:
     """Neither cut short nor running on."""
-    asked, given = weight(prompt), weight(answer)
-    return any(map(str.isalnum, answer)) and (
-        SHORTEST_RATIO * asked - SLACK <= given <= LONGEST_RATIO * asked + SLACK
-    )
+    asked, given = _size(prompt), _size(answer)
+    breaks_off = asked >= LONG_SENTENCE and given < asked and prompt[-1] in ".!?,;:" and answer[-1:].isalnum()
+    fits = SHORTEST_RATIO * asked - SLACK <= given <= LONGEST_RATIO * asked + SLACK
+    return fits and not breaks_off and any(map(str.isalnum, answer))
+
+
+def _size(text: str) -> int:
+    """A Chinese or Japanese character says about as much as three letters."""
+    return 2 * weight(text) - len(text)
 
 
 def _place_placeholders(sentence: Sentence, answer: str) -> tuple[str, list[str]]:
@@ -147,7 +153,7 @@ def _place_words(sentence: Sentence, symbol: str, answer: str, target: Language)
     held = sentence.post[symbol]
     if held.proposal is None:
         return answer if _has_amount(held.words, answer) else None
-    phrases = (*held.proposal.expected, held.result[1:])
+    phrases = (held.result[1:], *held.proposal.expected)
     span = target.find(phrases, answer, sentence.core.index(symbol) / len(sentence.core))
     if span is None:
         return None
@@ -164,7 +170,7 @@ def _has_amount(amount: str, answer: str) -> bool:
 
 
 def _simpler(sentence: Sentence) -> str | list[Sentence]:
-    if weight(sentence.core) >= SHORTEST_TO_HALVE and len(halves := _halves(sentence.core)) > 1:
+    if _size(sentence.core) >= LONG_SENTENCE and len(halves := _halves(sentence.core)) > 1:
         return sentence.cut(halves)
     if SYMBOL.search(sentence.core):
         return sentence.cut(regex.split(f"({SYMBOL.pattern})", sentence.core))

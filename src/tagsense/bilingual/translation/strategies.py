@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from tagsense.bilingual.translation.engine import Engine
 from tagsense.bilingual.translation.lattice import Lattice
-from tagsense.bilingual.translation.masking import GUARDED, SYMBOL, Held, Masked, mask
-from tagsense.bilingual.translation.results import Translation
+from tagsense.bilingual.translation.masking import GUARDED, Held, Masked, mask
+from tagsense.bilingual.translation.results import Translation, finished
 from tagsense.bilingual.translation.sentences import translate_posts
-from tagsense.bilingual.translation.tags import Origin, Proposal, Tag, TagTranslator, kept, originals
+from tagsense.bilingual.translation.tags import Origin, Proposal, Tag, TagTranslator, kept
 from tagsense.text.hashtags import key
 from tagsense.text.tokens import Kind, find_hashtags
 
@@ -30,27 +30,23 @@ def translate_batch(
         engine = Lattice(engine, tags.source, full=strategy == "full-lattice")
     translate_posts(engine, posts, tags.target)
     return [
-        _promoted(text, post, both=tags.policy == "both") if promoting else _as_it_came(text, post)
+        _promoted(text, post, tags.policy) if promoting else _as_it_came(text, post)
         for text, post in zip(texts, posts, strict=True)
     ]
 
 
 def _dehash(posts: Sequence[Masked], engine: Engine, tags: TagTranslator, confidence: float) -> None:
     """Settle what each tag should become, and let the engine read inline tags as words."""
-    hashtags = [held for post in posts for held in post.held if held.kind is Kind.HASHTAG]
+    hashtags = [held for post in posts for held in post.hashtags]
     proposals = tags.propose(engine, (held.text for held in hashtags), confidence)
     for held in hashtags:
         held.proposal = proposals[held.text]
         held.stand_ins = held.proposal.stand_ins if held.inline else []
 
 
-def _promoted(text: str, post: Masked, *, both: bool) -> Translation:
-    _keep_distinct([held for held in post.held if held.proposal])
-    tags = [held.proposal.tag for symbol in SYMBOL.findall(post.text) if (held := post[symbol]).proposal]
-    for tag in originals(tags) if both else ():
-        post.append(Held(tag.target, Kind.HASHTAG))
-        tags.append(tag)
-    return Translation(text, post.unmask(), tuple(tags), notes=tuple(post.notes))
+def _promoted(text: str, post: Masked, policy: str) -> Translation:
+    _keep_distinct(post.hashtags)
+    return finished(text, post, policy)
 
 
 def _keep_distinct(hashtags: list[Held]) -> None:

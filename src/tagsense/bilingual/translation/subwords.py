@@ -74,7 +74,6 @@ def is_marian(folder: Path) -> bool:
 def _tokenizer(folder: Path) -> tuple[Callable[[str], list[str]], Callable[[list[str]], str]]:
     if (folder / "tokenizer.json").is_file() and not is_marian(folder):
         tokenizer = require("tokenizers", "translate").Tokenizer.from_file(str(folder / "tokenizer.json"))
-        tokenizer.encode_special_tokens = True  # a "</s>" in a post is text
         tokenizer.no_truncation()
         tokenizer.no_padding()
         return lambda text: tokenizer.encode(text, add_special_tokens=False).tokens, tokenizer.decoder.decode

@@ -53,9 +53,13 @@ class Proposal:
 
     @property
     def stand_ins(self) -> list[str]:
-        """The words, and then the tag's own letters, which an engine copies and fits an article to."""
+        """The words, and the letters of the tag to come, which an engine copies and fits an article to.
+
+        The glossary's letters go first, since an article for the engine's own words may not fit them.
+        """
         letters = self.tag.target[1:] if SHORTEST_STAND_IN < len(self.tag.target) <= LONGEST_TAG else ""
-        return [stand_in for stand_in in dict.fromkeys((self.words, letters)) if stand_in]
+        order = (letters, self.words) if self.tag.origin is Origin.GLOSSARY else (self.words, letters)
+        return [stand_in for stand_in in dict.fromkeys(order) if stand_in]
 
     def found_as(self, words: str) -> "Proposal":
         """A new tag is made of the words that the sentence has for it, so that the sentence stays whole."""
@@ -137,7 +141,7 @@ class TagTranslator:
         if "".join(words).isupper():
             words = [word.lower() for word in words]
         rest = (w.lower() if self.source.is_function_word(w) else w[0].upper() + w[1:] for w in words[1:])
-        return " ".join([words[0][0].upper() + words[0][1:], *rest])
+        return self.source.join([words[0][0].upper() + words[0][1:], *rest])
 
     def _reading(self, words: list[str], answer: Hypothesis) -> Hypothesis | None:
         """The translation of a tag's words, unless the engine has plainly gone astray."""
@@ -158,7 +162,7 @@ class TagTranslator:
         self, tag: str, words: list[str], readings: list[Hypothesis], confidence: float
     ) -> Proposal:
         readings.sort(key=lambda reading: -reading.score)
-        phrases, as_written = tuple(reading.text for reading in readings), " ".join(words)
+        phrases, as_written = tuple(reading.text for reading in readings), self.source.join(words)
         if settled := self.look_up(tag):
             changed = key(settled.target) != key(tag)
             expected = (self.target.words_in(settled.target), *phrases) if changed else (as_written, *phrases)

@@ -46,7 +46,7 @@ class Translator:
         strategy: str = "promote",
         tags: str = "translate",
         confidence: float | None = None,
-        beam: int = 2,
+        beam: int = 1,
         device: str = "auto",
         workers: int | None = None,
         encoding: str | None = None,

@@ -1,6 +1,6 @@
 """Words of one language: how common they are, where a phrase stands in a text, and the tag it makes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from os.path import commonprefix
 
@@ -17,6 +17,7 @@ LEAST_SHARED = 2 / 3
 
 Span = tuple[int, int]
 _NOT_LETTER = regex.compile(r"[\W_]")
+_ELISION = regex.compile(r"(?i)\b([cdjlmnst]|qu) (?=[aeiouyhàâéèêîôœ])")
 _WITHIN_PHRASE = regex.compile(r"[\p{Zs}'’-]*")
 
 
@@ -37,6 +38,10 @@ class Language:
 
     def _words_in(self, tag: str) -> str:
         return " ".join(self.segmenter.segment(tag))
+
+    def join(self, words: Iterable[str]) -> str:
+        """Words as a phrase, with the apostrophes that a tag cannot hold: `de l'eau`."""
+        return _ELISION.sub(lambda m: f"{m[1]}'" if self.is_function_word(m[1]) else m[0], " ".join(words))
 
     def zipf(self, word: str) -> float:
         return self.frequencies.get(fold(word).replace("’", "'").strip("'"), 0.0)

@@ -38,7 +38,7 @@ GlossaryFile = Annotated[
         "--glossary", metavar="CSV", help="What `tagsense glossary` wrote, or a two-column term list."
     ),
 ]
-Beam = Annotated[int, typer.Option(min=1, max=32, help="The beam width: 1 is faster, and a little worse.")]
+Beam = Annotated[int, typer.Option(min=1, max=32, help="The beam width. Wider is slower.")]
 Device = Annotated[Literal["auto", "cpu", "cuda"], typer.Option(help="auto takes a GPU where there is one.")]
 Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="CPU threads.", show_default="all")]
 
@@ -73,7 +73,7 @@ def translate(
             show_default="0.82 for T5, 0.65 for Marian",
         ),
     ] = None,
-    beam: Beam = 2,
+    beam: Beam = 1,
     device: Device = "auto",
     workers: Workers = None,
     text_column: TextColumn = None,

@@ -37,7 +37,7 @@ def translation(
     ] = None,
     tagged: Annotated[bool, typer.Option("--tagged", help="Only the posts that have a hashtag.")] = False,
     sample: Annotated[int | None, typer.Option(min=1, metavar="N", help="A fixed sample of N pairs.")] = None,
-    beam: Beam = 2,
+    beam: Beam = 1,
     device: Device = "auto",
     workers: Workers = None,
     encoding: Encoding = None,
