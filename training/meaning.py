@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import astuple, dataclass, fields
 from functools import partial
 from pathlib import Path
+from string import ascii_lowercase
 
 import numpy as np
 import polars as pl
@@ -20,13 +21,12 @@ from tagsense.evaluation.metrics import stratified_sample
 from tagsense.meaning.choice import fit_choice
 from tagsense.meaning.fused.space import Space
 from tagsense.meaning.suggestions import Suggester
+from tagsense.meaning.topic_evidence import Examples, Subjects
 from tagsense.meaning.topics import (
     EVERYDAY,
     PAPER_TOPICS,
     WEIGHTS,
     Classifier,
-    Examples,
-    Subjects,
     Weights,
     by_examples,
     by_subjects,
@@ -60,7 +60,7 @@ def main() -> None:
     bench = Bench(**vars(parser.parse_args()))
     small = list(small_analyses(bench))
     whole = [Analysis(bench.analysis_wiki), Analysis(bench.analysis_plain)]
-    spaces = [analysis.space for analysis in (*whole * 4, *(analysis for analysis, _ in small))]
+    spaces = [analysis.space for analysis in (*whole * 3, *(analysis for analysis, _ in small))]
     tags = pl.concat([labels(bench.data)[0], pl.DataFrame({"hashtag": NO_TOPIC, "topic": ""})])
     tags = tags.filter(is_tuning(tags["hashtag"]))
     random = np.random.default_rng(0)
@@ -70,11 +70,11 @@ def main() -> None:
 
 
 def small_analyses(bench: Bench) -> Iterator[tuple[Analysis, pl.DataFrame]]:
-    """With and without Wikipedia: equal shares of every source, and each alone. Also held-out posts."""
+    """Equal shares of every source, with and without Wikipedia, and held-out posts like them."""
     paths = sorted((bench.data / "posts").iterdir())
     sources = [read_posts(path).sample(fraction=1, shuffle=True, seed=0) for path in paths]
-    mixes = [pl.concat(posts.head(size // len(sources)) for posts in sources) for size in MIX_SIZES]
-    for number, posts in enumerate(mixes + [posts.head(8_000) for posts in sources]):
+    for number, size in enumerate(MIX_SIZES):
+        posts = pl.concat(source.head(size // len(sources)) for source in sources)
         known, asked = split_posts(posts, min(len(posts) // 4, 400))
         kb = bench.kb if number % 2 else "posts"
         yield built(bench.work / f"analysis-sample-{number}", known, kb), asked
@@ -94,12 +94,15 @@ def trials(space: Space, tags: pl.DataFrame, random: np.random.Generator) -> Ite
         return Trial(build, vectors[asked], posts[asked], answers)
 
     for count in TOPICS_ASKED:
-        names = tuple(random.permutation(PAPER_TOPICS)[:count].tolist())
-        yield trial(partial(by_subjects, names, Subjects.named(space, names), everyday), np.arange(len(rows)))
+        names = random.permutation(PAPER_TOPICS)[:count].tolist()
+        yield trial(partial(by_subjects, Subjects.named(space, names), everyday), np.arange(len(rows)))
         known = stratified_sample(topics, random.choice([2, 5, 10]), random) & np.isin(topics, names)
         if 0 < known.sum() < len(known):
             examples = Examples.of(vectors[known], topics[known])
-            yield trial(partial(by_examples, examples, everyday), np.flatnonzero(~known))
+            # Half the time the labels' names say nothing, as a user's may not.
+            names = examples.topics if random.random() < 0.5 else ascii_lowercase[: len(examples.topics)]
+            subjects = Subjects.named(space, list(names))
+            yield trial(partial(by_examples, examples, subjects, everyday), np.flatnonzero(~known))
 
 
 def fit_topics(all_trials: list[Trial]) -> Weights:

@@ -4,7 +4,6 @@ Either way a topic's log-odds are a linear function of the fused vector. The top
 everyday subjects that were not, and a tag that those win has no topic.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,8 +12,10 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.meaning.choice import fit_choice
-from tagsense.meaning.fused.algebra import largest, softmax, unit
+from tagsense.meaning.fused.algebra import softmax, unit
 from tagsense.meaning.fused.space import Space
+from tagsense.meaning.topic_evidence import Examples, Subjects
+from tagsense.text.hashtags import fold
 
 PAPER_TOPICS = ("food", "games", "health", "music", "politics", "sport", "technology", "tv_movies")
 EVERYDAY = (
@@ -25,9 +26,9 @@ EVERYDAY = (
     *("day of the week", "inspiration", "funny", "memories"),
 )
 
-_SEED_TAGS = 20
 _SAME_SUBJECT = 0.7  # an everyday subject this near to a topic asked for is no rival to it
-_RIDGE = 0.5
+_MOST_BY_NAMES = 0.75
+_EXAMPLES_TO_HALVE = 30  # for each topic
 _BATCH = 8192
 
 
@@ -103,90 +104,68 @@ class Classifier:
         return odds[:, :count], np.logaddexp.reduce(odds[:, count:], axis=1, keepdims=True)
 
 
-@dataclass(frozen=True)
-class Subjects:
-    """What the space knows of some names. The arrays have a column for each."""
-
-    wording: np.ndarray
-    """Maps a vector (last row: a bias) to the nearness of its wording to the name."""
-    seeds: np.ndarray
-    """The mean of the tags nearest to the name: short if those are far from it, or from one another."""
-
-    @classmethod
-    def named(cls, space: Space, names: Sequence[str]) -> "Subjects":
-        words = [re.sub(r"[_/&+#,-]", " ", name).split() for name in names]
-        wording = space.wording_probes(words)
-        nearness = space.core_vectors @ (wording[:-1] + space.place_many(words).T) + wording[-1]
-        count = int(np.clip(len(space.core) // 50, 3, _SEED_TAGS))
-        nearest = [(largest(column, count), column.clip(0, 1)) for column in nearness.T]
-        seeds = [near[rows] @ space.core_vectors[rows] / len(rows) for rows, near in nearest]
-        return cls(wording, np.array(seeds).T)
-
-    def odds(self, weights: Weights) -> np.ndarray:
-        return weights.wording * self.wording + _with_bias(weights.seeds * self.seeds, 0)
-
-    def as_rivals(self, centres: np.ndarray, weights: Weights) -> np.ndarray:
-        """The odds of those that are unlike every centre (rows), and of being about nothing at all."""
-        is_rival = (unit(centres) @ unit(self.seeds.T).T).max(axis=0) < _SAME_SUBJECT
-        rivals = self.odds(weights)[:, is_rival]
-        rivals[-1] += weights.rival_bias
-        return np.hstack([rivals, _with_bias(np.zeros((len(self.seeds), 1)), weights.nothing)])
-
-
 def from_names(space: Space, topics: Sequence[str] = PAPER_TOPICS) -> Classifier:
     """No labels needed. A name may be several words, as in `tv_movies` or `climate energy`."""
-    names = tuple(dict.fromkeys(topic.strip() for topic in topics if topic.strip()))
+    names: dict[str, str] = {}
+    for topic in filter(None, map(str.strip, topics)):
+        names.setdefault(fold(topic), topic)
     if not names:
         raise TagsenseError("name at least one topic, as in --topics sport,food")
-    return by_subjects(names, Subjects.named(space, names), Subjects.named(space, EVERYDAY), WEIGHTS)
+    return by_subjects(Subjects.named(space, list(names.values())), Subjects.named(space, EVERYDAY), WEIGHTS)
 
 
 def from_labels(space: Space, vectors: np.ndarray, labels: Sequence[str]) -> Classifier:
     """Learn from one topic for each vector. A tag with two topics is given twice."""
     if not len(labels):
         raise TagsenseError("there are no labelled hashtags to learn from")
-    return by_examples(Examples.of(vectors, labels), Subjects.named(space, EVERYDAY), WEIGHTS)
+    examples = Examples.of(vectors, labels)
+    return by_examples(
+        examples, Subjects.named(space, examples.topics), Subjects.named(space, EVERYDAY), WEIGHTS
+    )
 
 
-def by_subjects(names: tuple[str, ...], asked: Subjects, everyday: Subjects, weights: Weights) -> Classifier:
-    odds = np.hstack([asked.odds(weights), everyday.as_rivals(asked.seeds.T, weights)])
-    return Classifier(names, odds, weights.name_sharpness, weights.doubt)
+def by_subjects(asked: Subjects, everyday: Subjects, weights: Weights) -> Classifier:
+    odds = np.hstack([_named_odds(asked, weights), _rival_odds(everyday, asked.seeds, weights)])
+    return Classifier(asked.names, odds, weights.name_sharpness, weights.doubt)
 
 
-@dataclass(frozen=True)
-class Examples:
-    """What labelled vectors teach. `ridge` and `centres` have a column for each topic."""
+def by_examples(examples: Examples, asked: Subjects, everyday: Subjects, weights: Weights) -> Classifier:
+    """The labels' names help if they agree with the examples, each of which is left out to calibrate."""
+    named = _named_odds(asked, weights)
+    by_names = _applied(named, examples.vectors)
+    share = _share_of_names(by_names, examples.answers)
+    learned = _with_bias(
+        weights.ridge * examples.ridge + weights.centre * examples.centres, weights.label_bias
+    )
+    own = share * named + (1 - share) * learned
 
-    topics: tuple[str, ...]
-    ridge: np.ndarray
-    centres: np.ndarray
-    left_out: np.ndarray
-    """Examples by topics by (ridge, centre): the scores that each would get from all the others."""
-    answers: np.ndarray
-
-    @classmethod
-    def of(cls, vectors: np.ndarray, labels: Sequence[str]) -> "Examples":
-        topics, answers = np.unique(np.array(labels, dtype=str), return_inverse=True)
-        known, members = np.asarray(vectors, np.float64), np.eye(len(topics))[answers]
-        solved = np.linalg.solve(known.T @ known + _RIDGE * np.eye(known.shape[1]), known.T)
-        ridge, sums = solved @ members, members.T @ known
-
-        leverage = np.einsum("ij,ji->i", known, solved)[:, None]
-        by_ridge = (known @ ridge - leverage * members) / (1 - leverage)
-        by_centre = known @ unit(sums).T
-        by_centre[members > 0] = (known * unit(sums[answers] - known)).sum(axis=1)
-        testable = np.bincount(answers)[answers] > 2
-        left_out = np.stack([by_ridge, by_centre], axis=-1)[testable]
-        return cls(tuple(topics.tolist()), ridge, unit(sums).T, left_out, answers[testable])
-
-
-def by_examples(examples: Examples, everyday: Subjects, weights: Weights) -> Classifier:
-    """Confidence is calibrated on the examples themselves, each left out in turn."""
-    own = _with_bias(weights.ridge * examples.ridge + weights.centre * examples.centres, weights.label_bias)
-    left_out = examples.left_out @ [[weights.ridge], [weights.centre]]
-    (sharpness,) = fit_choice(left_out, examples.answers, prior=np.ones(1), stiffness=2.0)
-    odds = np.hstack([own, everyday.as_rivals(examples.centres.T, weights)])
+    left_out = share * by_names + (1 - share) * examples.left_out @ [weights.ridge, weights.centre]
+    testable = np.bincount(examples.answers)[examples.answers] > 2
+    prior = np.array([1 + share * (weights.name_sharpness - 1)])
+    (sharpness,) = fit_choice(left_out[testable, :, None], examples.answers[testable], prior, stiffness=2.0)
+    odds = np.hstack([own, _rival_odds(everyday, examples.centres, weights)])
     return Classifier(examples.topics, odds, max(float(sharpness), 0.01), weights.doubt)
+
+
+def _share_of_names(by_names: np.ndarray, answers: np.ndarray) -> float:
+    """Nil unless the names alone would label the examples rightly, and less the more examples there are."""
+    counts = np.bincount(answers)
+    recall = np.mean(np.bincount(answers, by_names.argmax(axis=1) == answers) / counts)
+    chance = 1 / max(len(counts), 2)
+    agreement = max(recall - chance, 0) / (1 - chance)
+    return float(_MOST_BY_NAMES * agreement**2 / (1 + counts.mean() / _EXAMPLES_TO_HALVE))
+
+
+def _named_odds(subjects: Subjects, weights: Weights) -> np.ndarray:
+    return weights.wording * subjects.wording + _with_bias(weights.seeds * subjects.seeds, 0)
+
+
+def _rival_odds(everyday: Subjects, centres: np.ndarray, weights: Weights) -> np.ndarray:
+    """Of each everyday subject that is unlike all the topics' centres, and of being about nothing at all."""
+    is_rival = (unit(centres.T) @ unit(everyday.seeds.T).T).max(axis=0) < _SAME_SUBJECT
+    rivals = _named_odds(everyday, weights)[:, is_rival]
+    rivals[-1] += weights.rival_bias
+    return np.hstack([rivals, _with_bias(np.zeros((len(centres), 1)), weights.nothing)])
 
 
 def _with_bias(columns: np.ndarray, bias: float) -> np.ndarray:
