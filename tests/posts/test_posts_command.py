@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tagsense.base.folders import write_folder
 from tagsense.posts.reading import read_posts
 
 
@@ -44,3 +45,10 @@ def test_a_failure_leaves_the_old_output(cli, save, tmp_path):
     result = cli("posts", save("a.txt", "a"), save("cut.json", '[{"text": "b"}, {'), "-o", output)
     assert (result.status, result.err.count("\n")) == (1, 1)
     assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["old"]
+
+
+def test_a_stored_folder_is_never_overwritten(cli, save, tmp_path):
+    with write_folder(tmp_path / "kept", "analysis"):
+        pass
+    assert "part of a folder" in cli("posts", save("a.txt", "a"), "-o", tmp_path / "kept/manifest.json").err
+    assert cli("posts", tmp_path / "a.txt", "-o", tmp_path / "kept/mine.json").status == 0

@@ -158,6 +158,7 @@ def test_unreadable_lines_are_counted_and_placed(save, caplog, name, content, li
         ("a.txt", "a\ncafé".encode("cp1252"), "line 2, is not UTF-8.*--encoding"),
         ("a.json", '[{"text": "café"}]'.encode("cp1252"), "--encoding"),
         ("a.csv", "text\na".encode("utf-16"), "--encoding"),
+        ("a.jsonl", '{"text": }', "line 1: not valid JSON"),
         ("a.parquet", b"PAR1 and no more", "cut short"),
         ("a.zip", b"PK\x03\x04 and no more", "cut short"),
         *(("a.gz", pack(CSV.encode())[:-5], "a.gz is cut short") for pack in PACKERS),

@@ -28,11 +28,16 @@ def show(rows: Rows, format: str | None = None, output: Path | None = None) -> N
 
 
 def refuse_input(output: Path) -> None:
-    """Stop if `output` is one of the files that this command reads."""
+    """Stop if `output` is one of the files that this command reads, or part of a stored folder."""
+    from tagsense.base.folders import LOCK, MANIFEST
     from tagsense.tables.sources import is_input
 
     if is_input(output):
         raise TagsenseError(f"{output} is an input of this command: write to another file")
+    target = output.resolve()
+    stored = target.name == MANIFEST or any(part.name.startswith("gen-") for part in target.parents)
+    if stored and target.exists() and any((folder / LOCK).exists() for folder in target.parents):
+        raise TagsenseError(f"{output} is part of a folder that tagsense keeps: write to another file")
 
 
 def _sparing_inputs(frames: Iterable[pl.DataFrame], output: Path) -> Iterator[pl.DataFrame]:

@@ -96,6 +96,8 @@ class PostReader:
             # An export's paths are known in advance, but a table may gain columns as it goes.
             if not mapping or mapping.is_plain_table:
                 mapping = find_mapping(batch, self._options.columns) or mapping
+            if not mapping and not batch.paths:
+                raise TagsenseError(f"{batch.where(0)}: not valid JSON, or not a record with named fields")
             if not mapping:
                 raise missing_column(batch, "text", self._options.columns)
             rest = yield from self._posts(batch, mapping, cleaner, deletions)

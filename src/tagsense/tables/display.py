@@ -59,7 +59,7 @@ def _wrap(cell: str, width: int) -> list[str]:
     if cell_len(cell) <= width:
         return [cell]
     lines: list[str] = []
-    for word in (piece for word in cell.split() for piece in chop_cells(word, max(width, 2))):
+    for word in (piece for whole in cell.split() for piece in chop_cells(whole, max(width, 2))):
         if lines and cell_len(lines[-1]) + 1 + cell_len(word) <= width:
             lines[-1] += " " + word
         else:
