@@ -113,7 +113,8 @@ class PostReader:
     ) -> Generator[pl.DataFrame, None, Batch | None]:
         """Yield a batch's posts, and return its records that hold none."""
         records = mapping.apply(batch)
-        is_post = records.select(self._is_post(mapping)).to_series()
+        is_table = mapping.is_plain_table or not isinstance(batch, JsonBatch)
+        is_post = records.select(self._is_post(is_table)).to_series()
         others = batch.without(records[RECORD].filter(is_post))
         beside_a_post = records[RECORD].is_in(records[RECORD].filter(is_post).implode())
         records = self._leave_out(
@@ -126,19 +127,15 @@ class PostReader:
         if records.height:
             self.posts += records.height
             posts = cleaner.clean(records, mapping.export.markup, batch)
-            if (
-                self._own_columns
-                and not mapping.within
-                and (mapping.is_plain_table or not isinstance(batch, JsonBatch))
-            ):
+            if self._own_columns and is_table and not mapping.within:
                 self.text_column = mapping.text_column
                 posts = posts.with_columns(batch.as_written(records[RECORD]).to_struct("row"))
             yield posts
         return others
 
-    def _is_post(self, mapping: Mapping) -> pl.Expr:
+    def _is_post(self, is_table: bool) -> pl.Expr:
         has_text = pl.col("text").is_not_null()
-        if not mapping.is_plain_table:
+        if not is_table:
             return has_text
         # A table's row stays even without text, so that results line up with the user's rows.
         if self._own_columns or is_frame(self._source):
