@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tagsense.graph.graph import Graph
+from tagsense.graph.graph import UNKNOWN_LANGUAGE, Graph
 from tagsense.graph.statistics import degree_distributions
 from tagsense.report.masking import mask
 from tagsense.text.layout import Region, regions
@@ -70,7 +70,8 @@ def facts(graph: Graph, handles: pl.Series) -> list[tuple[str, str]]:
         "Skipped": "; ".join(note.partition(" (the first")[0] for note in about["skipped"]),
         "Dates": _dates(graph.post_times),
         "Languages": ", ".join(
-            f"{'not known' if lang == 'und' else lang} ({posts:,} posts)" for lang, posts in languages
+            f"{'not known' if lang == UNKNOWN_LANGUAGE else lang} ({posts:,} posts)"
+            for lang, posts in languages
         ),
         "Knowledge": _knowledge(about["knowledge"]),
         "Settings": ", ".join(

@@ -8,6 +8,7 @@ import polars as pl
 _MASKS = (
     # A link to a post spells out its author and its id.
     (r"(?i)(https?://|ftp://|at://|\bwww\.|\b[\w-]+(\.[\w-]+)*\.[a-z]{2,}/)\S*", "[link]"),
+    (r"[@＠][\w.-]+[@＠][\w.-]*\w", "@…"),
     (r"[A-Za-z0-9_.+-]*[A-Za-z0-9][@＠][\w-]+(\.[\w-]+)+", "[address]"),
     (r"[@＠]\w+([.@＠-]\w+)*", "@…"),
     (r"(?i)\b[\w-]+\.bsky\.social\b", "@…"),

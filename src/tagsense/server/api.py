@@ -41,18 +41,22 @@ def meaning_router(meaning: Meaning, posts: bool) -> APIRouter:
     return _router("Hashtags", explain, related, compare, classify, suggest)
 
 
-def text_router(linker: Linker) -> APIRouter:
+def segment_router(lang: str) -> APIRouter:
     def segment(question: schemas.Segment) -> list[schemas.Segmented]:
         """The words of each hashtag."""
         tags = pl.Series(question.tags).str.strip_chars()
-        words = Segmenter(question.lang or linker.lang).segment_many(tags)
+        words = Segmenter(question.lang or lang).segment_many(tags)
         return _rows(pl.DataFrame({"hashtag": keys(tags), "words": words}))
 
+    return _router("Text", segment)
+
+
+def link_router(linker: Linker) -> APIRouter:
     def link(question: schemas.Link) -> schemas.Linked:
         """The entities that a text names. `start` and `end` count code points."""
         return {"annotations": linker.link(question.text, rho=question.rho)}
 
-    return _router("Text", segment, link)
+    return _router("Text", link)
 
 
 def _router(title: str, *answers: Callable[[Any], Any]) -> APIRouter:

@@ -10,12 +10,13 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi_offline import FastAPIOffline
 
 from tagsense.base.errors import TagsenseError
-from tagsense.graph.graph import UnknownHashtagError
+from tagsense.base.progress import warn
+from tagsense.graph.graph import Graph, UnknownHashtagError
 from tagsense.linking.linker import Linker
 from tagsense.meaning.atlas.atlas import Atlas
 from tagsense.meaning.queries import Meaning
 from tagsense.report.explorer import Explorer
-from tagsense.server.api import meaning_router, text_router
+from tagsense.server.api import link_router, meaning_router, segment_router
 from tagsense.server.guards import Guards
 from tagsense.server.page import page_router
 from tagsense.server.tagme import tagme_router
@@ -33,7 +34,13 @@ def create_app(
     hosts: Collection[str] = (),
 ) -> FastAPI:
     """`linker` defaults to the analysis's own. `hosts` are the names, besides localhost, that clients use."""
-    linker = linker or _own_linker(meaning)
+    if meaning:
+        linker = linker or _own_linker(meaning.graph)
+        lang = meaning.graph.lang
+    elif linker:
+        lang = linker.lang
+    else:
+        raise TagsenseError("there is nothing to serve: give an analysis, a knowledge base (--kb), or both")
     app = FastAPIOffline(
         title="tagsense",
         version=version("tagsense"),
@@ -47,8 +54,10 @@ def create_app(
         app.include_router(meaning_router(meaning, posts))
     else:
         app.get("/", include_in_schema=False)(lambda: RedirectResponse("docs"))
-    app.include_router(text_router(linker))
-    app.include_router(tagme_router(linker))
+    app.include_router(segment_router(lang))
+    if linker:
+        app.include_router(link_router(linker))
+        app.include_router(tagme_router(linker))
 
     @app.get("/health", tags=["Service"])
     async def health() -> dict[str, Any]:
@@ -56,8 +65,8 @@ def create_app(
         return {
             "status": "ok",
             "version": app.version,
-            "knowledge": linker.kb.kind,
-            "lang": linker.lang,
+            "knowledge": linker.kb.kind if linker else None,
+            "lang": lang,
             "hashtags": len(meaning.graph.hashtags) if meaning else None,
         }
 
@@ -65,21 +74,22 @@ def create_app(
     return app
 
 
-def _own_linker(meaning: Meaning | None) -> Linker:
-    if meaning is None:
-        raise TagsenseError("there is nothing to serve: give an analysis, a knowledge base (--kb), or both")
-    graph = meaning.graph
-    settings = graph.settings
-    return Linker(
-        graph.kb, method=settings.linker, read_tags=settings.read_tags, rho=settings.rho, lang=graph.lang
-    )
+def _own_linker(graph: Graph) -> Linker | None:
+    """An analysis that has been parted from its knowledge base can still be explored."""
+    try:
+        kb, settings = graph.kb, graph.settings
+    except TagsenseError as error:
+        warn(f"Linking is off, as {error}")
+        return None
+    return Linker(kb, method=settings.linker, read_tags=settings.read_tags, rho=settings.rho, lang=graph.lang)
 
 
-def _warm_up(meaning: Meaning | None, linker: Linker) -> None:
+def _warm_up(meaning: Meaning | None, linker: Linker | None) -> None:
     """Load code and indexes now, so that the first request is as quick as the rest."""
     text = "Obama in #NewYork"
-    linker.link(text)
-    linker.spot(text)
+    if linker:
+        linker.link(text)
+        linker.spot(text)
     if meaning:
         meaning.suggest(text)
         meaning.explain(meaning.hashtags["hashtag"][0])
