@@ -32,9 +32,10 @@ LABELLED = {
 }
 LOWERED, CAMEL_CASE, FRENCH = "lowered", "camel_case", "french_phrases"
 LEAST_USES = 3
+FAMOUS = 3.2
 SMALL_WORDS = ("a", "and", "at", "by", "for", "in", "is", "of", "on", "the", "to", "with")
 MADE_ROWS = {LOWERED: 8000, CAMEL_CASE: 8000, FRENCH: 3000}
-MADE_IMPORTANCE = 0.15
+IMPORTANCE = {LOWERED: 0.15, CAMEL_CASE: 0.4, FRENCH: 0.15}  # beside 1 for a tag that people split
 STARTS = {"english": prior(features=13, hidden=6), "general": prior(features=5, hidden=0)}
 FOLDS = 5
 
@@ -70,17 +71,24 @@ def _capitalised(data: Path) -> pl.Series:
     uses = tags.rename("tag").value_counts().filter(pl.col("count") >= LEAST_USES)
     usual = uses.sort("count", "tag").filter(pl.col("tag").str.to_lowercase().is_last_distinct())
     phrases = usual["tag"].str.replace_all("#?([A-Z])", " $1").str.strip_chars()
-    lexicon = gather("en", web=True).words
-    common = set(lexicon.filter(pl.col("zipf") >= 2.5)["word"])
-    names = common - set(lexicon.filter(pl.col("dictionary") > 0)["word"])
+    lexicon = gather("en", web=True).words.filter(pl.col("zipf") >= 2.5)
+    common = set(lexicon["word"])
+    names = dict(lexicon.filter(dictionary=0).select("word", "zipf").iter_rows())
 
-    def misleading(words: list[str]) -> bool:
-        """As the capitals are in #HealthforAll, #Androidgames and #YouTube."""
-        rare = [word for word in words if word not in common]
-        runs_on = any(word.endswith(SMALL_WORDS) or len(word) >= 10 for word in rare)
-        return runs_on or any(a + b in names for a, b in pairwise(words))
+    def corrected(phrase: str) -> Iterator[str]:
+        """The capitals mislead in #HealthforAll and #Androidgames, and in #YouTube, which is one word."""
+        words = phrase.split()
+        rare = [word for word in map(str.lower, words) if word not in common]
+        if any(word.endswith(SMALL_WORDS) or len(word) >= 10 for word in rare):
+            return
+        for left, right in pairwise(words):
+            fame = names.get((left + right).lower(), 0)
+            if 0 < fame < FAMOUS:
+                return
+            phrase = phrase.replace(f"{left} {right}", left + right) if fame else phrase
+        yield phrase
 
-    return phrases.filter([not misleading(phrase.lower().split()) for phrase in phrases])
+    return pl.Series([label for phrase in phrases for label in corrected(phrase)])
 
 
 def _french_phrases(data: Path) -> pl.Series:
@@ -107,7 +115,7 @@ class Trainer:
         )
 
     def fit(self, held_out: int | None = None) -> Weights:
-        importance = np.where(self.rows["set"].is_in(list(MADE_ROWS)), MADE_IMPORTANCE, 1)
+        importance = self.rows["set"].replace_strict(IMPORTANCE, default=1.0).to_numpy()
         return fit(
             self._candidates, importance * self.rows["fold"].ne_missing(held_out).to_numpy(), self._start
         )

@@ -44,6 +44,9 @@ def prior(features: int, hidden: int) -> Weights:
     """A plain language model, which proposes the candidates and which the fit starts from."""
     direct, lengths = np.zeros((features, ROLES)), np.zeros((model.length_features().shape[1], ROLES))
     direct[0], direct[1], lengths[0] = 1, -0.5, -3
+    # A capital inside a word suits a known name, but hardly an ordinary word or an unlisted one.
+    direct[np.array(list(model.FEATURES)[:features]) == "dictionary", HUMPED] = -5
+    lengths[0, HUMPED] = -6
     marks = {r"a\|A": 4, r"A\|Aa": 2, r"AA\|aA": 4, r"[aA]\|0": 1, r"0\|[aA]": 1}
     return Weights(
         direct=direct,

@@ -5,6 +5,7 @@ Listed words are scored once, by a small network, so that the search only looks 
 """
 
 import json
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -29,11 +30,32 @@ UNIT = 256  # whole-number scores to a nat
 
 # Kinds of gap, as `gaps_like` reads them. A cut gains the weight of each kind that its gap is of.
 CUTS = (
-    r"a\|A", r"a\|A[A0-]", r"-a\|A", r"Aa\|A", r"A\|Aa", r"-A\|Aa", r"A\|a", r"-A\|a", r"AA\|a", r"AA\|aA", r"aa\|Aa",
-    r"A\|A", r"A\|A.c", r"a\|a.c", r"A\|a.c",
+    r"a\|A", r"a\|A[A0-]", r"-a\|A", r"Aa\|A", r"A\|Aa", r"-A\|Aa",
+    r"A\|a", r"-A\|a", r"AA\|a", r"AA\|aA", r"aa\|Aa", r"A\|A", r"A\|A.c", r"a\|a.c", r"A\|a.c",
     r"[aA]\|0", r"[aA]\|00", r"-[aA]\|0", r"[aA]\|0[aA]", r"A\|0",
     r"0\|[aA]", r"00\|[aA]", r"0\|[aA][0-]", r"0\|Aa", r"0\|a.c",
 )  # fmt: skip
+
+_BY_LISTS = pl.max_horizontal("zipf", "borrowed", pl.col("web") - 0.3, pl.col("contracted") - 0.5)
+_BY_SPELLING = 0.85 * pl.col("spelling") + 6.5
+
+# Of a listed word, scaled to about 1.
+FEATURES = {
+    "log probability": (10**_BY_LISTS + 10**_BY_SPELLING).log10() - 9,
+    "constant": pl.repeat(1, pl.len()),
+    "contracted": pl.col("contracted") / 2,
+    "borrowed": pl.col("borrowed") / 2,
+    "digits": pl.col("word").str.contains(r"\d"),
+    # The rest do not carry over from English to other languages and scripts.
+    "ordinal": pl.col("word").str.contains(r"^\d+(s|st|nd|rd|th)$"),
+    "frequency": (pl.col("zipf") - 3) / 1.5,
+    "not in wordfreq": pl.col("zipf") == 0,
+    "web frequency": (pl.col("web") - 3) / 1.5 * (pl.col("web") > 0),
+    "on the web": pl.col("web") > 0,
+    "dictionary": pl.col("dictionary"),
+    "spelling": (pl.col("spelling") + 6) / 2.5,
+    "length": (pl.col("length").log() - 1.2) * 2,
+}
 
 LISTED_PAIRS = 13.0  # two words whose Zipf frequencies add up to more would be listed, if at all usual
 
@@ -60,27 +82,9 @@ class Weights(NamedTuple):
 
 
 def word_features(words: pl.DataFrame, count: int) -> np.ndarray:
-    """The first `count` features. The very first is the word's log10 probability, from the lists and its spelling together."""
-    zipf = pl.max_horizontal("zipf", "borrowed", pl.col("web") - 0.3, pl.col("contracted") - 0.5)
-    by_spelling = 0.85 * pl.col("spelling") + 6.5
-    features = [
-        (10**zipf + 10**by_spelling).log10() - 9,
-        pl.repeat(1, pl.len()),
-        pl.col("contracted") / 2,
-        pl.col("borrowed") / 2,
-        pl.col("word").str.contains(r"\d"),
-        # The rest do not carry over from English to other languages and scripts.
-        pl.col("word").str.contains(r"^\d+(s|st|nd|rd|th)$"),
-        (pl.col("zipf") - 3) / 1.5,
-        pl.col("zipf") == 0,
-        (pl.col("web") - 3) / 1.5 * (pl.col("web") > 0),
-        pl.col("web") > 0,
-        pl.col("dictionary"),
-        (pl.col("spelling") + 6) / 2.5,
-        (pl.col("length").log() - 1.2) * 2,
-    ]
-    named = (feature.cast(pl.Float32).alias(str(at)) for at, feature in enumerate(features[:count]))
-    return words.select(named).to_numpy()
+    """The first `count` of FEATURES."""
+    chosen = islice(FEATURES.items(), count)
+    return words.select(feature.cast(pl.Float32).alias(name) for name, feature in chosen).to_numpy()
 
 
 def length_features() -> np.ndarray:
