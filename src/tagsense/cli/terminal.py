@@ -1,22 +1,16 @@
 """Progress and remarks on standard error."""
 
 import logging
-import re
 import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from tagsense.base.inert import printable
 from tagsense.base.progress import log, tracker
 
 SECONDS_BETWEEN_LINES = 10
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    """Spell out control characters, so that a post cannot steer the terminal."""
-    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def say(text: str) -> None:

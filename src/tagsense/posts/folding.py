@@ -5,7 +5,7 @@ import polars as pl
 
 from tagsense.text.hashing import FNV_PRIME, GOLDEN, hash_strings
 
-_REPOST_LEAD = r"^RT @(\w{1,30}): "
+_REPOST_LEAD = r"^RT @([A-Za-z0-9_]{1,30}): "
 _REPOSTED = np.uint64(0x5EED5EED5EED5EED)
 
 

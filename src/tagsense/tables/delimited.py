@@ -15,6 +15,7 @@ from tagsense.base.errors import TagsenseError
 from tagsense.tables import limits
 from tagsense.tables.batches import Batch, distinct_names, plain_name
 from tagsense.tables.blocks import Block
+from tagsense.tables.formulas import FORMULA_START, unguard_formulas
 from tagsense.tables.headers import (
     HEADER_ROWS,
     check_width,
@@ -23,7 +24,6 @@ from tagsense.tables.headers import (
     known_cells,
     sheet_batch,
 )
-from tagsense.tables.inert import FORMULA_START, unguard_formulas
 from tagsense.tables.skipped import UNREADABLE, Skipped
 
 _SEPARATORS = ",\t;|"

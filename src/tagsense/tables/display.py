@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import polars as pl
 from rich.cells import cell_len, chop_cells
 
+from tagsense.base.inert import printable
 from tagsense.tables.cells import flatten
-from tagsense.tables.inert import printable
 
 _GAP = "  "
 _WIDEST_COLUMN = 100
@@ -21,7 +21,7 @@ def table_lines(frames: Iterable[pl.DataFrame], width: int | None = None) -> Ite
         frame = flatten(frame)
         numeric = [dtype.is_numeric() for dtype in frame.dtypes]
         if not widths:
-            header = [printable(name) for name in frame.columns]
+            header = [_cell(name) for name in frame.columns]
             widths = _widths([header, *_rows(frame.head(_MEASURED_ROWS))], width)
             yield from _wrapped(header, widths, numeric)
             yield _GAP.join("-" * size for size in widths)
@@ -36,7 +36,7 @@ def _rows(frame: pl.DataFrame) -> Iterator[list[str]]:
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.3f}"
-    return "" if value is None else printable(str(value))
+    return "" if value is None else printable(str(value), keep="")
 
 
 def _widths(rows: list[list[str]], total: int | None) -> list[int]:

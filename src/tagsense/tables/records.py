@@ -1,6 +1,5 @@
 """JSON records, of which only the values that are asked for are decoded."""
 
-import io
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -85,9 +84,8 @@ def _decode(records: pl.DataFrame, shape: _Shape) -> pl.DataFrame:
     schema = {key: _dtype(inner) for key, inner in (shape or {"": {}}).items()}
     if records.is_empty():
         return pl.DataFrame(schema={**schema, RECORD: pl.UInt32})
-    lines = io.BytesIO()
-    records.select("text").write_csv(lines, include_header=False, quote_style="never")
-    return pl.read_ndjson(lines.getvalue(), schema=schema).hstack([records[RECORD]])
+    lines = records["text"].str.join("\n").cast(pl.Binary).item()
+    return pl.read_ndjson(lines, schema=schema).hstack([records[RECORD]])
 
 
 def _parse(text: str) -> dict[str, Any] | None:

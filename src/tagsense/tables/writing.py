@@ -15,9 +15,10 @@ import polars as pl
 import polars.selectors as cs
 
 from tagsense.base.errors import TagsenseError
+from tagsense.base.inert import printable
 from tagsense.tables.cells import flatten, spell_times
 from tagsense.tables.display import table_lines
-from tagsense.tables.inert import guard_formulas, printable
+from tagsense.tables.formulas import guard_formulas
 
 Rows = pl.DataFrame | Iterable[pl.DataFrame]
 _Frames = Iterable[pl.DataFrame]
@@ -112,7 +113,7 @@ def _print(frames: _Frames, format: str) -> None:
         if pipe:
             pipe.write(piece.encode())
         else:
-            sys.stdout.write("\n".join(map(printable, piece.split("\n"))))
+            sys.stdout.write(printable(piece))
     sys.stdout.flush()
 
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from tagsense.base.inert import printable
 from tagsense.base.progress import counted
 from tagsense.cli.analyses import Count, Folder, Tag, open_analysis
 from tagsense.cli.options import Format, Output
 from tagsense.cli.output import show
-from tagsense.cli.terminal import printable
 
 if TYPE_CHECKING:
     from tagsense.meaning.explanation import Explanation

@@ -144,7 +144,7 @@ def _checked(text: str) -> str:
 
 def _print(result: Translation) -> None:
     """The translation alone goes to standard output."""
-    from tagsense.tables.inert import printable
+    from tagsense.base.inert import printable
     from tagsense.text.length import LIMITS, lengths
 
     print("\n".join(printable(line) for line in result.translation.splitlines()))
