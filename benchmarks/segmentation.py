@@ -38,7 +38,7 @@ def peers() -> Iterator[tuple[str, Callable[[str], list[str]]]]:
 
 
 def _instant_segment() -> Callable[[str], list[str]]:
-    """Its wheel has no word counts, so it gets wordsegment's. It reads small ASCII letters and digits only."""
+    """Its wheel has no word counts, so it gets wordsegment's. It reads only a to z and digits."""
     import instant_segment
 
     def rows(name: str) -> Iterator[list[str]]:

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from tagsense.evaluation.segmentation import read_splits

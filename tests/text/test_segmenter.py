@@ -108,13 +108,18 @@ def test_long_runs(unit):
     assert "".join(segment(tag)) == tag.replace("_", "")
 
 
+def test_a_search_that_would_fill_the_memory_is_refused():
+    with pytest.raises(TagsenseError, match="40,000 letters is too long"):
+        Segmenter().n_best("a" * 40_000, 1000)
+
+
 def test_a_long_sentence_is_read_to_its_end():
     words = ["the", "quick", "brown", "fox", "jumps", "over", "the", "lazy", "dog"] * 50
     assert segment("".join(words)) == words
 
 
 def test_threads_and_batches_change_nothing(monkeypatch):
-    monkeypatch.setattr(module, "BATCH", 7)
+    monkeypatch.setattr(module, "SMALL_BATCH", 7)
     segmenter = Segmenter()
     tags, words = ["#nbafinals", None, "GoodMorning"] * 30, [["nba", "finals"], [], ["Good", "Morning"]] * 30
     with ThreadPoolExecutor(4) as pool:
@@ -133,8 +138,8 @@ def corpus(lang="en", **counts):
 
 def test_a_corpus_lends_its_capitals_to_other_spellings():
     assert segment("zorquib") == ["zorquib"]
-    found = corpus(ZorQuib=2, zorquib=9, ZorqUib=1).segment_many(["zorquib", "ZORQUIB", "ZorqUib"])
-    assert found.to_list() == [["zor", "quib"], ["ZOR", "QUIB"], ["Zorq", "Uib"]]
+    found = corpus(ZorQuib=2, zorquib=9, ZorqUib=1).segment_many(["zorquib", "ZORQUIB", "zorq_uib"])
+    assert found.to_list() == [["zor", "quib"], ["ZOR", "QUIB"], ["zorq", "uib"]]
     assert corpus("cy", dydd_gwyl=1).segment("dyddgwyl") == ["dydd", "gwyl"]
 
 

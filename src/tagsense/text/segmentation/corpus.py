@@ -56,15 +56,14 @@ class Corpus:
 
     def extend(self, lexicon: Lexicon) -> Lexicon:
         """With the words that the corpus marks out, where that makes them likelier than they were."""
+        listed = lexicon.words[lexicon.words["key"] != EMPTY]
+        if not len(listed):  # a language without a list has no scale to score words on
+            return lexicon
         places = _runs(self._models["first"].to_numpy(), self._models["size"].to_numpy())
         offsets = np.append(np.flatnonzero(_word_starts()[self._tags.gaps[places]]), len(places))
-        keys = keys_of(self._tags._replace(letters=self._tags.letters[places], offsets=offsets))[
-            np.diff(offsets) >= SHORTEST_WORD
-        ]
-        keys, counts = np.unique(keys, return_counts=True)
+        pieces = self._tags._replace(letters=self._tags.letters[places], offsets=offsets)
+        keys, counts = np.unique(keys_of(pieces)[np.diff(offsets) >= SHORTEST_WORD], return_counts=True)
         marked = word_rows(keys, UNIT * (ONCE_MARKED + GAIN * np.log(counts))[:, None])
-
-        listed = lexicon.words[lexicon.words["key"] != EMPTY]
         rows = np.searchsorted(listed["key"], keys).clip(max=len(listed) - 1)
         old = listed["key"][rows] == keys
         listed["scores"][rows[old]] = np.maximum(listed["scores"][rows[old]], marked["scores"][old])

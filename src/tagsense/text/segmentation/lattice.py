@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tagsense.base.errors import TagsenseError
 from tagsense.text.segmentation.letters import APART, BOUND, HUMP, NEAREST, Letters
 from tagsense.text.segmentation.tiers import Tiered
 
 LONGEST_WORD = 32  # letters; a longer word is found only where it starts a stretch
 NO_PATH = -(1 << 60)
+MOST_STEPS = 30_000_000  # a tag's letters times the paths asked for, at 40 bytes each
 ANY_MARGIN = 1 << 50
 UNPAIRED = -30000
 # A word's role: among others, alone in its stretch of the tag, or with a capital inside, as in YouTube.
@@ -29,6 +31,7 @@ _STEP = np.dtype([("score", "i8"), ("key", "i8"), ("commonness", "i8"), ("loss",
 EMPTY = (1 << 63) - 1
 _MULTIPLIER = 0x5851F42D4C957F2D
 _SIEVE_SHIFT = 47
+_index = np.uint64  # spares Numba the test for a negative index
 
 
 class Lexicon(NamedTuple):
@@ -98,10 +101,12 @@ def read_only(lexicon: Lexicon) -> Lexicon:
 def search(tags: Letters, lexicon: Lexicon, width: int, margin: int = ANY_MARGIN) -> Paths:
     """Up to `width` paths a tag, of those within `margin` of the best before pairs are counted."""
     room = int((tags.offsets[1:] - tags.offsets[:-1]).max(initial=0)) + 1
+    if room * width > MOST_STEPS:
+        raise TagsenseError(f"a tag of {room - 1:,} letters is too long to search for {width:,} splits")
     scores = np.empty((len(tags.offsets) - 1, width), np.int64)
     paths = Paths(scores, np.zeros((width, len(tags.letters)), np.bool_))
     scratch = np.empty(room, np.int64), np.empty(room, _STEP), np.empty(room * width, _STEP)
-    _SEARCH(len(tags.letters), tags, lexicon, margin, *scratch, *paths)
+    _SEARCH(len(tags.letters) * (1 + width**2 // 32), tags, lexicon, margin, *scratch, *paths)
     return paths
 
 
@@ -130,9 +135,11 @@ def _home(key: Any, size: int) -> Any:
 
 def _find(table: np.ndarray, key: int) -> int:
     slot = _home(key, len(table))
-    while table[slot]["key"] < key:
+    for _ in range(2):  # nearly always enough, and without a branch the processor can fetch ahead
+        slot += table[_index(slot)]["key"] < key
+    while table[_index(slot)]["key"] < key:
         slot += 1
-    return slot if table[slot]["key"] == key else -1
+    return slot if table[_index(slot)]["key"] == key else -1
 
 
 def _sieve_bits(key: Any) -> Any:
@@ -147,24 +154,24 @@ def _edges(
     key, gram, spelling, role, best = 0, 0, 0, PART, NO_PATH
     cut = int(lexicon.cuts[opening])
     for end in range(start + 1, size + 1):
-        letter = int(tags.letters[first + end - 1])
+        letter = int(tags.letters[_index(first + end - 1)])
         key = chained(key, letter)
-        gram = (gram << SYMBOL_BITS | int(lexicon.symbols[letter])) & GRAM_MASK
-        spelling += int(lexicon.grams[gram]) + int(lexicon.rarities[letter])
-        closing = tags.gaps[first + end] if end < size else APART
+        gram = (gram << SYMBOL_BITS | int(lexicon.symbols[_index(letter)])) & GRAM_MASK
+        spelling += int(lexicon.grams[gram]) + int(lexicon.rarities[_index(letter)])
+        closing = tags.gaps[_index(first + end)] if end < size else APART
         if closing == APART and opening == APART and role == PART:
             role = WHOLE
         score = spelling + int(lexicon.grams[gram << SYMBOL_BITS & GRAM_MASK])
-        score += int(lexicon.lengths[min(end - start, LONGEST_WORD), role])
+        score += int(lexicon.lengths[_index(min(end - start, LONGEST_WORD)), _index(role)])
         commonness = UNPAIRED
         if _sieve_bits(key) & ~lexicon.sieve[key >> _SIEVE_SHIFT] == 0:
             slot = _find(lexicon.words, key)
             if slot >= 0:
-                word = lexicon.words[slot]
+                word = lexicon.words[_index(slot)]
                 score, commonness = int(word["scores"][role]), int(word["commonness"])
-        edge = edges[end]
+        edge = edges[_index(end)]
         edge["score"], edge["key"], edge["commonness"] = cut + score, key, commonness
-        best = max(best, cut + score + int(rest[end]))
+        best = max(best, cut + score + int(rest[_index(end)]))
         if closing & NEAREST == HUMP:
             role = HUMPED
         if closing == APART or (end - start >= LONGEST_WORD and opening != APART and closing != BOUND):

@@ -21,7 +21,7 @@ MARGIN = 4 * UNIT
 NAME_BONUS = 3 * UNIT
 MOST_SPLITS = 1000
 WEIGHED_SPLITS = 16
-BATCH = 16384
+SMALL_BATCH, LARGE_BATCH = 2048, 16384
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,11 @@ class Segmenter:
     def segment_many(self, tags: pl.Series | Iterable[str], *, workers: int | None = None) -> pl.Series:
         """A list of words for each tag. A large batch is shared among `workers` threads (all cores)."""
         column = as_series(tags)
-        if len(column) <= BATCH:
+        if len(column) <= SMALL_BATCH:
             return self._segment_batch(column)
         with Workers(workers) as pool:
-            batches = (column.slice(first, BATCH) for first in range(0, len(column), BATCH))
+            size = min(LARGE_BATCH, max(SMALL_BATCH, len(column) // pool.count + 1))
+            batches = (column.slice(first, size) for first in range(0, len(column), size))
             return pl.concat(pool.map(self._segment_batch, batches))
 
     def n_best(self, tag: str, n: int = 5) -> list[Split]:

@@ -1,6 +1,6 @@
 """Loops that are interpreted until compiling them is worth it.
 
-Loading Numba takes longer than a hundred tags do without it, so a command that is given one tag
+Loading Numba takes longer than a few hundred tags do without it, so a command that is given one tag
 never loads it. The loops use whole numbers only, which makes both ways agree exactly.
 """
 
@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-INTERPRETED_LETTERS = 2000
+INTERPRETED_LETTERS = 4000
 
 
 class Tiered:
