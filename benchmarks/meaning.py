@@ -6,6 +6,7 @@ for the whole files and for the other half.
 
 import zlib
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +47,7 @@ throwback memories college graduation realestate""".split()  # noqa: SIM905
 def accuracy(bench: Bench) -> None:
     for name, folder in (("pocketwiki", bench.analysis_wiki), ("no Wikipedia", bench.analysis_plain)):
         _fused(bench, name, Analysis(folder))
+    _languages(bench)
     _suggestions(bench)
 
 
@@ -119,6 +121,9 @@ def _fused(bench: Bench, name: str, analysis: Analysis) -> None:
     def learn(known: np.ndarray, answers: np.ndarray, asked: np.ndarray) -> pl.Series:
         return from_labels(space, known, answers.tolist()).classify(asked)["topic"]
 
+    def numbered_f1(rows: pl.DataFrame) -> float:
+        return _few_shot_f1(vectors, learn, rows.with_columns(pl.col("topic").rank("dense").cast(pl.String)))
+
     def by_names(rows: pl.DataFrame, **options: bool) -> pl.DataFrame:
         found = from_names(space).classify(vectors(rows["hashtag"]), **options)
         return found.with_columns(right=found["topic"].eq_missing(rows["topic"]))
@@ -146,6 +151,7 @@ def _fused(bench: Bench, name: str, analysis: Analysis) -> None:
     topics = labels(bench.data)[0]
     no_topic = pl.DataFrame({"hashtag": NO_TOPIC, "topic": None}).filter(graph.rows(NO_TOPIC) >= 0)
     _protocol(bench, name, vectors, learn)
+    _halves(bench, f"{name}: the same, with numbers for the topics' names", numbered_f1, topics)
     _halves(bench, f"{name}: F1 from the topic names", names_f1, topics, TARGETS[name][4])
     _halves(bench, f"{name}: the same, tags placed by their own words only", unseen_f1, topics)
     _halves(bench, f"{name}: calibration error, names", names_calibration, topics)
@@ -174,16 +180,19 @@ def _protocol(bench: Bench, name: str, vectors: Vectors, learn: Learner) -> None
             lambda at, k: kmeans(placed[at], k).labels, rows["topic"], per_topic=per_topic
         )
 
-    def f1(rows: pl.DataFrame) -> float:
-        placed, topics = vectors(rows["hashtag"]), rows["topic"].to_numpy()
-        return metrics.classification_f1(lambda a, b: learn(placed[a], topics[a], placed[b]), topics).macro
-
     topics, pairs, triples = labels(bench.data)
     targets = TARGETS.get(name, ("",) * 4)
     _halves(bench, f"{name}: pair error %", error, pairs, targets[0])
     _halves(bench, f"{name}: triples in order %", in_order, triples, targets[1])
     _halves(bench, f"{name}: ARI", ari, topics, targets[2])
-    _halves(bench, f"{name}: F1, 10 labels a topic", f1, topics, targets[3])
+    _halves(
+        bench, f"{name}: F1, 10 labels a topic", partial(_few_shot_f1, vectors, learn), topics, targets[3]
+    )
+
+
+def _few_shot_f1(vectors: Vectors, learn: Learner, rows: pl.DataFrame) -> float:
+    placed, topics = vectors(rows["hashtag"]), rows["topic"].to_numpy()
+    return metrics.classification_f1(lambda a, b: learn(placed[a], topics[a], placed[b]), topics).macro
 
 
 def _halves(
@@ -191,6 +200,13 @@ def _halves(
 ) -> None:
     other = rows.filter(~is_tuning(rows.to_series()))
     bench.figure(label, f"{measure(rows):.3g} (other half {measure(other):.3g})", target)
+
+
+def _languages(bench: Bench) -> None:
+    analysis = analyze(sorted((bench.data / "bilingual").glob("*.??.jsonl.gz")), kb="posts")
+    clusters = kmeans(analysis.space.vectors, 8).labels
+    by_language = metrics.adjusted_rand_index(analysis.graph.hashtags["lang"], clusters)
+    bench.figure("English and French feeds together: ARI of 8 clusters with the tags' language", by_language)
 
 
 def _suggestions(bench: Bench) -> None:

@@ -18,7 +18,7 @@ from tagsense.text.segmentation.segmenter import Segmenter
 from tagsense.text.tokens import find_hashtags, tokenize
 
 # Fitted by training/meaning.py: the weights of `Candidates.evidence`, for a tiny corpus and for a vast one.
-WEIGHTS = np.array([[0.61, 3.61, 0.49, 0.74], [0.3, 3.01, 0.67, 0.49]])
+WEIGHTS = np.array([[0.68, 5.28, 0.43, 0.51], [0.29, 2.95, 0.67, 0.5]])
 
 _SUGGESTED_TAGS = 50_000  # only the most-used tags are ever proposed
 _SHORTLIST = 50

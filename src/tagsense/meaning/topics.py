@@ -22,8 +22,8 @@ EVERYDAY = (
     *PAPER_TOPICS,
     *("travel", "city", "weather", "nature", "animals", "holiday celebration", "family friends", "home"),
     *("love happy", "fashion beauty", "art photography", "books", "school education", "business money"),
-    *("shopping", "religion", "cars", "military", "science", "crime"),
-    *("day of the week", "inspiration", "funny", "memories"),
+    *("shopping", "religion", "cars", "military", "crime"),
+    *("day of the week", "inspiration", "funny", "childhood"),
 )
 
 _SAME_SUBJECT = 0.7  # an everyday subject this near to a topic asked for is no rival to it
@@ -36,15 +36,15 @@ _BATCH = 8192
 class Weights:
     """Fitted by training/meaning.py."""
 
-    wording: float = 5.62
-    seeds: float = 6.61
-    rival_bias: float = -2.32
-    nothing: float = -1.84
-    name_sharpness: float = 1.63
-    doubt: float = 0.26
-    ridge: float = 6.95
-    centre: float = 6.38
-    label_bias: float = -0.44
+    wording: float = 5.69
+    seeds: float = 8.07
+    rival_bias: float = -2.84
+    nothing: float = -2.35
+    name_sharpness: float = 1.65
+    doubt: float = 0.35
+    ridge: float = 6.68
+    centre: float = 6.43
+    label_bias: float = -0.01
 
 
 WEIGHTS = Weights()
@@ -71,7 +71,7 @@ class Classifier:
         """`topic` and `confidence` for each vector, whatever the others are.
 
         With `may_abstain`, a tag likelier to have no topic gets null, and the confidence is in that answer.
-        `multi_label` adds `topics`: the best one, then each other that would be given if asked for alone.
+        `multi_label` adds `topics`: the best one, then any that beats "none" and has half its log-odds.
         """
         odds, none = self._log_odds(vectors, posts)
         chances = self._chances(odds, none)
@@ -80,7 +80,8 @@ class Classifier:
         confidence = chances[np.arange(len(answer)), answer].round(4)
         frame = pl.DataFrame({"topic": names.gather(answer), "confidence": confidence})
         if multi_label:
-            counts = pl.Series(np.maximum((odds > none).sum(axis=1), 1) * (answer < len(self.topics)))
+            fits = odds > np.maximum(none, odds.max(axis=1, keepdims=True) / 2)
+            counts = pl.Series(np.maximum(fits.sum(axis=1), 1) * (answer < len(self.topics)))
             ranked = names.gather(np.argsort(-odds, axis=1, kind="stable").ravel()).reshape(odds.shape)
             frame = frame.with_columns(topics=pl.lit(ranked.arr.to_list()).list.head(pl.lit(counts)))
         return frame
