@@ -143,6 +143,10 @@ def test_a_corpus_lends_its_capitals_to_other_spellings():
     assert corpus("cy", dydd_gwyl=1).segment("dyddgwyl") == ["dydd", "gwyl"]
 
 
+def test_a_corpus_never_cuts_a_number():
+    assert corpus(season_20_21=5).segment("season2021") == ["season", "2021"]
+
+
 def test_a_rare_spelling_does_not_decide():
     assert corpus(TheRapist=1, therapist=99).segment("therapist") == ["therapist"]
     assert corpus().segment("therapist") == ["therapist"]

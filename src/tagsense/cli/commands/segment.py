@@ -62,7 +62,10 @@ def segment(
 
     from tagsense.text.hashtags import keys
 
-    column = pl.Series("hashtag", tags or _lines(source, encoding), pl.String).str.strip_chars()
+    try:
+        column = pl.Series("hashtag", tags or _lines(source, encoding), pl.String).str.strip_chars()
+    except UnicodeEncodeError as error:
+        raise TagsenseError("a hashtag holds bytes that are not UTF-8: see --input and --encoding") from error
     if vocabulary:
         rows = _every_split(column, _lines(vocabulary, encoding), best or VOCABULARY_SPLITS)
     elif best:

@@ -15,7 +15,7 @@ from tagsense.text.segmentation.lattice import (
     sieve,
     word_rows,
 )
-from tagsense.text.segmentation.letters import APART, CASE_CHANGE, NUMBER_EDGE, Letters, gaps_like
+from tagsense.text.segmentation.letters import APART, BOUND, CASE_CHANGE, NUMBER_EDGE, Letters, gaps_like
 from tagsense.text.segmentation.model import UNIT
 
 LEAST_SHARE = 0.05  # of a tag's uses, so that one joker's #TheRapist leaves #therapist alone
@@ -49,9 +49,8 @@ class Corpus:
         found = known[rows] == keys[plain]
         models = self._models[rows[found]]
         sizes, gaps = models["size"].to_numpy(), tags.gaps.copy()
-        gaps[_runs(tags.offsets[plain[found]], sizes)] = self._tags.gaps[
-            _runs(models["first"].to_numpy(), sizes)
-        ]
+        places, lent = _runs(tags.offsets[plain[found]], sizes), _runs(models["first"].to_numpy(), sizes)
+        gaps[places] = np.where(gaps[places] == BOUND, BOUND, self._tags.gaps[lent])
         return tags._replace(gaps=gaps)
 
     def extend(self, lexicon: Lexicon) -> Lexicon:

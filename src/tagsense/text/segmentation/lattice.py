@@ -15,8 +15,10 @@ from tagsense.text.segmentation.tiers import Tiered
 
 LONGEST_WORD = 32  # letters; a longer word is found only where it starts a stretch
 NO_PATH = -(1 << 60)
-MOST_STEPS = 30_000_000  # a tag's letters times the paths asked for, at 40 bytes each
 ANY_MARGIN = 1 << 50
+MOST_STEPS = 30_000_000  # a tag's letters times the paths asked for, at 40 bytes each
+
+# Two words that are not a listed pair lose the sum of their commonness, if it is positive.
 UNPAIRED = -30000
 # A word's role: among others, alone in its stretch of the tag, or with a capital inside, as in YouTube.
 PART, WHOLE, HUMPED = range(ROLES := 3)
@@ -26,6 +28,7 @@ GRAM_MASK = (1 << 4 * SYMBOL_BITS) - 1
 
 WORD = np.dtype([("key", "i8"), ("scores", "i2", ROLES), ("commonness", "i2")], align=True)
 PAIR = np.dtype([("key", "i8"), ("score", "i2")], align=True)
+# The end of a path: its last word, how far it lies behind the best without pairs, and the step before.
 _STEP = np.dtype([("score", "i8"), ("key", "i8"), ("commonness", "i8"), ("loss", "i8"), ("before", "i8")])
 
 EMPTY = (1 << 63) - 1
@@ -118,7 +121,7 @@ def keys_of(words: Letters) -> np.ndarray:
 
 def chained(key: Any, following: Any) -> Any:
     """A word's key after one more letter, starting from 0; or the key of a pair of words."""
-    return ((key ^ key >> 29 ^ following) * _MULTIPLIER) & EMPTY
+    return ((key ^ key >> 29 ^ following + 1) * _MULTIPLIER) & EMPTY
 
 
 def _keys(letters: np.ndarray, offsets: np.ndarray, keys: np.ndarray) -> None:
@@ -149,7 +152,10 @@ def _sieve_bits(key: Any) -> Any:
 def _edges(
     tags: Letters, lexicon: Lexicon, first: int, size: int, start: int, rest: np.ndarray, edges: np.ndarray
 ) -> int:
-    """Score in `edges[end]` each word that may start here, with the cut before it. Returns the last end."""
+    """Score in `edges[end]` each word that may start here, with the cut before it. Returns the last end.
+
+    `rest[gap]` is the best score from that gap to the end of the tag; this fills in `rest[start]`.
+    """
     opening = tags.gaps[first + start]
     key, gram, spelling, role, best = 0, 0, 0, PART, NO_PATH
     cut = int(lexicon.cuts[opening])

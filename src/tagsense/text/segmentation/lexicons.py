@@ -15,7 +15,7 @@ from tagsense.text.segmentation.letters import APART, CASE_CHANGE, NUMBER_EDGE, 
 from tagsense.text.segmentation.model import UNIT, WEIGHTS, Weights, weigh
 from tagsense.text.segmentation.sources import gather
 
-FORMAT = 4
+FORMAT = 5  # raise it with any change to how a lexicon is built
 _building = Lock()
 
 
