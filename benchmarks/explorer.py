@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -71,7 +72,7 @@ def _requests(bench: Bench, name: str, folder: Path) -> None:
         "/api/related": one_tag,
         "/tag": texts,
         "/spot": texts,
-        "/rel": [{"tt": f"{a} {b}"} for a, b in zip(titles[:-1], titles[1:], strict=True)],
+        "/rel": [{"tt": f"{a} {b}"} for a, b in pairwise(titles)],
         "/api/link": texts,
         "/api/segment": tag_list,
         "/api/explain": one_tag,
