@@ -89,5 +89,5 @@ def test_clusters_that_follow_language_are_pointed_out(example, caplog):
     assert "follow language" not in caplog.text
     english = [f"we are walking to the market with our friends #{tag}" for tag in ("town", "walk", "friends")]
     french = [f"nous allons au marché avec tous nos amis #{tag}" for tag in ("ville", "balade", "amis")]
-    tagsense.analyze((english + french) * 3).cluster(2)
+    tagsense.analyze((english + french) * 3).cluster(2, measure="cos-text")
     assert "follow language (en, fr)" in caplog.text

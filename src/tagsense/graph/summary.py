@@ -11,9 +11,8 @@ def summary(graph: Graph) -> str:
     entities = counted(len(graph.entities), "entity", "entities")
     lines = [f"{counted(len(graph.posts), 'post')}, {counted(len(graph.hashtags), 'hashtag')}, {entities}."]
     if about["repeats"] or about["reposts"]:
-        lines.append(
-            f"Folded, so counted once: {counted(about['repeats'], 'repeat')} and {counted(about['reposts'], 'repost')}."
-        )
+        repeats, reposts = counted(about["repeats"], "repeat"), counted(about["reposts"], "repost")
+        lines.append(f"Folded, so counted once: {repeats} and {reposts}.")
     shares = _language_shares(about["languages"])
     if shares:
         lines.append(f"Languages: {', '.join(f'{lang} {share:.0%}' for lang, share in shares.items())}.")
