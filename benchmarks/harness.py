@@ -59,7 +59,7 @@ class Bench:
     def latency(
         self, label: str, function: Callable[[Any], Any], items: Sequence[Any], target: str = ""
     ) -> float:
-        """Median and 95th percentile of one call an item, after a first call to warm up. Returns the median."""
+        """Median and 95th percentile of one call an item, after one to warm up. Returns the median."""
         function(items[0])
         seconds = []
         for item in items[1:]:

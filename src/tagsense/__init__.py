@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from tagsense.bilingual.alignment import align
     from tagsense.bilingual.glossary import Glossary
     from tagsense.bilingual.learning import audit_hashtags, learn_glossary
+    from tagsense.bilingual.translation.engine import Engine, Hypothesis
     from tagsense.bilingual.translation.translator import Translator, translate
     from tagsense.evaluation.classification import evaluate_topics
     from tagsense.evaluation.relatedness import evaluate_relatedness
@@ -35,6 +36,7 @@ _HOMES = {
     "bilingual.alignment": "align",
     "bilingual.glossary": "Glossary",
     "bilingual.learning": "audit_hashtags learn_glossary",
+    "bilingual.translation.engine": "Engine Hypothesis",
     "bilingual.translation.translator": "Translator translate",
     "evaluation.classification": "evaluate_topics",
     "evaluation.relatedness": "evaluate_relatedness",
@@ -54,10 +56,11 @@ _HOMES = {
 }
 
 __all__ = [
-    "Analysis", "Annotation", "Glossary", "KnowledgeBase", "Linker", "ReadOptions", "Segmenter",
-    "TagsenseError", "Translator", "Vocabulary", "align", "analyze", "audit_hashtags", "build_kb",
-    "evaluate_relatedness", "evaluate_topics", "find_hashtags", "install_kb", "layout", "learn_glossary",
-    "list_kbs", "read_posts", "sample_pairs", "sample_tags", "segment", "stats", "translate",
+    "Analysis", "Annotation", "Engine", "Glossary", "Hypothesis", "KnowledgeBase", "Linker", "ReadOptions",
+    "Segmenter", "TagsenseError", "Translator", "Vocabulary", "align", "analyze", "audit_hashtags",
+    "build_kb", "evaluate_relatedness", "evaluate_topics", "find_hashtags", "install_kb", "layout",
+    "learn_glossary", "list_kbs", "read_posts", "sample_pairs", "sample_tags", "segment", "stats",
+    "translate",
 ]  # fmt: skip
 
 

@@ -9,6 +9,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tagsense.base.errors import TagsenseError
 from tagsense.base.workers import Workers
 from tagsense.graph.graph import Graph
 from tagsense.graph.settings import Settings
@@ -103,12 +104,17 @@ class Analysis(Meaning):
         """Write the explorer page, by default into the analysis's folder. `options`: `topics` and `k`."""
         from tagsense.report.writing import write_report
 
+        if path is None and self._home:
+            raise TagsenseError("this analysis has no lasting folder: give the report a path")
         return write_report(self, path or self.path / REPORT, posts, **options)
 
-    def export(self, path: str | Path, what: str = "he-graph", top: int | None = None) -> list[Path]:
+    def export(
+        self, path: str | Path, what: str = "he-graph", top: int | None = None, **options: Any
+    ) -> list[Path]:
+        """Write a graph, the vectors or the posts' rows for other tools. `options`: `topics` and `k`."""
         from tagsense.export.writing import export
 
-        return export(self, path, what, top)
+        return export(self, path, what, top, **options)
 
     def to_networkx(self, what: str = "he-graph", top: int | None = None) -> networkx.Graph:
         from tagsense.export.forms import to_networkx

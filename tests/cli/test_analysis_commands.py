@@ -118,6 +118,6 @@ def test_ctrl_c_leaves_nothing(tmp_path):
         time.sleep(0.01)
     time.sleep(0.2)
     process.send_signal(signal.SIGINT)
-    assert process.wait() == 130
+    assert process.wait(60) == 130
     assert process.communicate()[1] == b"tagsense: interrupted\n"
     assert not list(tmp_path.iterdir())

@@ -70,3 +70,13 @@ DateFormat = Annotated[
         rich_help_panel=_READING,
     ),
 ]
+WorkerCount = Annotated[
+    int | None,
+    typer.Option("--workers", metavar="N", help="How many threads to use.", show_default="one a core"),
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, whose workers must reach DIR."
+    ),
+]

@@ -16,6 +16,7 @@ from tagsense.base.files import Files
 from tagsense.base.folders import open_folder
 from tagsense.graph.segments import StoredPosts
 from tagsense.graph.settings import Settings
+from tagsense.text.codepoints import as_series
 from tagsense.text.hashtags import key, keys
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ class Graph:
     @cached_property
     def hashtags(self) -> pl.DataFrame:
         """hashtag, spelling, words, lang, posts, authors."""
-        return self.files.table("hashtags")
+        return self.files.table("hashtags").rechunk()
 
     @cached_property
     def entities(self) -> pl.DataFrame:
@@ -121,17 +122,19 @@ class Graph:
 
     def row(self, hashtag: str) -> int:
         """A hashtag's number, however it is spelled."""
-        wanted, known = key(hashtag), self.hashtags["hashtag"]
-        row = int(known.search_sorted(wanted))
-        if row < len(known) and known[row] == wanted:
-            return row
-        raise UnknownHashtagError(f"#{wanted} is not in these posts.{self.did_you_mean(wanted)}")
+        row = int(self.rows([hashtag])[0])
+        if row < 0:
+            raise self.unknown(hashtag)
+        return row
 
     def rows(self, hashtags: pl.Series | Iterable[str]) -> np.ndarray:
         """Each hashtag's number, or -1."""
-        wanted, known = keys(pl.Series(list(hashtags), dtype=pl.String)), self.hashtags["hashtag"]
+        wanted, known = keys(as_series(hashtags)), self.hashtags["hashtag"]
         rows = np.minimum(known.search_sorted(wanted).to_numpy().astype(np.int64), len(known) - 1)
         return np.where((known.gather(rows) == wanted).fill_null(False).to_numpy(), rows, -1)
+
+    def unknown(self, hashtag: str) -> UnknownHashtagError:
+        return UnknownHashtagError(f"#{key(hashtag)} is not in these posts.{self.did_you_mean(hashtag)}")
 
     def did_you_mean(self, hashtag: str) -> str:
         """A sentence that names hashtags spelled nearly alike, or nothing."""

@@ -51,7 +51,7 @@ class StoredPosts:
         wanted, order = np.unique(np.asarray(rows, np.int64), return_inverse=True)
         numbers = np.searchsorted(self._firsts, wanted, side="right") - 1
         places = wanted - self._firsts[numbers]
-        cuts = np.flatnonzero(np.diff(numbers) | np.diff(places // ROW_GROUP)) + 1
+        cuts = np.flatnonzero((np.diff(numbers) > 0) | (np.diff(places) > 2 * ROW_GROUP)) + 1
         parts = [self._scan(self.segments[0]).select(columns).head(0)]
         for number, found in zip(np.split(numbers, cuts), np.split(places, cuts), strict=True):
             if len(found):

@@ -21,6 +21,7 @@ FITTED_VECTORS = 3000  # centres come from the most-used hashtags; the rest join
 FITTED_MEDOIDS = 600
 TAGS_PER_CLUSTER = 10
 TRIED_COUNTS = (2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 17, 20, 24, 30)
+FEW_PENALTY = 0.7
 LANGUAGE_SHARE = 0.1
 LANGUAGE_EXPLAINED = 0.5
 
@@ -129,7 +130,8 @@ def _most_used(posts: np.ndarray, usable: np.ndarray, count: int, k: int | None)
 
 def _best_count(similarities: np.ndarray, cluster: Callable[[int], np.ndarray]) -> int:
     tried = [k for k in TRIED_COUNTS if k * k <= 2 * len(similarities)]
-    return max(tried, key=lambda k: silhouette(similarities, cluster(k)), default=1)
+    # Any cloud has a fair silhouette when cut in two, so very few clusters must be clearly better.
+    return max(tried, key=lambda k: silhouette(similarities, cluster(k)) * (1 - FEW_PENALTY / k), default=1)
 
 
 def _by_size(labels: np.ndarray) -> np.ndarray:

@@ -34,7 +34,9 @@ def classify(
         known.warn_of_unseen(space)
         classifier = from_labels(space, known.vectors(space), labels["topic"].to_list())
     asked.warn_of_unseen(space)
-    return classifier.classify(asked.vectors(space), may_abstain=may_abstain, multi_label=multi_label)
+    return classifier.classify(
+        asked.vectors(space), asked.posts(space), may_abstain=may_abstain, multi_label=multi_label
+    )
 
 
 def tidy_labels(labels: pl.DataFrame) -> pl.DataFrame:

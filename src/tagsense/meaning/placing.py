@@ -9,6 +9,7 @@ import polars as pl
 
 from tagsense.base.progress import warn
 from tagsense.meaning.fused.space import Space
+from tagsense.text.codepoints import as_series
 from tagsense.text.hashtags import keys
 
 
@@ -26,9 +27,7 @@ class Asked:
         if tags is None:
             rows = np.argsort(-graph.hashtags["posts"].to_numpy(), kind="stable")
             return cls(graph.hashtags["hashtag"].gather(rows), rows)
-        written = pl.Series("hashtag", [tags] if isinstance(tags, str) else list(tags), pl.String).fill_null(
-            ""
-        )
+        written = as_series([tags] if isinstance(tags, str) else tags).rename("hashtag")
         return cls(written, graph.rows(written))
 
     @cached_property
@@ -38,6 +37,9 @@ class Asked:
     @property
     def in_corpus(self) -> np.ndarray:
         return self.rows >= 0
+
+    def posts(self, space: Space) -> np.ndarray:
+        return space.graph.hashtags["posts"].to_numpy()[self.rows] * self.in_corpus
 
     def distinct(self) -> "Asked":
         return self.take(self.hashtags.is_first_distinct().arg_true().to_numpy())

@@ -72,7 +72,10 @@ class Meaning:
 
     def explain_many(self, tags: Iterable[str], n: int = 10) -> list[Explanation]:
         """Quicker than `explain` on each, and without senses."""
-        return explain_rows(self.space, self.profiles, [self.graph.row(tag) for tag in tags], _count(n))
+        asked = Asked.of(self.space, tags)
+        for tag in asked.written.filter(~asked.in_corpus):
+            raise self.graph.unknown(tag)
+        return explain_rows(self.space, self.profiles, asked.rows.tolist(), _count(n))
 
     def related(self, tag: str, n: int = 10, *, measure: str = FUSED) -> pl.DataFrame:
         """The `n` nearest: hashtag, score, posts, and `by_words` if `tag` is not in the posts."""
@@ -152,7 +155,7 @@ class Meaning:
         asked = Asked.of(self.space, tags)
         asked.warn_of_unseen(self.space, *([] if measure == FUSED else ["left out of the clusters"]))
         distinct = asked.distinct()
-        posts = self._posts(distinct)
+        posts = distinct.posts(self.space)
         if measure == FUSED:
             labels = clustering.cluster_vectors(distinct.vectors(self.space), posts, k, seed)
         else:
@@ -200,12 +203,9 @@ class Meaning:
 
         return Suggester(self.space)
 
-    def _posts(self, asked: Asked) -> np.ndarray:
-        return self.graph.hashtags["posts"].to_numpy()[asked.rows] * asked.in_corpus
-
     def _rows(self, asked: Asked, answers: pl.DataFrame) -> pl.DataFrame:
         frame = asked.hashtags.to_frame().hstack(answers)
-        return frame.with_columns(posts=self._posts(asked), in_corpus=asked.in_corpus)
+        return frame.with_columns(posts=asked.posts(self.space), in_corpus=asked.in_corpus)
 
 
 def _count(n: int) -> int:

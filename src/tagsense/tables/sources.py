@@ -1,6 +1,7 @@
 """From the paths that users name (files, folders, zips, pipes) to the files to read."""
 
 import shutil
+import signal
 import sys
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
@@ -99,6 +100,8 @@ def _files_under(folder: Path) -> Iterator[Path]:
 
 def _spool(pipe: Path, copy: Path) -> str:
     """Copy a pipe to a file, since zips, Parquet and deletions need a second look."""
+    if hasattr(signal, "siginterrupt"):  # Polars' own handler would resume the read after Ctrl-C
+        signal.siginterrupt(signal.SIGINT, True)
     with copy.open("wb") as file:
         if str(pipe) == "-":
             shutil.copyfileobj(sys.stdin.buffer, file)

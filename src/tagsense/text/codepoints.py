@@ -12,7 +12,8 @@ SEPARATOR = "\uffff"
 def as_series(texts: pl.Series | Iterable[str]) -> pl.Series:
     if isinstance(texts, pl.Series):
         return texts.cast(pl.String).fill_null("")
-    return pl.Series(list(texts), dtype=pl.String).fill_null("")
+    # Half an emoji, as cut posts have, becomes one "?", so that spans still hold.
+    return pl.Series([(text or "").encode(errors="replace").decode() for text in texts], dtype=pl.String)
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from tagsense.cli.analyses import Folder, open_analysis
-from tagsense.cli.commands.kb import Scheduler, WorkerCount
 from tagsense.cli.options import (
     AuthorColumn,
     DateColumn,
@@ -18,7 +17,9 @@ from tagsense.cli.options import (
     IdColumn,
     Output,
     PostsArgument,
+    Scheduler,
     TextColumn,
+    WorkerCount,
 )
 from tagsense.cli.output import show
 from tagsense.cli.terminal import say

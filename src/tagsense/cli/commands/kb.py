@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tagsense.base.progress import remark
-from tagsense.cli.options import Format, Output
+from tagsense.cli.options import Format, Output, Scheduler, WorkerCount
 from tagsense.cli.output import show
 
 if TYPE_CHECKING:
@@ -17,17 +17,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 group = typer.Typer(help="Get, build and inspect knowledge bases.", no_args_is_help=True)
 app.add_typer(group, name="kb")
-
-WorkerCount = Annotated[
-    int | None,
-    typer.Option("--workers", metavar="N", help="How many threads to use.", show_default="one a core"),
-]
-Scheduler = Annotated[
-    str | None,
-    typer.Option(
-        "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, whose workers must reach DIR."
-    ),
-]
 
 
 @group.command()
