@@ -28,10 +28,9 @@ class Dealer:
         self._periods = periods
         self._handles = handles
         self._quotes = quotes
-        titles = self._graph.entities["title"]
-        self._private = (
-            self._graph.entities["from_mention"] | titles.str.to_lowercase().is_in(handles.implode())
-        ).to_numpy()
+        spells_handle = _squeezed(pl.col("title")).is_in(_squeezed(pl.lit(handles)).implode())
+        private = pl.col("from_mention") | (pl.col("url").is_null() & spells_handle)
+        self._private = self._graph.entities.select(private).to_series().to_numpy()
 
     def deal(self, rows: np.ndarray, explanations: list[Explanation]) -> dict[str, Any]:
         posts = [text for each in explanations for text in each.typical_posts]
@@ -96,3 +95,7 @@ def _cells(matrix: csr_array, row: int, columns: np.ndarray) -> np.ndarray:
 def _cut(text: str, size: int) -> str:
     data = text.encode()
     return text if len(data) <= size else data[:size].decode(errors="ignore").rsplit(" ", 1)[0] + "…"
+
+
+def _squeezed(names: pl.Expr) -> pl.Expr:
+    return names.str.to_lowercase().str.replace_all(r"[\W_]", "")

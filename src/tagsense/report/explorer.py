@@ -1,10 +1,12 @@
 """All that the page shows of an analysis, whether it is written into a report or served."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from tagsense.meaning.atlas.atlas import Atlas
 from tagsense.report.cards import LISTED, Dealer
@@ -30,8 +32,12 @@ class Explorer:
 
     def report(self) -> str:
         rows = self._atlas.mapped
-        explanations = self._atlas.meaning.explain_many(self._atlas.hashtags["hashtag"].gather(rows), LISTED)
-        return page(self._overview(), self._dealer.deal(rows, explanations))
+        # The overview is nearly all NumPy, so it runs beside the cards. BLAS's own threads would only spin.
+        with threadpool_limits(1), ThreadPoolExecutor(1) as beside:
+            overview = beside.submit(self._overview)
+            tags = self._atlas.graph.hashtags["hashtag"].gather(rows)
+            explanations = self._atlas.meaning.explain_many(tags, LISTED)
+            return page(overview.result(), self._dealer.deal(rows, explanations))
 
     def served_page(self) -> str:
         return page(self._overview(), None)

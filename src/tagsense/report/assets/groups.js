@@ -48,7 +48,7 @@ function disclosure() {
   const quoting = overview.quotes
     ? "This page quotes posts, with @handles, addresses and links masked."
     : "This page quotes no posts.";
-  return `${quoting} It holds no author names or post ids. Topics, clusters and names are found automatically, and some will be wrong.`;
+  return `${quoting} It holds no post's author or id, though names that people wrote out remain. Topics and clusters are found automatically, and some will be wrong.`;
 }
 
 function groupView(group) {
