@@ -66,7 +66,7 @@ def candidates(rows: pl.DataFrame, sources: Sources, start: Weights) -> Candidat
     gold = rows["gold"].list.eval(pl.element().str.replace_all("'", "")).to_list()
     possible, right, words = paths.scores > NO_PATH, [], []
     for rank, starts in enumerate(paths.starts):
-        found = written.word_lists(starts, possible[:, rank])
+        found = written.word_lists(starts)
         right.append(exact_matches(found.to_list(), gold))
         words.append(
             pl.DataFrame({"row": np.arange(len(rows)) * CANDIDATES + rank, "word": found})
@@ -76,7 +76,7 @@ def candidates(rows: pl.DataFrame, sources: Sources, start: Weights) -> Candidat
         )
     known, listed, rest = _describe(pl.concat(words), sources, possible.size)
     return Candidates(
-        model.word_features(known, len(start.direct)), listed, rest, possible, np.transpose(right)
+        model.word_features(known, len(start.direct)), listed, rest, possible, possible & np.transpose(right)
     )
 
 

@@ -94,12 +94,12 @@ class Segmenter:
 
 def _favour_names(written: Written, paths: Paths, names: Callable[[pl.Series], np.ndarray]) -> None:
     """Raise the score of splits that spell a name. Only those that could then win are looked up."""
-    close = paths.scores[:, :BEAM] > paths.scores[:, :1] - NAME_BONUS
-    close[:, 0] = close[:, 1]
-    for rank in np.flatnonzero(close.any(axis=0)):
-        chosen = close[:, rank]
-        phrases = written.word_lists(paths.starts[rank], chosen).filter(chosen).list.join(" ")
-        paths.scores[chosen, rank] += (NAME_BONUS * np.sqrt(names(fold_all(phrases)))).astype(np.int64)
+    scores = paths.scores.T[:BEAM]
+    close = scores > scores[0] - NAME_BONUS
+    close[0] = close[1]
+    if close.any():
+        sureness = names(fold_all(written.phrases(paths.starts, close)))
+        scores[close] += (NAME_BONUS * np.sqrt(sureness)).astype(np.int64)
 
 
 def segment(tag: str, lang: str = "en") -> list[str]:

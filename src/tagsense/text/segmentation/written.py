@@ -36,18 +36,24 @@ class Written(NamedTuple):
         """The pieces of the only tag, given the letters that start one."""
         return self._joined(starts)[0].split("_")[1:]
 
-    def word_lists(self, starts: np.ndarray, chosen: np.ndarray | None = None) -> pl.Series:
-        """The pieces of each tag; or of the `chosen` ones, and none for the others."""
-        joined, opens = self._joined(starts, chosen)
-        firsts = np.searchsorted(opens, self.bounds)
+    def word_lists(self, starts: np.ndarray) -> pl.Series:
+        joined, firsts = self._joined(starts)
         words = pl.Series("words", [joined]).str.split("_")
         if len(firsts) == 1:
             return words.clear()
         spans = pl.DataFrame({"first": firsts[:-1] + 1, "count": np.diff(firsts)})
         return spans.select(pl.lit(words).list.slice("first", "count")).to_series()
 
-    def _joined(self, starts: np.ndarray, chosen: np.ndarray | None = None) -> tuple[str, np.ndarray]:
-        """Every piece with an underscore before it, which no piece holds; and where the pieces start."""
+    def phrases(self, starts: np.ndarray, chosen: np.ndarray) -> pl.Series:
+        """Pieces joined by spaces, for each `chosen[rank, tag]` in turn. Those tags must have a letter."""
+        ranks = np.flatnonzero(chosen.any(axis=1))
+        joined = "".join(self._joined(starts[rank], chosen[rank], between=" ")[0] for rank in ranks)
+        return pl.Series([joined]).str.split("_")[0][1:]
+
+    def _joined(
+        self, starts: np.ndarray, chosen: np.ndarray | None = None, between: str = "_"
+    ) -> tuple[str, np.ndarray]:
+        """The pieces, each tag opened by an underscore (which no piece holds); and each tag's first piece."""
         kept = self.points != _UNDERSCORE
         if chosen is not None:
             kept &= np.repeat(chosen, np.diff(self.bounds))
@@ -55,5 +61,8 @@ class Written(NamedTuple):
         opening[1:] = ~kept
         opening[self.bounds] = opening[self.letters.origins[starts]] = True
         opening = opening[:-1] & kept
-        points = np.insert(self.points[kept], np.flatnonzero(opening[kept]), _UNDERSCORE)
-        return str(points.data, "utf-32-le", "surrogatepass"), np.flatnonzero(opening)
+        firsts = np.searchsorted(np.flatnonzero(opening), self.bounds)
+        separators = np.full(firsts[-1] + 1, ord(between), np.uint32)
+        separators[firsts] = _UNDERSCORE
+        points = np.insert(self.points[kept], np.flatnonzero(opening[kept]), separators[:-1])
+        return str(points.data, "utf-32-le", "surrogatepass"), firsts
