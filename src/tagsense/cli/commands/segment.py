@@ -106,7 +106,7 @@ def _best_splits(tags: pl.Series, segmenter: Segmenter, n: int) -> pl.DataFrame:
         for tag in tags
         for rank, split in enumerate(segmenter.n_best(tag, n), 1)
     ]
-    schema = pl.Schema({"hashtag": str, "rank": int, "words": pl.List(pl.String), "score": float})
+    schema = {"hashtag": pl.String(), "rank": pl.Int64(), "words": pl.List(pl.String), "score": pl.Float64()}
     return pl.DataFrame(rows, schema, orient="row")
 
 

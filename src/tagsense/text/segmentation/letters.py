@@ -81,6 +81,7 @@ def _read(
     origins: np.ndarray,
     offsets: np.ndarray,
 ) -> None:
+    """`recent` holds the last four shapes. A gap is completed when the letter after next is read."""
     size = 0
     for string in range(len(bounds) - 1):
         first, last, previous, recent, camel = size, size, UNDERSCORE, 0, 0
@@ -115,9 +116,8 @@ def _read(
 
 def _apart(previous: int, shape: int) -> bool:
     """No word spans an underscore, the edge of a run of symbols or a change of script."""
-    if previous < CASELESS and shape < CASELESS:
-        return False
-    return previous != shape and min(previous, shape) * 8 + max(previous, shape) != DIGIT * 8 + CASELESS
+    low, high = min(previous, shape), max(previous, shape)
+    return high >= CASELESS and low != high and not (low == DIGIT and high == CASELESS)
 
 
 def _two_bits(shape: int) -> int:
