@@ -99,6 +99,12 @@ def test_periods_suit_the_span(last, unit, label):
     assert periods.of_post.tolist() == [0, -1, len(periods.labels) - 1]
 
 
+def test_placeholder_and_stray_dates_do_not_set_the_span():
+    days = ["0001-01-01", "1970-01-01", "2009-01-01"] + ["2026-03-01", "2026-03-03"] * 150
+    periods = Periods.of(np.array(days, "datetime64[us]"))
+    assert (periods.unit, periods.use(slice(None))) == ("day", [0, 150, 0, 150])
+
+
 def test_a_colour_is_reused_far_from_its_wearers():
     assert spread_colours(np.array([0, 1, 2, 3, 4, 5, 6, 7, -1, 8], complex)) == [
         0,

@@ -76,9 +76,8 @@ class Dealer:
 
     def _drawing(self, tags: list[int], entities: np.ndarray) -> dict[str, Any]:
         """The edges among a few tags and entities: posts in common, and relatedness."""
-        related = np.triu(
-            [_cells(self._graph.entity_entity, entity, entities) for entity in entities] or [[]]
-        )
+        cells = [_cells(self._graph.entity_entity, entity, entities) for entity in entities]
+        related = np.triu(np.reshape(cells, (len(entities), len(entities))))
         links = [(int(a), int(b), round(float(related[a, b]), 2)) for a, b in np.argwhere(related)]
         return {
             "weights": [_cells(self._graph.tag_entity, tag, entities).tolist() for tag in tags],

@@ -18,9 +18,19 @@ def map_and_groups(atlas: Atlas) -> dict[str, Any]:
     )
     return {
         "tags": tags.select(*TAG_COLUMNS, "x", "y", "radius").to_dicts(),
+        "colour_by": "topic" if _topics_suit(atlas, tags["topic"]) else "cluster",
         "topics": _groups(atlas.hashtags, tags, "topic", "topic", "No topic"),
         "clusters": _groups(atlas.hashtags, tags, "cluster", "name", "No cluster"),
     }
+
+
+def _topics_suit(atlas: Atlas, topics: pl.Series) -> bool:
+    """The usual topics are English words, and may leave most of a map grey or all of it alike."""
+    if atlas.topics:
+        return True
+    found = topics.drop_nulls()
+    commonest = found.unique_counts().to_numpy().max(initial=0)
+    return atlas.graph.lang == "en" and len(found) > len(topics) / 2 and bool(commonest < 0.7 * len(found))
 
 
 def _groups(

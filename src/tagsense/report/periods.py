@@ -18,6 +18,7 @@ _UNITS = (
 )
 _POSTS_A_PERIOD = 50  # a small corpus gets longer periods, or each tag's chart would be a row of ones
 _FEWEST_PERIODS = 16
+_STRAY_SPANS = 5
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Periods:
     @classmethod
     def of(cls, times: np.ndarray) -> Self | None:
         """The shortest unit that gives few enough periods. None if no post has a date."""
-        undated = np.isnat(times)
+        undated = ~_plausible(times)
         dated = times[~undated]
         if not len(dated):
             return None
@@ -47,3 +48,14 @@ class Periods:
         periods = self.of_post[posts]
         periods = periods[periods >= 0]
         return [int(periods.min()), *np.bincount(periods - periods.min()).tolist()] if len(periods) else None
+
+
+def _plausible(times: np.ndarray) -> np.ndarray:
+    """A placeholder such as 1970, or one stray date, would squeeze all the others into one column."""
+    dated = times > np.datetime64("1970-01-02")
+    if not dated.any():
+        return dated
+    ordered = np.sort(times[dated])
+    first, last = ordered[len(ordered) // 200], ordered[-1 - len(ordered) // 200]
+    reach = _STRAY_SPANS * (last - first + np.timedelta64(1, "D"))
+    return dated & (times >= first - reach) & (times <= last + reach)

@@ -26,8 +26,8 @@ class Atlas:
         self, meaning: Meaning, topics: Sequence[str] | str | None = None, k: int | None = None
     ) -> None:
         self.meaning = meaning
-        self._topics = topics
-        self._k = k
+        self.topics = topics
+        self.k = k
         self.graph = meaning.graph
         self.posts = self.graph.hashtags["posts"].to_numpy().astype(np.int64)
         self.by_use = np.argsort(-self.posts, kind="stable")
@@ -38,8 +38,8 @@ class Atlas:
     def hashtags(self) -> pl.DataFrame:
         """By row of the graph: hashtag, spelling, posts, topic, confidence, cluster and its name."""
         tags = self.graph.hashtags.select("hashtag", "spelling", "posts")
-        topics = self.meaning.classify(topics=self._topics).select("hashtag", "topic", "confidence")
-        clusters = self.meaning.cluster(self._k).select("hashtag", "cluster", "name")
+        topics = self.meaning.classify(topics=self.topics).select("hashtag", "topic", "confidence")
+        clusters = self.meaning.cluster(self.k).select("hashtag", "cluster", "name")
         for groups in (topics, clusters):
             tags = tags.join(groups, on="hashtag", how="left", maintain_order="left")
         return tags

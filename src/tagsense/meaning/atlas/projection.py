@@ -62,8 +62,8 @@ def _principal_plane(vectors: np.ndarray, random: np.random.Generator) -> np.nda
     plane = random.normal(size=(len(vectors), 2)).astype(np.float32)
     for _ in range(10):
         plane = np.linalg.qr(centred @ (centred.T @ plane))[0]
-    plane = plane + random.normal(scale=1e-3, size=plane.shape)
-    return (plane @ [0.01, 0.01j]).astype(np.complex64)
+    noise = random.normal(scale=1e-3, size=plane.shape)
+    return ((plane + noise) @ [0.01, 0.01j]).astype(np.complex64)
 
 
 def _attraction(points: np.ndarray, neighbours: np.ndarray, affinities: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ function toolbar() {
 function groupChip(card, kind) {
   const group = groupOf(card, kind);
   if (!group || group.id === null) return null;
-  const sureness = kind === "topic" && card.confidence ? `topic, ${percent(card.confidence)} sure` : kind;
+  const sureness = kind === "topic" && card.confidence ? `topic, ${percent(Math.min(card.confidence, 0.99))} sure` : kind;
   return el("a", { class: "chip", href: groupAddress(group) }, dot(group.colour), group.label, figure(sureness));
 }
 
@@ -83,7 +83,7 @@ function cardView(card) {
       : section(ENTITY, "", note(`There are no ${things} to show for it. The words of its posts place it.`)),
     card.use && section("Use over time", `posts by ${overview.periods.unit}`,
       useChart(card.use, { height: 104, colour: colourOf(card) }),
-      sum(card.use.slice(1)) < card.posts && note(`Of its posts, ${number(sum(card.use.slice(1)))} have a date.`)),
+      sum(card.use.slice(1)) < card.posts && note(`Of its posts, ${number(sum(card.use.slice(1)))} have a date in this span.`)),
     card.quotes.length > 0 && section("Typical posts", "handles and links masked", card.quotes.map(quote)),
   ];
 }

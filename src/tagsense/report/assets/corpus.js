@@ -20,7 +20,7 @@ function corpusCharts({ posts, hashtags, hapaxes, tags_per_post: perPost, zipf, 
 
 function timeSection({ use, posts }) {
   const dated = sum(use.slice(1));
-  const caption = `Posts by ${overview.periods.unit}${dated < posts ? `, of the ${number(dated)} that have a date` : ""}.`;
+  const caption = `Posts by ${overview.periods.unit}${dated < posts ? `, of the ${number(dated)} that have a date in this span` : ""}.`;
   return chartSection("Posts over time", caption, useChart(use, { width: clamp(innerWidth - 48, CHART.width, 1080) }));
 }
 

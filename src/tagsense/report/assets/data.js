@@ -20,12 +20,7 @@ for (const [kind, list] of Object.entries(groups)) {
 
 const groupOf = (tag, kind) => groups[kind].find((group) => group.id === tag[kind]);
 
-// Topics colour the map, unless they leave most of it grey or all of it alike.
-const named = groups.topic.filter((topic) => topic.colour !== "none");
-const state = {
-  colourBy: named.length > 2 && sum(named.map((topic) => topic.members.length)) > tags.length / 2 ? "topic" : "cluster",
-};
-
+const state = { colourBy: overview.colour_by, holdCamera: false };
 const colourOf = (tag) => groupOf(tag, state.colourBy)?.colour ?? "none";
 const signed = (tag) => `#${tag.spelling}`;
 const tagName = (tag) => el("bdi", {}, signed(tag));

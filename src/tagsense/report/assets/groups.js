@@ -26,7 +26,7 @@ function legend(map) {
         onmouseleave: whileShown(restore), onblur: whileShown(restore),
       },
       dot(group.colour),
-      el("span", {}, group.label, el("span", { class: "note" }, group.members.slice(0, 4).map(signed).join(" "))),
+      el("span", {}, group.label, el("span", { class: "note" }, group.members.slice(0, 4).map((tag) => [tagName(tag), " "]))),
       bar(group.members.length / most, group.colour), figure(number(group.members.length))));
   };
   return section(GROUPINGS[state.colourBy].many, "hashtags on the map", el("ul", { class: "legend" }, shown.map(row)));

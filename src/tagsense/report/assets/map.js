@@ -121,7 +121,7 @@ class TagMap {
     for (const [colour, layer] of this.layers) {
       context.fillStyle = this.colour(colour);
       for (const tag of layer) {
-        context.globalAlpha = !this.isLit(tag) ? (this.selected ? 0.35 : 0.14) : this.lit ? 1 : 0.85;
+        context.globalAlpha = !this.isLit(tag) ? (this.selected ? 0.45 : 0.14) : this.lit ? 1 : 0.85;
         this.traceDisc(tag);
         context.fill();
       }
@@ -137,7 +137,7 @@ class TagMap {
     const { context, camera, selected } = this;
     if (this.labelledAt !== camera.scale) {
       const candidates = selected ? new Set([selected, ...this.lit, ...tags]) : (this.lit ?? tags);
-      this.labels = placeLabels([...candidates], camera, selected ? this.lit.size : 24, selected);
+      this.labels = placeLabels([...candidates], camera, 24 + (selected ? this.lit.size : 0), selected);
       this.labelledAt = camera.scale;
     }
     const [ink, soft] = [this.colour("ink"), this.colour("soft")];

@@ -49,7 +49,11 @@ function relatednessEdges(links, places) {
     return svg("path", { class: "related", d: `M${from.x} ${from.y}Q${bend.x} ${bend.y} ${to.x} ${to.y}` },
       svg("title", {}, `Relatedness ${weight.toFixed(2)}`));
   });
-  return [edges, labelled.map(({ x, y, weight }) => svg("text", { class: "weight", x, y: y + 3 }, weight.toFixed(2)))];
+  const label = ({ x, y, weight }) => [
+    svg("rect", { x: x - 13, y: y - 6, width: 26, height: 12, rx: 4 }),
+    svg("text", { class: "weight", x, y: y + 3.5 }, weight.toFixed(2)),
+  ];
+  return [edges, labelled.map(label)];
 }
 
 function neighbourhood(card) {
