@@ -22,7 +22,7 @@ from tagsense.meaning.fused.algebra import largest, unit
 from tagsense.meaning.fused.fitting import fit_space
 from tagsense.meaning.kmeans import kmeans
 from tagsense.meaning.suggestions import Suggester
-from tagsense.meaning.topics import from_labels, from_names
+from tagsense.meaning.topics import EVERYDAY, from_labels, from_names
 from tagsense.posts.reading import read_posts
 from tagsense.text.tokens import find_hashtags
 
@@ -149,7 +149,8 @@ def _fused(bench: Bench, name: str, analysis: Analysis) -> None:
         return metrics.f1(rows["topic"], from_names(space).classify(space.place_many(words))["topic"]).macro
 
     topics = labels(bench.data)[0]
-    no_topic = pl.DataFrame({"hashtag": NO_TOPIC, "topic": None}).filter(graph.rows(NO_TOPIC) >= 0)
+    unnamed = sorted(set(NO_TOPIC) - set(" ".join(EVERYDAY).split()))  # the others would be given away
+    no_topic = pl.DataFrame({"hashtag": unnamed, "topic": None}).filter(graph.rows(unnamed) >= 0)
     _protocol(bench, name, vectors, learn)
     _halves(bench, f"{name}: the same, with numbers for the topics' names", numbered_f1, topics)
     _halves(bench, f"{name}: F1 from the topic names", names_f1, topics, TARGETS[name][4])

@@ -37,7 +37,19 @@ Case = tuple[np.ndarray, int]
 """Options by features, and the option that is right."""
 
 MIX_SIZES = (500, 1_000, 2_000, 3_000, 10_000, 20_000)
+ONE_SUBJECT_SOURCES = ("health_orgs", "health_news", "congress", "games", "films")
 TOPICS_ASKED = (8, 8, 7)
+# Model-labelled: a narrow topic, tags that are about it, and tags from the same field that are not.
+NARROW_TOPICS = {
+    "basketball": ("nba nbafinals wnba lakers marchmadness", "nfl mlb nhl tennis golf superbowl soccer"),
+    "cancer": ("breastcancer lungcancer melanoma oncology bcsm", "flu diabetes depression ebola autism hiv"),
+    "immigration": ("daca dreamers border refugees tps", "taxreform gunviolence scotus vote shutdown gop"),
+    "climate": ("actonclimate cop26 cleanenergy parisagreement", "daca minimumwage impeachment trade sotu"),
+    "computer security": ("infosec malware ransomware encryption", "iphone robots vr ces cloud startup"),
+    "dessert": ("cake chocolate icecream cupcakes cookies", "pizza salad chicken coffee vegan beer"),
+    "hip hop": ("rap hiphop drake eminem", "jazz kpop rock piano country metal"),
+    "football": ("nfl superbowl premierleague worldcup", "nba tennis golf mlb swimming"),
+}
 TAGS_A_TOPIC = 13  # the smallest topic of the tuning half has no more
 
 
@@ -60,11 +72,17 @@ def main() -> None:
     bench = Bench(**vars(parser.parse_args()))
     small = list(small_analyses(bench))
     whole = [Analysis(bench.analysis_wiki), Analysis(bench.analysis_plain)]
-    spaces = [analysis.space for analysis in (*whole * 3, *(analysis for analysis, _ in small))]
+    mixed = [analysis.space for analysis in (*whole * 3, *(analysis for analysis, _ in small))]
     tags = pl.concat([labels(bench.data)[0], pl.DataFrame({"hashtag": NO_TOPIC, "topic": ""})])
     tags = tags.filter(is_tuning(tags["hashtag"]))
     random = np.random.default_rng(0)
-    print(fit_topics([trial for space in spaces for trial in trials(space, tags, random)]), flush=True)
+    found = [trial for space in mixed for trial in trials(space, tags, TAGS_A_TOPIC, random)]
+    found += [trial for space in mixed for trial in narrow_trials(space)]
+    for space in one_source_spaces(bench):
+        # Not balanced, as such a corpus is not; and a tag seldom used there may mean something else there.
+        used = space.graph.hashtags.filter(pl.col("posts") >= 5)
+        found += trials(space, tags.join(used, on="hashtag", how="semi"), 4 * TAGS_A_TOPIC, random)
+    print(fit_topics(found), flush=True)
     drafted = [held_out_analysis(bench), *small]
     print(fit_suggestions(case for analysis, asked in drafted for case in suggestion_cases(analysis, asked)))
 
@@ -80,7 +98,14 @@ def small_analyses(bench: Bench) -> Iterator[tuple[Analysis, pl.DataFrame]]:
         yield built(bench.work / f"analysis-sample-{number}", known, kb), asked
 
 
-def trials(space: Space, tags: pl.DataFrame, random: np.random.Generator) -> Iterator[Trial]:
+def one_source_spaces(bench: Bench) -> Iterator[Space]:
+    for number, name in enumerate(ONE_SUBJECT_SOURCES):
+        posts = read_posts(bench.data / "posts" / f"{name}.jsonl.zst")
+        posts = posts.sample(min(len(posts), 15_000), seed=0)
+        yield built(bench.work / f"analysis-{name}", posts, bench.kb if number % 2 else "posts").space
+
+
+def trials(space: Space, tags: pl.DataFrame, per_topic: int, random: np.random.Generator) -> Iterator[Trial]:
     """Tags to classify by names and by examples. One whose topic is not asked for should get none."""
     rows = space.graph.rows(tags["hashtag"])
     topics, rows = tags["topic"].to_numpy()[rows >= 0], rows[rows >= 0]
@@ -88,7 +113,7 @@ def trials(space: Space, tags: pl.DataFrame, random: np.random.Generator) -> Ite
     everyday = Subjects.named(space, EVERYDAY)
 
     def trial(build: Callable[[Weights], Classifier], among: np.ndarray) -> Trial:
-        asked = among[stratified_sample(topics[among], TAGS_A_TOPIC, random)]
+        asked = among[stratified_sample(topics[among], per_topic, random)]
         names = build(WEIGHTS).topics
         answers = np.array([[*names, topic].index(topic) for topic in topics[asked]])
         return Trial(build, vectors[asked], posts[asked], answers)
@@ -103,6 +128,15 @@ def trials(space: Space, tags: pl.DataFrame, random: np.random.Generator) -> Ite
             names = examples.topics if random.random() < 0.5 else ascii_lowercase[: len(examples.topics)]
             subjects = Subjects.named(space, list(names))
             yield trial(partial(by_examples, examples, subjects, everyday), np.flatnonzero(~known))
+
+
+def narrow_trials(space: Space) -> Iterator[Trial]:
+    everyday, posts = Subjects.named(space, EVERYDAY), space.graph.hashtags["posts"].to_numpy()
+    for name, (inside, outside) in NARROW_TOPICS.items():
+        rows = space.graph.rows(f"{inside} {outside}".split())
+        is_outside = np.arange(len(rows)) >= len(inside.split())
+        build, found = partial(by_subjects, Subjects.named(space, [name]), everyday), rows[rows >= 0]
+        yield Trial(build, space.vectors[found], posts[found], is_outside[rows >= 0].astype(int))
 
 
 def fit_topics(all_trials: list[Trial]) -> Weights:

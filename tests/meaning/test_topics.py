@@ -22,9 +22,9 @@ def topics(classifier, vectors, **options):
 
 
 def test_confidence_is_the_chance_of_the_answer():
-    odds = np.log([[6, 3, 1], [1, 2, 7]])
-    assert PLAIN.classify(odds).rows() == [("a", 0.6), ("b", 0.2)]
-    assert PLAIN.classify(odds, may_abstain=True).rows() == [("a", 0.6), (None, 0.7)]
+    odds = np.log([[6, 3, 1], [1, 2, 7], [6, 1, 3]])
+    assert PLAIN.classify(odds).rows() == [("a", 0.6), ("b", 0.2), ("a", 0.6)]
+    assert PLAIN.classify(odds, may_abstain=True).rows() == [("a", 0.6), (None, 0.7), (None, 0.3)]
 
 
 def test_a_rare_tag_is_less_sure():
@@ -67,6 +67,13 @@ def test_a_tag_that_fits_no_topic_gets_none_or_little_confidence(example, vector
 def test_an_everyday_subject_does_not_compete_with_itself(example, vectors):
     found = from_names(example.space, ["travelling"]).classify(vectors(["travel"]))
     assert found["confidence"][0] > 0.95
+
+
+def test_a_narrow_topic_does_not_take_in_its_whole_field(example, vectors):
+    found = topics(
+        from_names(example.space, ["basketball"]), vectors(["lakers", "wimbledon"]), may_abstain=True
+    )
+    assert found == ["basketball", None]
 
 
 def test_a_row_does_not_depend_on_the_others(example):

@@ -22,13 +22,16 @@ EVERYDAY = (
     *PAPER_TOPICS,
     *("travel", "city", "weather", "nature", "animals", "holiday celebration", "family friends", "home"),
     *("love happy", "fashion beauty", "art photography", "books", "school education", "business money"),
-    *("shopping", "religion", "cars", "military", "crime"),
-    *("day of the week", "inspiration", "funny", "childhood"),
+    *("shopping", "religion", "cars", "military", "crime", "day of the week", "inspiration", "funny"),
+    *("throwback childhood", "london paris berlin tokyo", "chicago boston texas california"),
 )
 
-_SAME_SUBJECT = 0.7  # an everyday subject this near to a topic asked for is no rival to it
+# An everyday subject this near to a topic is no rival to it. Examples lie wider than a name's seeds.
+_SAME_AS_NAME = 0.85
+_SAME_AS_EXAMPLES = 0.6
 _MOST_BY_NAMES = 0.75
 _EXAMPLES_TO_HALVE = 30  # for each topic
+_CAUTION = 3  # "no topic" is the answer unless a topic is this many times as likely
 _BATCH = 8192
 
 
@@ -36,15 +39,17 @@ _BATCH = 8192
 class Weights:
     """Fitted by training/meaning.py."""
 
-    wording: float = 5.69
-    seeds: float = 8.07
-    rival_bias: float = -2.84
-    nothing: float = -2.35
-    name_sharpness: float = 1.65
-    doubt: float = 0.35
-    ridge: float = 6.68
-    centre: float = 6.43
-    label_bias: float = -0.01
+    wording: float = 6.42
+    seeds: float = 5.19
+    prevalence: float = 13.92
+    broad_rival_bias: float = 0.59
+    rival_bias: float = -3.02
+    nothing: float = -3.37
+    name_sharpness: float = 1.82
+    doubt: float = 0.25
+    ridge: float = 7.07
+    centre: float = 3.82
+    label_bias: float = -0.23
 
 
 WEIGHTS = Weights()
@@ -70,12 +75,12 @@ class Classifier:
     ) -> pl.DataFrame:
         """`topic` and `confidence` for each vector, whatever the others are.
 
-        With `may_abstain`, a tag likelier to have no topic gets null, and the confidence is in that answer.
+        With `may_abstain`, a tag that may well have no topic gets null, and the confidence is in that answer.
         `multi_label` adds `topics`: the best one, then any that beats "none" and has half its log-odds.
         """
         odds, none = self._log_odds(vectors, posts)
         chances = self._chances(odds, none)
-        answer = (chances if may_abstain else chances[:, :-1]).argmax(axis=1)
+        answer = (chances * np.append(np.ones(len(self.topics)), may_abstain * _CAUTION)).argmax(axis=1)
         names = pl.Series([*self.topics, None], dtype=pl.String)
         confidence = chances[np.arange(len(answer)), answer].round(4)
         frame = pl.DataFrame({"topic": names.gather(answer), "confidence": confidence})
@@ -126,7 +131,10 @@ def from_labels(space: Space, vectors: np.ndarray, labels: Sequence[str]) -> Cla
 
 
 def by_subjects(asked: Subjects, everyday: Subjects, weights: Weights) -> Classifier:
-    odds = np.hstack([_named_odds(asked, weights), _rival_odds(everyday, asked.seeds, weights)])
+    is_rival = _likeness(everyday, asked.seeds) < _SAME_AS_NAME
+    # A broad rival gets a fairer start, or "basketball" would take in every other sport.
+    bias = np.where(np.isin(everyday.names, PAPER_TOPICS), weights.broad_rival_bias, weights.rival_bias)
+    odds = np.hstack([_named_odds(asked, weights), _rival_odds(everyday, is_rival, bias, weights)])
     return Classifier(asked.names, odds, weights.name_sharpness, weights.doubt)
 
 
@@ -144,7 +152,8 @@ def by_examples(examples: Examples, asked: Subjects, everyday: Subjects, weights
     testable = np.bincount(examples.answers)[examples.answers] > 2
     prior = np.array([1 + share * (weights.name_sharpness - 1)])
     (sharpness,) = fit_choice(left_out[testable, :, None], examples.answers[testable], prior, stiffness=2.0)
-    odds = np.hstack([own, _rival_odds(everyday, examples.centres, weights)])
+    is_rival = _likeness(everyday, examples.centres) < _SAME_AS_EXAMPLES
+    odds = np.hstack([own, _rival_odds(everyday, is_rival, weights.rival_bias, weights)])
     return Classifier(examples.topics, odds, max(float(sharpness), 0.01), weights.doubt)
 
 
@@ -158,18 +167,25 @@ def _share_of_names(by_names: np.ndarray, answers: np.ndarray) -> float:
 
 
 def _named_odds(subjects: Subjects, weights: Weights) -> np.ndarray:
-    return weights.wording * subjects.wording + _with_bias(weights.seeds * subjects.seeds, 0)
+    own = weights.wording * subjects.wording[:-1] + weights.seeds * subjects.seeds
+    return _with_bias(own, weights.prevalence * subjects.wording[-1])
 
 
-def _rival_odds(everyday: Subjects, centres: np.ndarray, weights: Weights) -> np.ndarray:
-    """Of each everyday subject that is unlike all the topics' centres, and of being about nothing at all."""
-    is_rival = (unit(centres.T) @ unit(everyday.seeds.T).T).max(axis=0) < _SAME_SUBJECT
-    rivals = _named_odds(everyday, weights)[:, is_rival]
-    rivals[-1] += weights.rival_bias
-    return np.hstack([rivals, _with_bias(np.zeros((len(centres), 1)), weights.nothing)])
+def _rival_odds(
+    everyday: Subjects, is_rival: np.ndarray, bias: float | np.ndarray, weights: Weights
+) -> np.ndarray:
+    """Of some everyday subjects, and of being about nothing at all."""
+    rivals = _named_odds(everyday, weights)
+    rivals[-1] += bias
+    return np.hstack([rivals[:, is_rival], _with_bias(np.zeros((len(rivals) - 1, 1)), weights.nothing)])
 
 
-def _with_bias(columns: np.ndarray, bias: float) -> np.ndarray:
+def _likeness(everyday: Subjects, centres: np.ndarray) -> np.ndarray:
+    """Each everyday subject's cosine with the nearest of the topics' centres."""
+    return (unit(centres.T) @ unit(everyday.seeds.T).T).max(axis=0)
+
+
+def _with_bias(columns: np.ndarray, bias: float | np.ndarray) -> np.ndarray:
     return np.vstack([columns, np.full(columns.shape[1], bias)])
 
 

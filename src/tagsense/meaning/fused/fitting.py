@@ -50,7 +50,8 @@ def _fit(graph: Graph, files: Files, workers: Workers) -> None:
     core = commonest(graph.hashtags, CORE_TAGS)
     bags = terms.bags(core)
     tag_languages = graph.hashtags["lang"].gather(core)
-    weights = word_weights(terms.spelled, main_languages(tag_languages))
+    languages = main_languages(tag_languages)
+    weights = word_weights(terms.spelled, languages)
     static, latent = terms.static_vectors(weights), latent_vectors(bags)
     static_languages = language_axes(bags, static, tag_languages)
     static = without(static, static_languages)
@@ -64,7 +65,7 @@ def _fit(graph: Graph, files: Files, workers: Workers) -> None:
     Lexicon(terms.spelled, weights, latent[: len(weights)], static_languages).write(files / "lexicon")
     files.write_array("core", core)
     files.write_array("core_vectors", files.array("vectors")[core])
-    files.write_array("readout", _readout(encoder, wording))
+    files.write_array("readout", _readout(encoder, wording, languages == ["en"]))
 
 
 def latent_vectors(bags: sparse.csr_array) -> np.ndarray:
@@ -126,11 +127,12 @@ def _write_places(batches: Iterable[Places], tags: int, files: Files) -> None:
     files.write_array("cells", np.concatenate(cells))
 
 
-def _readout(encoder: Encoder, wording: np.ndarray) -> np.ndarray:
+def _readout(encoder: Encoder, wording: np.ndarray, is_english: bool) -> np.ndarray:
     """The linear map from a vector (last row: a bias) back to its wording, exact for a typical tag."""
     offsets = unit(wording) - encoder.wording_mean
     length = np.median(np.linalg.norm(offsets @ encoder.detail_axes, axis=1))
     share = encoder.weights[1] / encoder.weights.sum()
     from_detail = np.linalg.pinv(encoder.detail_axes) * length / np.sqrt(share)
     from_theme = np.zeros((THEME_DIMENSIONS, wording.shape[1]))
-    return np.vstack([from_theme, from_detail, encoder.wording_mean], dtype=np.float32)
+    # In English what all tags share is the corpus's subject; in another language it is mostly the language.
+    return np.vstack([from_theme, from_detail, encoder.wording_mean * is_english], dtype=np.float32)
