@@ -80,7 +80,9 @@ def _tables(
     sources = test["source"].to_list()
     glossary = learn_glossary(train.select("source", "target").rows(), *languages)
     bench.figure(name, "WER / BLEU / BLEU-nohash / hash-P / hash-R / hash-F / kept")
-    row("the bare model", _bare(engine, sources))
+    bare, restorer = _bare(engine, sources), Translator(*languages, glossary=glossary)
+    row("the bare model", bare)
+    row("its tags restored", [str(restorer.restore(*pair)) for pair in zip(sources, bare, strict=True)])
     for strategy, *scores in evaluate(test, languages, engine, glossary).rows():
         target = "hash-F >= 73; BLEUs >= none + 1.5; kept 100" if strategy == "promote" else ""
         bench.figure(f"{name}: {strategy}", _listed(scores, ".1f"), target * name.startswith("dev, en"))

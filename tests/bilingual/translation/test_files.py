@@ -43,8 +43,8 @@ def test_json_lines_always_have_id_and_text(cli, files):
 
 
 def test_one_text(cli):
-    result = cli("translate", "Good night #G7\nThank you 🎉", *LANGUAGES, *MODEL)
-    assert (result.out, result.err) == ("Bonne nuit #G7\nMerci 🎉\n", "#G7 (kept)\n")
+    result = cli("translate", "Good night #G7\nGood night 🎉", *LANGUAGES, *MODEL)
+    assert (result.out, result.err) == ("Bonne nuit #G7\nBonne nuit 🎉\n", "#G7 (kept)\n")
 
 
 def test_one_text_that_is_too_long(cli):

@@ -19,7 +19,7 @@ T5 = "google-t5/t5-small"
 LESSONS = {
     "Water": "Eau",
     "Water.": "Eau.",
-    "Drink more water": "Buvez plus d'eau",
+    "Drink more water!": "Buvez plus d'eau !",
     "Thanks X1!": "Merci X1 !",
 }
 
@@ -113,7 +113,7 @@ def test_a_ready_t5_folder_with_only_sentencepiece(t5, tmp_path):
 
 
 def test_marian_is_converted_once(marian, own_cache, monkeypatch):
-    text, expected = "Drink more #water\nThanks @ana!", "Buvez plus d'#eau\nMerci @ana !"
+    text, expected = "Drink more #water!\nThanks @ana!", "Buvez plus d'#eau !\nMerci @ana !"
     assert Translator("en", "fr", model=marian).translate(text).translation == expected
     monkeypatch.delattr(models, "_convert")
     assert Translator("en", "fr", model=str(marian)).translate(text).translation == expected

@@ -22,6 +22,7 @@ def marks(result):
             "Payez €12 à https://example.org/a et b@example.org",
         ),
         ("  Thanks!\r\n\n- Drink #water\n", "  Merci!\r\n\n- Buvez #eau\n"),
+        ("Thanks Acme™ and ✨#water✨ and US$2 today", "Merci Acme™ et ✨#eau✨ et US$2 aujourd'hui"),
         ("Thanks X1 and @ana and X2", "Merci X1 et @ana et X2"),
         ("Thanks. #water #eau", "Merci. #water #eau"),
         ("Drink water and today drink #water!", "Buvez eau et aujourd'hui buvez #eau!"),

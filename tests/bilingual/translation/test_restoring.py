@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from tagsense.base.errors import TagsenseError
 from tagsense.bilingual.translation.translator import Translator
 
 GLOSSARY = {"StanleyCup": "CoupeStanley", "water": "eau", "health": "Santé", "LPC": "PLC"}
@@ -85,3 +86,8 @@ def test_no_model_library_is_imported():
         "{'torch', 'transformers', 'ctranslate2'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "un #chai set()"
+
+
+def test_too_many_tags_are_refused():
+    with pytest.raises(TagsenseError, match="101 hashtags"):
+        restore("#a " * 101, "b")

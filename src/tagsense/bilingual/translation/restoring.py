@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import regex
 
+from tagsense.base.errors import TagsenseError
 from tagsense.bilingual.spelling import plain
 from tagsense.bilingual.translation.masking import CUT, GUARDED, Held, Masked, mask
 from tagsense.bilingual.translation.results import Translation, finished
@@ -11,6 +12,7 @@ from tagsense.bilingual.translation.tags import Origin, Proposal, Tag, TagTransl
 from tagsense.bilingual.translation.words import Span
 from tagsense.text.hashtags import SIGNS, key
 
+MOST_TAGS = 100
 _STRAY_SIGN = regex.compile(rf"(?r)(?<!\S)[{SIGNS}] ?\Z")
 
 
@@ -36,6 +38,8 @@ class _Restoration:
         self.draft, self.tags = draft, tags
         draft.text = draft.text.replace(CUT, "")
         hashtags = source.hashtags
+        if (most := max(len(hashtags), len(draft.hashtags))) > MOST_TAGS:
+            raise TagsenseError(f"a post has {most:,} hashtags, and at most {MOST_TAGS} can be restored")
         self.inline = {held.text for held in hashtags if held.inline}
         self.places = {held.text: source.text.index(held.symbol) / len(source.text) for held in hashtags}
         self.wanted = [tags.look_up(held.text) or kept(held.text) for held in hashtags]
@@ -68,7 +72,10 @@ class _Restoration:
 
     def _half_tagged(self, tag: Tag) -> bool:
         """A sign reaches only some of the tag's words: `#Coupe Stanley`."""
+        whole = plain(tag.target + tag.source)
         for held in self._free():
+            if plain(held.text[1:]) not in whole:
+                continue
             before, _, after = self.draft.text.partition(held.symbol)
             words = self.tags.target.words_in(held.text)
             text = before + words + after

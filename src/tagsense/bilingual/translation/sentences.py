@@ -70,9 +70,10 @@ class Sentence:
     @cached_property
     def prompt(self) -> str:
         text = self.core
-        for run, name in [*self.placeholders.items(), *((s, self.post[s].words) for s in self.in_words)]:
+        for run, name in self.placeholders.items():
             before, _, after = text.partition(run)
-            text = f"{before}{' ' * before[-1:].isalnum()}{name}{' ' * after[:1].isalnum()}{after}"
+            text = f"{before}{_gap(before[-1:])}{name}{_gap(after[:1])}{after}"
+        text = SYMBOL.sub(lambda match: self.post[match[0]].words, text)
         # An answer that was cut short shows by the stop that it lacks.
         return f"{text}." if len(text) >= 2 * LONG_SENTENCE and text[-1].isalnum() else text
 
@@ -132,6 +133,10 @@ def _is_whole(prompt: str, answer: str) -> bool:
     return fits and not breaks_off and any(map(str.isalnum, answer))
 
 
+def _gap(neighbour: str) -> str:
+    return " " if neighbour.isalnum() or SYMBOL.match(neighbour) else ""
+
+
 def _size(text: str) -> int:
     """A Chinese or Japanese character says about as much as three letters."""
     return 2 * weight(text) - len(text)
@@ -142,6 +147,9 @@ def _place_placeholders(sentence: Sentence, answer: str) -> tuple[str, list[str]
     for run, name in sentence.placeholders.items():
         first, *others = regex.split(rf"(?i)(?<![A-Z\d]){name}(?![A-Z\d])", answer)
         if others:
+            before, _, after = sentence.core.partition(run)  # the prompt has spaces that `Russia™` has not
+            first = first.rstrip(" ") if _gap(before[-1:]) else first
+            others[0] = others[0].lstrip(" ") if _gap(after[:1]) else others[0]
             answer = first + run + others[0] + "".join(other.removeprefix(" ") for other in others[1:])
         else:
             lost.append(run)

@@ -146,7 +146,8 @@ class TagTranslator:
     def _reading(self, words: list[str], answer: Hypothesis) -> Hypothesis | None:
         """The translation of a tag's words, unless the engine has plainly gone astray."""
         asked, given = _less_year(words), words_of(answer.text)
-        if len(given) > 1 and self.target.is_function_word(given[0]) > self.source.is_function_word(asked[0]):
+        small = [self.target.is_function_word(word) for word in given[:2]]
+        if small == [True, False] and not self.source.is_function_word(asked[0]):
             given = given[1:]  # an article: "Love" gives "L'amour"
         before, after = self.source.content_words(asked), self.target.content_words(given)
         sound = (
