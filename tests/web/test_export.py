@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import networkx as nx
 import numpy as np
 import polars as pl
@@ -9,6 +12,7 @@ from hypothesis import strategies as st
 from tagsense.export.markup import gexf, graphml
 from tagsense.export.networks import GRAPHS, Network
 from tagsense.meaning.atlas import atlas
+from tests.corpus import EXAMPLES
 
 READERS = {"gexf": nx.read_gexf, "graphml": nx.read_graphml}
 
@@ -95,6 +99,12 @@ def test_post_rows_join_back_by_id(personal, tmp_path):
     ]
     assert rows["id"][0] == "7100000000000000002"
     assert set(rows["hashtag", "cluster", "name"].rows()) <= set(personal.cluster()[:, :3].rows())
+
+
+def test_the_analysed_posts_are_not_overwritten(cli, example, tmp_path):
+    posts = Path(shutil.copy(EXAMPLES / "posts.csv", tmp_path))
+    assert cli("export", example.path, "-o", posts, "--what", "posts").status == 1
+    assert posts.read_bytes() == (EXAMPLES / "posts.csv").read_bytes()
 
 
 def test_vectors_give_the_scores_of_compare(tiny, tmp_path):

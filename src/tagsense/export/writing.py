@@ -37,6 +37,7 @@ def export(
     """
     path = Path(path).expanduser()
     _check(what, path)
+    _spare_inputs(meaning, path)
     atlas = Atlas(meaning, topics, k)
     if what in TABLES:
         write_table(TABLES[what](atlas, chosen_rows(atlas, top)), path)
@@ -57,6 +58,13 @@ def _check(what: str, path: Path) -> None:
     endings = _TABLE_ENDINGS if what in TABLES else (*_MARKUP, *_TABLE_ENDINGS)
     if path.suffix.lower() not in endings:
         raise TagsenseError(f"cannot export {what} to {path}: end its name in one of {', '.join(endings)}")
+
+
+def _spare_inputs(meaning: Meaning, path: Path) -> None:
+    """`--what posts -o posts.csv` is an easy slip. Stored paths may be relative, so name and size decide."""
+    inputs = {(Path(each["name"]).name, each["bytes"]) for each in meaning.about["inputs"]}
+    if path.is_file() and (path.name, path.stat().st_size) in inputs:
+        raise TagsenseError(f"{path} holds the posts that were analysed: write to another file")
 
 
 def _write_graph(graph: Network, path: Path) -> list[Path]:
