@@ -172,3 +172,12 @@ def test_neighbours_are_not_paired_where_nothing_is_translated():
         source.gather_every(4), target.gather_every(4, offset=2), source_lang="qaa", target_lang="qab"
     )
     assert pairs.height <= 3
+
+
+def test_strangers_are_named_but_twins_that_share_only_some_weeks_are_not(caplog):
+    source, target = invented_feeds(2400, delay=0, jitter=60)
+    languages = {"source_lang": "qaa", "target_lang": "qab"}
+    assert align(source.head(1230), target.tail(1230), **languages).height > 60 / 2
+    assert "twin feeds" not in caplog.text
+    align(source.gather_every(4), target.gather_every(4, offset=2), **languages)
+    assert "do not look like twin feeds" in caplog.text

@@ -113,3 +113,19 @@ entries = st.builds(
 @given(st.lists(entries, min_size=1, max_size=5, unique_by=lambda entry: entry.source.casefold()))
 def test_a_sheet_reads_back_as_it_was_written(listed):
     assert set(Glossary.read(Glossary(listed).to_frame())) == set(listed)
+
+
+@pytest.mark.parametrize(
+    ("cell", "tag"),
+    [("N/A", None), ("#N/A", None), ("TBD", None), ("terre (f.)", "terre"), ("feu / incendie", "feu")],
+)
+def test_a_translators_remark_does_not_become_a_tag(cell, tag):
+    assert Glossary.read(pl.DataFrame({"en": ["term"], "fr": [cell]}), "en", "fr").get("term") == tag
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "cause"), [("French", "#NAME?", "error #NAME"), ("Spanish", "#agua", "cannot tell")]
+)
+def test_a_formula_error_or_a_third_language_is_refused(heading, cell, cause):
+    with pytest.raises(TagsenseError, match=cause):
+        Glossary.read(pl.DataFrame({"English": ["#water"], heading: [cell]}), "en", "fr")

@@ -171,7 +171,7 @@ def test_no_file_is_written_over_unless_it_is_this_glossary(tmp_path, pairs):
     ("given", "cause"),
     [
         ([PAIRS[-1]], "has a hashtag"),
-        ([], "has a hashtag"),
+        ([], "no pair"),
         ([("Go! " + "#a " * 101, "Allez! #b")], "limit of 100"),
     ],
 )
@@ -207,3 +207,41 @@ def test_a_sheet_may_come_back_in_another_encoding_than_the_pairs(cli, tmp_path,
     assert cli("glossary", pairs, *EN_FR, "-o", sheet, "--sheet-encoding", "cp1252").status == 0
     assert Glossary.read(sheet).entry("health").alternatives == (("Santé", 2),)
     assert Glossary.read(sheet).get("health") == "BienÊtre"
+
+
+def test_a_new_edition_of_a_term_list_wins_unless_the_sheet_was_edited(tmp_path, pairs):
+    terms, sheet = tmp_path / "terms.csv", tmp_path / "glossary.csv"
+    terms.write_text("en,fr\nwater,Eau\nfire,Feu\nair,Air\nhealth,?\n", encoding="utf-8")
+    learn_glossary([pairs, terms], "en", "fr", sheet)
+    sheet.write_bytes(sheet.read_bytes().replace(b"fire,Feu", b"fire,Incendie"))
+    terms.write_text("en,fr\nwater,EauPotable\nfire,Flamme\n", encoding="utf-8")
+    for given in ([pairs, terms], [pairs, terms], pairs):
+        glossary = learn_glossary(given, "en", "fr", sheet)
+        found = list(map(glossary.get, ["water", "fire", "air", "health"]))
+        assert found == ["EauPotable", "Incendie", "Air", "Santé"]
+
+
+def test_a_sheet_encoding_that_stays_in_the_command_garbles_nothing(tmp_path, pairs):
+    sheet = tmp_path / "glossary.csv"
+    sheet.write_text("source;target\nHealth;Bien-être\n", encoding="cp1252")
+    for _ in range(2):
+        assert learn_glossary(pairs, "en", "fr", sheet, sheet_encoding="cp1252").get("health") == "BienÊtre"
+
+
+def test_notes_keep_their_heading_and_need_no_tag(tmp_path, pairs):
+    sheet = tmp_path / "glossary.csv"
+    sheet.write_text("source,target,QA Notes\njob(s),emploi(s),ok\n,,ask Ana\n", encoding="utf-8")
+    for _ in range(2):
+        learn_glossary(pairs, "en", "fr", sheet)
+        noted = pl.read_csv(sheet).drop_nulls("QA Notes").select("source", "QA Notes")
+        assert noted.rows() == [("job", "ok"), (None, "ask Ana")]
+
+
+def test_of_a_languages_columns_the_one_with_tags_is_read():
+    row = {
+        "EN post": "Drink water today.",
+        "FR post": "Buvez de l’eau.",
+        "EN tags": "#water",
+        "FR tags": "#eau",
+    }
+    assert learn_glossary(pl.DataFrame([row]), "en", "fr").get("water") == "eau"

@@ -6,7 +6,8 @@ from tagsense.posts.folding import Folder
 
 
 def frame(rows):
-    return pl.DataFrame(rows, dict.fromkeys(["id", "text", "repost_of"], pl.String), orient="row")
+    posts = pl.DataFrame(rows, dict.fromkeys(["id", "text", "repost_of"], pl.String), orient="row")
+    return posts.with_columns(author=pl.lit(None, pl.String))
 
 
 def test_repeats_and_reposts_count_once():
@@ -23,7 +24,7 @@ def test_repeats_and_reposts_count_once():
         ("8", "d", None),  # the original, after its repost
     ]
     folder = Folder()
-    assert folder.fold(frame(rows)).rows() == [rows[at] for at in (0, 2, 3, 6, 8)]
+    assert folder.fold(frame(rows)).drop("author").rows() == [rows[at] for at in (0, 2, 3, 6, 8)]
     assert (folder.repeats, folder.reposts) == (1, 4)
 
 
@@ -39,6 +40,24 @@ def test_batches_and_restarts_match_a_plain_loop(drawn, size):
     for number, batch in enumerate(frame(rows).iter_slices(size)):
         if number % 3 == 2:
             repeats, folder = repeats + folder.repeats, Folder(folder.seen)
-        kept += folder.fold(batch).rows()
+        kept += folder.fold(batch).drop("author").rows()
     assert kept == list(firsts.values())
     assert repeats + folder.repeats == len(rows) - len(set(rows))
+
+
+@settings(max_examples=60)
+@given(st.lists(st.tuples(st.booleans(), st.sampled_from("xy"), st.sampled_from("ab"))), st.integers(1, 7))
+def test_a_repost_without_an_id_folds_with_one_post_of_the_author_it_names(drawn, size):
+    rows = [
+        (str(id), f"RT @{name}: {text}" if repost else text, None, "z" if repost else f"@{name.upper()}")
+        for id, (repost, name, text) in enumerate(drawn)
+    ]
+    expected = []
+    for id, (repost, *said) in enumerate(drawn):
+        earlier = {was_repost for was_repost, *before in drawn[:id] if before == said}
+        if not earlier or (not repost and False in earlier):
+            expected.append(str(id))
+
+    posts = pl.DataFrame(rows, dict.fromkeys(["id", "text", "repost_of", "author"], pl.String), orient="row")
+    folder = Folder()
+    assert [id for batch in posts.iter_slices(size) for id in folder.fold(batch)["id"]] == expected

@@ -14,7 +14,7 @@ import xlsxwriter
 from tagsense.base.errors import TagsenseError
 from tagsense.posts.reading import PostReader, read_posts
 from tagsense.tables import unpacking
-from tagsense.tables.skipped import UNREADABLE
+from tagsense.tables.skipped import CUT_SHORT, UNREADABLE
 
 NOON = datetime(2027, 1, 13, 12, tzinfo=UTC)
 ROWS = [("1506753936694583299", NOON, "zoë", 'a, "b" #c'), ("2", None, None, "d\ne")]
@@ -132,7 +132,7 @@ def test_words_for_nothing_are_null(read):
 @pytest.mark.parametrize(
     ("name", "content", "line"),
     [
-        ("a.jsonl", '{"text": "a"}\n\n{"text": \n{"text": "b"}\n{"te', 3),
+        ("a.jsonl", '{"text": "a"}\n\n{"text": \n{"text": "b"}\n{"te\n', 3),
         ("a.json", '[\n{"text": "a"},\n\n{"text": },\n{"text": "b"}, 5]', 4),
         ("a.csv", 'title\nid,text\n1,"a"\n2,x,y\n3,b\nstray\n', 4),
     ],
@@ -184,3 +184,36 @@ def test_options_settle_what_is_unclear(read):
 def test_own_columns_keep_rows_without_text(save):
     reader = PostReader(save("a.jsonl", [{"Post": "a", "Week": 1}, {"Notes": ["free"]}]), own_columns=True)
     assert next(iter(reader))["row"].struct.unnest().rows() == [("a", "1", None), (None, None, '["free"]')]
+
+
+@pytest.mark.parametrize(
+    ("name", "whole"),
+    [("a.jsonl", '{"text": "a"}\n\n{"text": "go #climate"}'), ("a.csv", "id,text,n\n1,a,5\n2,go #climate,6")],
+)
+def test_a_file_that_ends_inside_a_row_is_named_as_cut(save, caplog, name, whole):
+    assert read_posts(save(name, whole)).height == 2
+    assert not caplog.messages
+    path = save(name, whole[:-5])
+    assert read_posts(path)["text"][0] == "a"
+    assert f"{CUT_SHORT}: 1 (the first: {path}, line 3)" in caplog.messages
+
+
+def test_a_byte_order_mark_outranks_the_named_encoding(read):
+    assert read("a.csv", "text\nété".encode("utf-8-sig"), encoding="cp1252") == ["été"]
+
+
+def test_a_post_that_starts_like_a_header_is_a_post(read):
+    lines = ["Date, time and place: #fair", "hello, #world", "Tweet, tweet"]
+    assert read("a.txt", "\n".join(lines[:2])) == lines[:2]
+    assert read("a.txt", "\n".join(lines[1:])) == lines[1:]
+
+
+def test_the_stump_of_a_tag_in_a_cut_repost_is_no_tag():
+    texts = [
+        "RT @a: #go #clim…",
+        "at the lake #sunset…",
+        "RT @a: #go …",
+        "RT @a: #go http://t.co/a…",
+        "RT @a: ……",
+    ]
+    assert read_posts(texts)["hashtags"].to_list() == [["go"], ["sunset"], ["go"], ["go"], []]

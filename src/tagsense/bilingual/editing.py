@@ -7,9 +7,9 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import remark
-from tagsense.bilingual.glossary import COLUMNS, Glossary, sheet_entries
+from tagsense.bilingual.glossary import COLUMNS, Glossary, sheet_entries, sheet_entry
 from tagsense.bilingual.sheets import read_sides
-from tagsense.bilingual.spelling import as_tag
+from tagsense.tables.reading import read_grid
 from tagsense.tables.writing import whole_file, write_table
 from tagsense.text.hashtags import key
 
@@ -33,11 +33,17 @@ def update_sheet(learned: Glossary, path: Path, encoding: str | None = None) -> 
         seen = {key(entry.source) for entry in learned}
         entries = [entry for entry in learned.listed if entry.edited or key(entry.source) not in deleted]
         entries += [entry for entry in earlier if not entry.edited and key(entry.source) not in seen]
-        edits = [entry for entry in earlier if entry.edited]
-        glossary, notes = Glossary(entries, learned.languages).under(edits), _notes(sheet)
+        terms = {key(entry.source) for entry in learned if entry.from_list}
+        edits = [it for it in earlier if it.edited and not (it.from_list and key(it.source) in terms)]
+        glossary, notes = Glossary(entries, learned.languages).under(edits), _notes(sheet, path)
+        headings = {name.lower(): name for name in read_grid(path, encoding=encoding)[0] if name}
         remark(f"{path}: kept {len(edits):,} edited rows and {len(deleted):,} deletions")
     rows = glossary.to_frame()
-    _write(rows if notes is None else rows.join(notes, on="source", how="left", maintain_order="left"), path)
+    if notes is None:
+        _write(rows, path)
+    else:
+        noted = rows.join(notes, on="source", how="full", coalesce=True, maintain_order="left_right")
+        _write(noted.rename(lambda name: name if name in COLUMNS else headings.get(name, name)), path)
     with whole_file(record) as draft:
         draft.write_text("\n".join(sorted(offered.union(rows["source"]))), encoding="utf-8")
     return glossary
@@ -58,14 +64,15 @@ def _read_earlier(path: Path, learned: Glossary, encoding: str | None) -> pl.Dat
     return sheet
 
 
-def _notes(sheet: pl.DataFrame) -> pl.DataFrame | None:
-    """The team's own columns, by source key."""
+def _notes(sheet: pl.DataFrame, path: Path) -> pl.DataFrame | None:
+    """The team's own columns, by source key. Notes that stand beside no tag have a null one."""
     own = [name for name in sheet.columns if name not in COLUMNS]
     if not own:
         return None
-    sources = pl.Series([key(as_tag(cell or "")) for cell in sheet["source"]], dtype=pl.String)
+    keys = [row["source"] and key(sheet_entry(row, str(path)).source) for row in sheet.iter_rows(named=True)]
     cells = pl.col(own).drop_nulls().unique(maintain_order=True).str.join("; ").replace("", None)
-    return sheet.select(*own, source=sources).group_by("source").agg(cells)
+    notes = sheet.select(*own, source=pl.Series(keys, dtype=pl.String)).group_by("source").agg(cells)
+    return notes.filter(pl.any_horizontal(pl.col(own).is_not_null()))
 
 
 def _write(rows: pl.DataFrame, path: Path) -> None:

@@ -18,6 +18,10 @@ LONGEST_TERM = 12  # words; a longer cell is a post
 _DIGITS = re.compile(r"\d+")
 # What a spreadsheet makes of a tag like `May10`.
 _DATE = re.compile(r"\d+[-/.]\w+([-/.]\d+)?( [\d:]+)?|\w{3,4}\.?-\d\d")
+_FORMULA_ERROR = re.compile(r"#(NAME|NOM)\?|#(REF|VALUE|VALEUR|NUM|NULL|DIV/0)!")
+_NOTHING = re.compile(r"(?i)#?n/a|n\.a\.?|s/o|s\.o\.?|tbd")
+_REMARK = re.compile(r"(?<=.)\([^()]*\)")
+_CHOICES = re.compile(r" / |[;|]")
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class Entry:
     """Its other counterparts, with their counts."""
     edited: bool = True
     """Whether a person, and not the counts, chose `target`."""
+    from_list: bool = False
+    """Whether they chose it in a term list, whose next edition may change it."""
 
 
 class Glossary:
@@ -124,7 +130,15 @@ class Glossary:
             others = tuple((tag, n) for tag, n in choices if tag and n and key(tag) != key(edit.target or ""))
             count = sum(n for _, n in choices) - sum(n for _, n in others)
             chosen[key(edit.source), edit.target] = Entry(
-                edit.source, edit.target, count, 1.0, counted.posts, counted.dropped, others
+                edit.source,
+                edit.target,
+                count,
+                1.0,
+                counted.posts,
+                counted.dropped,
+                others,
+                True,
+                edit.from_list,
             )
         sources = {source for source, _ in chosen}
         rest = [entry for entry in self.listed if key(entry.source) not in sources]
@@ -185,7 +199,7 @@ def _row(entry: Entry, languages: tuple[str, str] | None) -> tuple[Any, ...]:
         entry.posts,
         entry.dropped,
         " ".join(f"#{other} ({count})" for other, count in entry.alternatives) or None,
-        "yes" if entry.edited else None,
+        "list" if entry.from_list else "yes" if entry.edited else None,
         f"#{entry.source} > #{entry.target}" if entry.target else f"#{entry.source} >",
         ">".join(languages) if languages else None,
     )
@@ -225,6 +239,7 @@ def sheet_entry(row: dict[str, str | None], name: str) -> Entry:
         dropped=int(_number(row.get("dropped"))),
         alternatives=tuple((other, int(count)) for other, count in alternatives),
         edited=edited,
+        from_list=row.get("edited") == "list" and target == was_target,
     )
 
 
@@ -232,12 +247,19 @@ def _tag_in(cell: str | None, written: str, name: str) -> str:
     cell = (cell or "").strip()
     if written and _DATE.fullmatch(cell):
         return written
+    if _FORMULA_ERROR.fullmatch(cell):
+        raise TagsenseError(f"{name}: a cell holds the spreadsheet's error {cell}: type its hashtag again")
+    if _NOTHING.fullmatch(cell):
+        return ""
     if len(cell.split()) > LONGEST_TERM or cell.count("#") > 1 or "#" in cell[1:]:
         raise TagsenseError(
             f"{name}: {cell[:50]!r} is not one hashtag or term; "
             "if the sheet holds posts, learn a glossary from it with `tagsense glossary`"
         )
-    return as_tag(cell)
+    first, *others = _CHOICES.split(_REMARK.sub("", cell))
+    if any(others):
+        warn(f"{name}: of {cell!r}, the first is used")
+    return as_tag(first)
 
 
 def _number(cell: str | None) -> float:

@@ -1,6 +1,7 @@
 """Learn a hashtag glossary from posts and their translations."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -57,14 +58,17 @@ def learn(
 ) -> tuple[Glossary, Counterparts]:
     languages = language_pair(source_lang, target_lang)
     rows = read_pairs(pairs, *languages, encoding=encoding)
+    if rows.is_empty():
+        raise TagsenseError("there is no pair of posts to learn from")
     inputs = {Path(file).resolve() for file in rows["file"].unique()}
     if output is not None and Path(output).resolve() in inputs:
         raise TagsenseError(f"{output} is an input of this command: write the glossary to another file")
     is_term = _is_term_list().over("file")
     terms = [
-        entry
+        replace(entry, from_list=True)
         for (file,), sheet in rows.filter(is_term).group_by("file", maintain_order=True)
         for entry in sheet_entries(sheet, file)
+        if entry.target
     ]
     found = Counterparts.of(rows.filter(~is_term), *languages)
     learned = Glossary(_entries(found.uses), languages).under(terms)

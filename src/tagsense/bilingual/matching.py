@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from tagsense.base.compiled import lean_kernel
+from tagsense.base.progress import warn
 from tagsense.bilingual import evidence
 from tagsense.bilingual.lexicon import Bags
 from tagsense.bilingual.timeline import Matches, candidates
@@ -12,6 +13,8 @@ _ROUNDS = 2
 _SURE = 0.9
 _CAUTION = 3.5
 _LEAST_PRIOR = -5.0
+_TWIN_SHARE = 0.1  # of the posts; strangers who comment on the same news reach a third of that
+_STRANGERS_PRIOR = -16.0
 _SMALL_FEED = 20  # posts; so few say little about how much is translated
 
 
@@ -20,24 +23,28 @@ def align_by_content(source: np.ndarray, target: np.ndarray, bags: Bags) -> Matc
     delay = evidence.usual_delay(bags, source, target)
     rows, columns = candidates(source + delay, target)
     found = Matches(rows[:0], columns[:0], np.empty(0))
-    prior = 0.0
+    share, posts = 1.0, _posts_in_common_time(source + delay, target)
     for _ in range(_ROUNDS):
         known = found.take(found.score > _SURE)
         odds = (
-            prior
-            + evidence.from_time(source, target, rows, columns, known, delay)
+            evidence.from_time(source, target, rows, columns, known, delay)
             + evidence.from_length(bags, rows, columns, known)
             + evidence.from_words(bags, rows, columns, known)
         )
-        found = _match(Matches(rows, columns, odds).take(odds > 0), len(source), len(target))
-        prior = _prior(found, len(source), len(target))
-    return found
+        # The fewer posts have a translation, the more evidence a pair needs.
+        prior = max(_CAUTION * float(np.log(share)), _LEAST_PRIOR)
+        found = _match(Matches(rows, columns, odds + prior), len(source), len(target))
+        share = min(float(np.sum(found.score > _SURE) + _SMALL_FEED) / (posts + _SMALL_FEED), 1.0)
+    if share >= _TWIN_SHARE:
+        return found
+    warn("these do not look like twin feeds: only the likeliest pairs are listed, and they need checking")
+    return _match(Matches(rows, columns, odds + _STRANGERS_PRIOR), len(source), len(target))
 
 
-def _prior(found: Matches, sources: int, targets: int) -> float:
-    """The fewer posts have a translation, the more evidence a pair needs."""
-    share = (np.sum(found.score > _SURE) + _SMALL_FEED) / (min(sources, targets) + _SMALL_FEED)
-    return max(_CAUTION * float(np.log(share)), _LEAST_PRIOR)
+def _posts_in_common_time(source: np.ndarray, target: np.ndarray) -> int:
+    """How many posts could have a partner: one export often reaches further back than the other."""
+    start, end = max(source[0], target[0]), min(source[-1], target[-1])
+    return min(int(np.sum((times >= start) & (times <= end))) for times in (source, target))
 
 
 def best_first(pairs: Matches) -> np.ndarray:
@@ -51,6 +58,7 @@ def best_first(pairs: Matches) -> np.ndarray:
 
 def _match(pairs: Matches, sources: int, targets: int) -> Matches:
     """The best pairs, each with its probability against staying single and against its rivals."""
+    pairs = pairs.take(pairs.score > 0)
     chosen = best_first(pairs)
     found, rivals = pairs.take(chosen), pairs.take(~chosen)
     source_holds, target_holds = np.zeros(sources), np.zeros(targets)

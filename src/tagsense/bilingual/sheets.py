@@ -69,7 +69,7 @@ def read_sides(
             columns = {f"column {number + 1}": pl.String for number in range(len(grid[0]))}
             table = pl.DataFrame(grid, columns, orient="row")
         found = _by_cells(table, codes)
-    if not found:
+    if not found or any(_is_other_language(heading, codes) for heading in found):
         raise TagsenseError(
             f"cannot tell which columns of {sheet_name(sheet)} to read ({', '.join(table.columns)}): "
             f"head two of them {' and '.join(codes or ('source', 'target'))}"
@@ -87,17 +87,25 @@ def _is_heading(cell: str) -> bool:
     return "#" not in cell and bool(_words(cell)) and _words(cell) <= known
 
 
+def _is_other_language(heading: str, codes: list[str]) -> bool:
+    wanted = {code.partition("-")[0] for code in codes}
+    others = (f"{code} {names}" for code, names in _LANGUAGE_NAMES.items() if code not in wanted)
+    return bool(codes) and plain(heading) in " ".join(others).split()
+
+
 def _headed(table: pl.DataFrame, names: list[set[str]]) -> list[str]:
     """One column for each set of names, or none. Of `source_id` and `source`, the barer one."""
+
+    def merit(name: str) -> tuple[bool, bool, float]:
+        return len(_words(name)) == 1, table[name].str.contains("#").any(), table[name].str.len_chars().sum()
+
     found = []
     for accepted in names:
         headed = [name for name in table.columns if _words(name) & accepted and len(_words(name)) <= 3]
         headed = [name for name in headed if "#" not in name[:1] and not _words(name) & {"id", "url"}]
         if not headed:
             return []
-        found.append(
-            max(headed, key=lambda name: (len(_words(name)) == 1, table[name].str.len_chars().sum()))
-        )
+        found.append(max(headed, key=merit))
     return found if len(set(found)) == 2 else []
 
 

@@ -1,11 +1,13 @@
 """Count a post once, however often it was collected or reposted."""
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
 from tagsense.text.hashing import FNV_PRIME, GOLDEN, hash_strings
 
-_REPOST_LEAD = r"^RT @([A-Za-z0-9_]{1,30}): "
+REPOST_LEAD = r"^RT @([A-Za-z0-9_]{1,30}): "
 _REPOSTED = np.uint64(0x5EED5EED5EED5EED)
 
 
@@ -26,16 +28,30 @@ class Folder:
         return np.sort(np.concatenate([np.empty(0, np.uint64), *self._runs]), kind="stable")
 
     def fold(self, posts: pl.DataFrame) -> pl.DataFrame:
-        own, original, is_repost = _fingerprints(posts)
-        fresh = _is_first(own) & ~self._has(own)
+        keys = _Keys.of(posts)
+        fresh = self._is_new(keys.own)
         self.repeats += int((~fresh).sum())
         # An original that was not collected itself is remembered under a mark, when it is reposted.
         kept = fresh.copy()
-        kept[fresh] = _is_first(original[fresh]) & ~self._has(original[fresh] ^ _REPOSTED)
-        kept[is_repost] &= ~self._has(original[is_repost])
+        kept[fresh] = _is_first(keys.original[fresh]) & ~self._has(keys.original[fresh] ^ _REPOSTED)
+        kept[keys.is_repost] &= ~self._has(keys.original[keys.is_repost])
+        marks = keys.original[kept & keys.is_repost] ^ _REPOSTED
+        signed = np.flatnonzero(fresh & keys.is_signed)
+        kept[signed] &= ~self._meet_by_author(keys.signature[signed], keys.is_repost[signed])
         self.reposts += int((fresh & ~kept).sum())
-        self._add(np.concatenate([own[fresh], original[kept & is_repost] ^ _REPOSTED]))
+        self._add(np.concatenate([keys.own[fresh], marks]))
         return posts if kept.all() else posts.filter(kept)
+
+    def _meet_by_author(self, signatures: np.ndarray, is_repost: np.ndarray) -> np.ndarray:
+        """Mark the later of a post and its `RT @name:`. What an author says again is a post of its own."""
+        marked = np.where(is_repost, signatures ^ _REPOSTED, signatures)
+        new = self._is_new(marked)
+        later = new & (~_is_first(signatures) | self._has(marked ^ _REPOSTED))
+        self._add(signatures[new & ~is_repost])
+        return later
+
+    def _is_new(self, keys: np.ndarray) -> np.ndarray:
+        return _is_first(keys) & ~self._has(keys)
 
     def _has(self, keys: np.ndarray) -> np.ndarray:
         order = np.argsort(keys)
@@ -51,28 +67,33 @@ class Folder:
             self._runs.append(np.sort(keys))
 
 
-def _fingerprints(posts: pl.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each post's own fingerprint, that of its original (itself, unless it is a repost), and which are."""
-    own = _fingerprint(posts["id"], posts["text"])
-    is_repost = (posts["repost_of"].is_not_null() | posts["text"].str.contains(_REPOST_LEAD)).to_numpy()
-    # Where the export does not name the original, its author stands for it.
-    reposts = (
-        posts.select("repost_of", "text")
-        .filter(is_repost)
-        .select(
-            id=pl.coalesce(
-                "repost_of", "@" + pl.col("text").str.head(40).str.extract(_REPOST_LEAD).str.to_lowercase()
-            ),
-            text=pl.col("text").str.replace(_REPOST_LEAD, ""),
-        )
-    )
-    original = own.copy()
-    original[is_repost] = _fingerprint(reposts["id"], reposts["text"])
-    return own, original, is_repost
+class _Keys(NamedTuple):
+    """Fingerprints of a text with an id or, in a `signature`, with the name of whoever first wrote it."""
+
+    own: np.ndarray
+    original: np.ndarray  # its own, unless it is a repost
+    signature: np.ndarray
+    is_repost: np.ndarray
+    is_signed: np.ndarray
+
+    @classmethod
+    def of(cls, posts: pl.DataFrame) -> "_Keys":
+        texts, named = posts["text"], posts["repost_of"].is_not_null()
+        quoted = texts.str.extract(REPOST_LEAD)
+        is_repost = (named | quoted.is_not_null()).to_numpy()
+        writer = quoted.fill_null(posts["author"].str.strip_prefix("@"))
+        words = hash_strings(texts)
+        own = _fingerprint(posts["id"], words)
+        words[is_repost] = hash_strings(texts.filter(is_repost).str.replace(REPOST_LEAD, ""))
+        signature = _fingerprint("@" + writer.str.to_lowercase(), words)
+        # Where the export does not name the original, its author stands for it.
+        original = np.where(is_repost, signature, own)
+        original[named.to_numpy()] = _fingerprint(posts["repost_of"].filter(named), words[named.to_numpy()])
+        return cls(own, original, signature, is_repost, (writer.is_not_null() & ~named).to_numpy())
 
 
-def _fingerprint(ids: pl.Series, texts: pl.Series) -> np.ndarray:
-    return (hash_strings(ids) * GOLDEN + FNV_PRIME) ^ hash_strings(texts)
+def _fingerprint(names: pl.Series, texts: np.ndarray) -> np.ndarray:
+    return (hash_strings(names) * GOLDEN + FNV_PRIME) ^ texts
 
 
 def _is_first(keys: np.ndarray) -> np.ndarray:

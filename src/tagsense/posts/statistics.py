@@ -16,6 +16,7 @@ from tagsense.base.workers import Workers
 from tagsense.posts.folding import Folder
 from tagsense.posts.options import ReadOptions
 from tagsense.posts.reading import PostReader
+from tagsense.posts.tags import whole_hashtags
 from tagsense.tables.reading import read_lines
 from tagsense.text.frequencies import listed_language, zipf
 from tagsense.text.hashtags import fold, fold_all
@@ -23,7 +24,7 @@ from tagsense.text.language import detect_languages
 from tagsense.text.layout import Region, regions
 from tagsense.text.segmentation.segmenter import Segmenter
 from tagsense.text.segmentation.vocabulary import Vocabulary
-from tagsense.text.tokens import Kind, tokenize
+from tagsense.text.tokens import tokenize
 
 _RARE_LANGUAGE = 0.02  # below this share of the posts, a language is not given its own vocabulary
 
@@ -97,7 +98,7 @@ def _count(posts: pl.DataFrame, lang: str | None) -> tuple[pl.DataFrame, pl.Data
         if lang
         else posts["lang"].fill_null(detect_languages(tokens))
     )
-    at = np.flatnonzero(tokens.kind == Kind.HASHTAG)
+    at = whole_hashtags(posts["text"], tokens)
     post, lengths = tokens.post[at], np.diff(tokens.offsets)
     padded = np.append(region, Region.INLINE)
     shapes = pl.DataFrame(

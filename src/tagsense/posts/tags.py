@@ -3,13 +3,23 @@
 import numpy as np
 import polars as pl
 
+from tagsense.posts.folding import REPOST_LEAD
 from tagsense.text.hashtags import SIGNS, fold_all
 from tagsense.text.tokens import Kind, Tokens, tokenize
 
 
+def whole_hashtags(texts: pl.Series, tokens: Tokens) -> np.ndarray:
+    """Which tokens are hashtags, less the stump that X leaves where it cuts a repost: `RT @a: go #clim…`."""
+    whole = tokens.kind == Kind.HASHTAG
+    reposts = texts.str.contains(REPOST_LEAD).arg_true()
+    ellipses = tokens.offsets[reposts.filter(texts.gather(reposts).str.contains(r"\S…$")).to_numpy() + 1] - 1
+    whole[ellipses[tokens.kind[ellipses] == Kind.PUNCTUATION] - 1] = False  # a link may take the dots
+    return np.flatnonzero(whole)
+
+
 def post_hashtags(posts: pl.DataFrame, tokens: Tokens) -> pl.DataFrame:
     """The `post` (its row), `hashtag` (the key) and first `spelling` of each distinct tag of each post."""
-    at = np.flatnonzero(tokens.kind == Kind.HASHTAG)
+    at = whole_hashtags(posts["text"], tokens)
     forms, form = np.unique(tokens.form[at], return_inverse=True)
     spellings = tokens.forms.gather(forms).str.slice(1)
     rows = np.searchsorted(tokens.offsets, at, side="right") - 1

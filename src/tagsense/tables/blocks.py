@@ -68,11 +68,18 @@ def wrong_encoding(place: str, encoding: str) -> TagsenseError:
     )
 
 
+def peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    """The first chunk, and all of them."""
+    head = next(chunks, b"")
+    return head, chain([head], chunks)
+
+
 def utf8_chunks(chunks: Iterable[bytes], name: str, encoding: str | None) -> Iterator[bytes]:
     """Text as UTF-8 without a byte-order mark. What is UTF-8 already is checked by `Block`."""
-    if encoding and _codec(encoding) not in ("utf-8", "utf-8-sig"):
+    head, chunks = peek(iter(chunks))
+    # The mark outranks `encoding`, which may have been given for another file, or an earlier save of this.
+    if encoding and _codec(encoding) not in ("utf-8", "utf-8-sig") and not head.startswith(codecs.BOM_UTF8):
         chunks = (text.encode() for text in codecs.iterdecode(chunks, encoding))
-    chunks = iter(chunks)
     try:
         first = next(chunks, b"").removeprefix(codecs.BOM_UTF8)
         if first.count(b"\0", 0, 400) > min(len(first), 400) // 20:

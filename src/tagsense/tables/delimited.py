@@ -24,7 +24,7 @@ from tagsense.tables.headers import (
     known_cells,
     sheet_batch,
 )
-from tagsense.tables.skipped import UNREADABLE, Skipped
+from tagsense.tables.skipped import CUT_SHORT, UNREADABLE, Skipped
 
 _SEPARATORS = ",\t;|"
 _HEAD_BYTES = 1 << 20
@@ -152,6 +152,8 @@ class _Parser:
                 elif filled_cells(row):
                     self.skipped.add(UNREADABLE, 1, partial(block.place, line))
                 line += size
+                if line - block.line == len(lines) and self._is_cut(row, lines[-1]):
+                    self.skipped.add(CUT_SHORT, 1, partial(block.place, line - size))
             cells = pl.DataFrame(rows, schema=self.schema, orient="row")
             yield self.batch(cells.select(pl.all().replace("", None)), block.name, numbers.__getitem__)
         return line - block.line
@@ -182,6 +184,9 @@ class _Parser:
         separator = re.escape(self.layout.separator)
         cell = rf'(?:^|{separator})(?:"((?:[^"]|"")*+)" *(?={separator}|$)|([^{separator}]*))'
         return [bare or quoted.replace('""', '"') for quoted, bare in re.findall(cell, line)]
+
+    def _is_cut(self, row: list[str], line: str) -> bool:
+        return not line.endswith("\n") and filled_cells(row) > 0 and len(row) < len(self.names)
 
     def _fitted(self, row: list[str]) -> list[str] | None:
         """A row as wide as the header, unless it lacks the known cells or has more than fit."""

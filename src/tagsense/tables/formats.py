@@ -11,10 +11,10 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.tables.batches import Batch, distinct_names
-from tagsense.tables.blocks import Block, line_blocks, utf8_chunks
+from tagsense.tables.blocks import Block, line_blocks, peek, utf8_chunks
 from tagsense.tables.delimited import delimited_batches, find_layout
 from tagsense.tables.documents import document_records
-from tagsense.tables.records import JsonBatch
+from tagsense.tables.records import JsonBatch, json_lines
 from tagsense.tables.skipped import Skipped
 from tagsense.tables.sources import DELIMITED_SUFFIXES, JSON_SUFFIXES, ZIP_MARK, Source
 from tagsense.tables.unpacking import allowance, check_unpacked
@@ -40,7 +40,7 @@ def file_batches(
 
     Unless it must be a `table`, text without a header gives its lines, in a column `text`.
     """
-    head, chunks = _peek(source.chunks())
+    head, chunks = peek(source.chunks())
     if head.startswith(b"PAR1"):
         yield from _parquet_batches(source)
     elif head.startswith((ZIP_MARK, _OLD_EXCEL_MARK)):
@@ -68,28 +68,24 @@ def is_frame(value: object) -> bool:
     return isinstance(value, pl.DataFrame | pl.LazyFrame) or hasattr(value, "itertuples")
 
 
-def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
-    head = next(chunks, b"")
-    return head, chain([head], chunks)
-
-
 def _text_batches(
     source: Source, chunks: Iterator[bytes], known: Collection[str], skipped: Skipped, table: bool
 ) -> Iterator[Batch]:
-    head, chunks = _peek(chunks)
+    head, chunks = peek(chunks)
     name, start = source.name, head[: 1 << 16]
     if len(head) == len(start) and not start.strip():
         return
     if _MARKUP_START.match(start):
         raise TagsenseError(f"{name} is a web page or a document, and not a table or plain text")
     if source.suffix in JSON_SUFFIXES or _JSON_START.match(start) or _SCRIPT.match(start):
-        for records in _json_records(head, chunks, name):
+        for records in _json_records(head, chunks, name, skipped):
             if records.height:
                 yield JsonBatch(records, name, skipped).by_rows(known)
         return
     layout = find_layout(head, known)
     # Without a telling name, only a plausible header sets a table apart from lines of text.
-    headed = layout.known > (len(layout.header) == 1 and source.suffix == ".txt")
+    like_a_post = re.search(rb"#[^\s\d,;|]", b"".join(start.splitlines()[: layout.lines]))
+    headed = layout.known > bool(like_a_post or (len(layout.header) == 1 and source.suffix == ".txt"))
     plausible = layout.regular if layout.lines == 1 else layout.regular and len(layout.header) > 1
     blocks = line_blocks(chunks, name)
     if table or source.suffix in DELIMITED_SUFFIXES or layout.known > 2 or (headed and plausible):
@@ -98,7 +94,9 @@ def _text_batches(
         yield from map(_line_batch, blocks)
 
 
-def _json_records(head: bytes, chunks: Iterator[bytes], name: str) -> Iterator[pl.DataFrame]:
+def _json_records(
+    head: bytes, chunks: Iterator[bytes], name: str, skipped: Skipped
+) -> Iterator[pl.DataFrame]:
     if script := _SCRIPT.match(head):
         body = b"\n" * script[0].count(b"\n") + next(chunks)[script.end() :]
         return document_records(chain([body], chunks), name)
@@ -107,7 +105,7 @@ def _json_records(head: bytes, chunks: Iterator[bytes], name: str) -> Iterator[p
     unending = b"\n" not in head and len(head) > 1 << 20
     if opens_document or unending or not _RECORD_LINE.search(head):
         return document_records(chunks, name)
-    return (block.lines() for block in line_blocks(chunks, name))
+    return json_lines(line_blocks(chunks, name), skipped)
 
 
 def _line_batch(block: Block) -> Batch:

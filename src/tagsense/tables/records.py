@@ -4,16 +4,17 @@ import json
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import polars as pl
 
 from tagsense.tables import limits
 from tagsense.tables.batches import EACH, RECORD, Batch, Steps
+from tagsense.tables.blocks import Block
 from tagsense.tables.documents import structure, too_deep
 from tagsense.tables.orients import rows_of
-from tagsense.tables.skipped import UNREADABLE, Skipped
+from tagsense.tables.skipped import CUT_SHORT, UNREADABLE, Skipped
 
 _SAMPLE_RECORDS = 100
 _SAMPLE_BYTES = 200_000
@@ -78,6 +79,15 @@ class JsonBatch(Batch):
         for row, record in suspects.select("row", "text").iter_rows():
             if structure(record.encode())[2].max(initial=0) > limits.JSON_DEPTH:
                 raise too_deep(self.where(row))
+
+
+def json_lines(blocks: Iterable[Block], skipped: Skipped) -> Iterator[pl.DataFrame]:
+    """The `line` and `text` of each record. A stream that was stopped ends inside one, and is still read."""
+    for block in blocks:
+        lines = block.lines()
+        if lines.height and not block.data.endswith(b"\n") and _parse(lines["text"][-1]) is None:
+            skipped.add(CUT_SHORT, 1, partial(block.place, block.line))
+        yield lines
 
 
 def _decode(records: pl.DataFrame, shape: _Shape) -> pl.DataFrame:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 UNREADABLE = "lines that could not be read"
+CUT_SHORT = "files that end in the middle of a row, as if cut short"
 
 
 @dataclass
