@@ -64,9 +64,11 @@ def test_a_tag_that_fits_no_topic_gets_none_or_little_confidence(example, vector
     assert classifier.classify(asked)["confidence"].max() < 0.25
 
 
-def test_an_everyday_subject_does_not_compete_with_itself(example, vectors):
-    found = from_names(example.space, ["travelling"]).classify(vectors(["travel"]))
-    assert found["confidence"][0] > 0.95
+@pytest.mark.parametrize(
+    ("name", "tag"), [("sports", "tennis"), ("film", "cinema"), ("tech", "gadgets"), ("travelling", "travel")]
+)
+def test_an_everyday_subject_is_no_rival_to_its_synonym(example, vectors, name, tag):
+    assert from_names(example.space, [name]).classify(vectors([tag]))["confidence"][0] > 0.85
 
 
 def test_a_narrow_topic_does_not_take_in_its_whole_field(example, vectors):

@@ -10,6 +10,8 @@ import numpy as np
 
 from tagsense.meaning.fused.algebra import largest, unit
 from tagsense.meaning.fused.space import Space
+from tagsense.meaning.fused.static import static_vectors
+from tagsense.text.hashtags import fold
 
 _SEED_TAGS = 20
 _RIDGE = 0.5
@@ -20,6 +22,8 @@ class Subjects:
     """The arrays have a column for each name."""
 
     names: tuple[str, ...]
+    static: np.ndarray
+    """The name's own direction, whatever the corpus."""
     wording: np.ndarray
     """Maps a vector (last row: a bias) to the nearness of its wording to the name."""
     seeds: np.ndarray
@@ -34,7 +38,8 @@ class Subjects:
         nearest = [(largest(column, count), column.clip(0, 1)) for column in nearness.T]
         means = np.array([near[rows] @ space.core_vectors[rows] / len(rows) for rows, near in nearest])
         seeds = unit(means).T * np.sqrt(np.linalg.norm(means, axis=1))
-        return cls(tuple(names), wording, seeds)
+        static = unit(static_vectors([fold(" ".join(each)) for each in words])).T
+        return cls(tuple(names), static, wording, seeds)
 
 
 @dataclass(frozen=True)

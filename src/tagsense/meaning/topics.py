@@ -26,9 +26,11 @@ EVERYDAY = (
     *("throwback childhood", "london paris berlin tokyo", "chicago boston texas california"),
 )
 
-# An everyday subject this near to a topic is no rival to it. Examples lie wider than a name's seeds.
-_SAME_AS_NAME = 0.85
-_SAME_AS_EXAMPLES = 0.6
+# Over these cosines with a topic, an everyday subject fades from a rival into another name for it.
+_ALIKE_NAMES = (0.45, 0.7)
+_ALIKE_SEEDS = (0.72, 0.95)
+_ALIKE_EXAMPLES = (0.5, 0.75)
+_FADED = -10.0  # in log-odds
 _MOST_BY_NAMES = 0.75
 _EXAMPLES_TO_HALVE = 30  # for each topic
 _CAUTION = 3  # "no topic" is the answer unless a topic is this many times as likely
@@ -39,17 +41,17 @@ _BATCH = 8192
 class Weights:
     """Fitted by training/meaning.py."""
 
-    wording: float = 6.42
-    seeds: float = 5.19
-    prevalence: float = 13.92
-    broad_rival_bias: float = 0.59
+    wording: float = 6.64
+    seeds: float = 5.23
+    prevalence: float = 13.97
+    broad_rival_bias: float = 0.79
     rival_bias: float = -3.02
-    nothing: float = -3.37
-    name_sharpness: float = 1.82
+    nothing: float = -3.39
+    name_sharpness: float = 1.71
     doubt: float = 0.25
-    ridge: float = 7.07
-    centre: float = 3.82
-    label_bias: float = -0.23
+    ridge: float = 7.04
+    centre: float = 3.62
+    label_bias: float = -0.29
 
 
 WEIGHTS = Weights()
@@ -131,10 +133,11 @@ def from_labels(space: Space, vectors: np.ndarray, labels: Sequence[str]) -> Cla
 
 
 def by_subjects(asked: Subjects, everyday: Subjects, weights: Weights) -> Classifier:
-    is_rival = _likeness(everyday, asked.seeds) < _SAME_AS_NAME
     # A broad rival gets a fairer start, or "basketball" would take in every other sport.
     bias = np.where(np.isin(everyday.names, PAPER_TOPICS), weights.broad_rival_bias, weights.rival_bias)
-    odds = np.hstack([_named_odds(asked, weights), _rival_odds(everyday, is_rival, bias, weights)])
+    bias += _fading(everyday.static, asked.static, _ALIKE_NAMES)
+    bias += _fading(everyday.seeds, asked.seeds, _ALIKE_SEEDS)
+    odds = np.hstack([_named_odds(asked, weights), _rival_odds(everyday, bias, weights)])
     return Classifier(asked.names, odds, weights.name_sharpness, weights.doubt)
 
 
@@ -152,8 +155,8 @@ def by_examples(examples: Examples, asked: Subjects, everyday: Subjects, weights
     testable = np.bincount(examples.answers)[examples.answers] > 2
     prior = np.array([1 + share * (weights.name_sharpness - 1)])
     (sharpness,) = fit_choice(left_out[testable, :, None], examples.answers[testable], prior, stiffness=2.0)
-    is_rival = _likeness(everyday, examples.centres) < _SAME_AS_EXAMPLES
-    odds = np.hstack([own, _rival_odds(everyday, is_rival, weights.rival_bias, weights)])
+    bias = weights.rival_bias + _fading(everyday.seeds, examples.centres, _ALIKE_EXAMPLES)
+    odds = np.hstack([own, _rival_odds(everyday, bias, weights)])
     return Classifier(examples.topics, odds, max(float(sharpness), 0.01), weights.doubt)
 
 
@@ -171,18 +174,16 @@ def _named_odds(subjects: Subjects, weights: Weights) -> np.ndarray:
     return _with_bias(own, weights.prevalence * subjects.wording[-1])
 
 
-def _rival_odds(
-    everyday: Subjects, is_rival: np.ndarray, bias: float | np.ndarray, weights: Weights
-) -> np.ndarray:
-    """Of some everyday subjects, and of being about nothing at all."""
+def _rival_odds(everyday: Subjects, bias: np.ndarray, weights: Weights) -> np.ndarray:
+    """Of each everyday subject, and of being about nothing at all."""
     rivals = _named_odds(everyday, weights)
     rivals[-1] += bias
-    return np.hstack([rivals[:, is_rival], _with_bias(np.zeros((len(rivals) - 1, 1)), weights.nothing)])
+    return np.hstack([rivals, _with_bias(np.zeros((len(rivals) - 1, 1)), weights.nothing)])
 
 
-def _likeness(everyday: Subjects, centres: np.ndarray) -> np.ndarray:
-    """Each everyday subject's cosine with the nearest of the topics' centres."""
-    return (unit(centres.T) @ unit(everyday.seeds.T).T).max(axis=0)
+def _fading(rivals: np.ndarray, topics: np.ndarray, alike: tuple[float, float]) -> np.ndarray:
+    """What each rival loses by its cosine with the nearest topic. Both are given as columns."""
+    return np.interp((unit(topics.T) @ unit(rivals.T).T).max(axis=0), alike, (0, _FADED))
 
 
 def _with_bias(columns: np.ndarray, bias: float | np.ndarray) -> np.ndarray:

@@ -59,7 +59,7 @@ class Space:
         scores = np.concatenate([cosines, self.vectors[others] @ vector]).clip(0, 1)
         scores[rows == own_row] = 0
         listed = largest(scores * self._trust(rows), n)
-        listed = listed[largest(scores[listed], np.count_nonzero(scores[listed]))]
+        listed = listed[largest(scores[listed], int(np.count_nonzero(scores[listed])))]
         return rows[listed], scores[listed]
 
     @cached_property
