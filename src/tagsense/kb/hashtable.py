@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from tagsense.base.compiled import kernel
+from tagsense.base.compiled import lean_kernel
 
 MISSING = -1
 SLOTS_PER_KEY = 1.6
@@ -43,7 +43,7 @@ def frozen(array: np.ndarray) -> np.ndarray:
     return view
 
 
-@kernel
+@lean_kernel
 def find_slot(keys: np.ndarray, key: np.uint64) -> np.int64:
     """Where the key is, or the empty slot where it would go."""
     slot = np.int64(((key >> _HALF) * np.uint64(len(keys))) >> _HALF)
@@ -52,7 +52,7 @@ def find_slot(keys: np.ndarray, key: np.uint64) -> np.int64:
     return slot
 
 
-@kernel
+@lean_kernel
 def _fill(
     view: np.ndarray, keys: np.ndarray, values: np.ndarray, hashes: np.ndarray, stems: np.ndarray
 ) -> None:
@@ -65,7 +65,7 @@ def _fill(
         keys[find_slot(view, stems[row])] = stems[row] | FLAGS
 
 
-@kernel
+@lean_kernel
 def _get(keys: np.ndarray, values: np.ndarray, hashes: np.ndarray, found: np.ndarray) -> None:
     for row in range(len(hashes)):
         found[row] = values[find_slot(keys, hashes[row])]

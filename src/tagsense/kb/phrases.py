@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from tagsense.base.compiled import kernel
+from tagsense.base.compiled import lean_kernel
 from tagsense.kb.hashtable import GOES_ON, MISSING, HashTable, find_slot, frozen
 from tagsense.text.hashing import chain, hash_strings
 from tagsense.text.tokens import Kind, tokenize
@@ -116,7 +116,7 @@ class PhraseTable(HashTable):
         return self.get(phrase_hashes(phrases))
 
 
-@kernel
+@lean_kernel
 def _prefixes(hashes: np.ndarray, offsets: np.ndarray, prefixes: np.ndarray) -> None:
     for run in range(len(offsets) - 1):
         phrase = np.uint64(0)
@@ -125,7 +125,7 @@ def _prefixes(hashes: np.ndarray, offsets: np.ndarray, prefixes: np.ndarray) -> 
             prefixes[word] = phrase
 
 
-@kernel
+@lean_kernel
 def _spot(
     keys: np.ndarray, anchors: np.ndarray, hashes: np.ndarray, offsets: np.ndarray, found: np.ndarray
 ) -> int:

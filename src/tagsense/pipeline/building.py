@@ -122,7 +122,7 @@ def _write_graph(
     """Returns what the manifest says of the knowledge."""
     files, scratch, settings = run.files, run.scratch, run.settings
     files.write_table("spellings", found.spellings)
-    split = split_spellings(found.spellings, languages, wikipedia)
+    split = split_spellings(found.spellings, languages, wikipedia, run.workers.threads)
     spelling_words = SpellingWords(scratch / "spellings")
     spelling_words.write(split)
     hashtags, tags = usual_spellings(split), Numbering(scratch / "tags")

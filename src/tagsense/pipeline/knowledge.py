@@ -37,8 +37,8 @@ MARKS_BATCH = 500_000
 def knowledge_from_posts(
     run: Run, split: pl.DataFrame, capitalised: pl.DataFrame, tags: Numbering, lang: str
 ) -> KnowledgeBase:
-    phrases = _candidates(split, capitalised, lang)
-    phrases = _numbered(_with_holders(run, phrases))
+    candidates = _candidates(split, capitalised, lang)
+    phrases = _numbered(_with_holders(run, candidates))
     run.files.write_table("phrases", phrases)
     entities = phrases.filter(pl.col("entity").is_not_null()).sort("entity")
     rows = np.arange(len(entities))
@@ -50,7 +50,7 @@ def knowledge_from_posts(
         entities=entities.select("title"),
         anchors=entities.select(phrase="title", articles="holders"),
         senses=pl.DataFrame({"anchor": rows, "entity": rows, "links": entities["marks"]}),
-        in_links=_in_links(run, entities["title"], tags),
+        in_links=_in_links(run, candidates, entities, tags),
         pages=len(tags),
     )
     return KnowledgeBase(run.files / "kb", about)
@@ -85,10 +85,11 @@ def _candidates(split: pl.DataFrame, capitalised: pl.DataFrame, lang: str) -> pl
 
 def _with_holders(run: Run, phrases: pl.DataFrame) -> pl.DataFrame:
     """Add `holders`, the posts that hold each phrase, and `entity` as an earlier run numbered it."""
-    table = _write_table(run.scratch / "candidates", phrases["title"])
-    holders = sum(
-        run.map(partial(_holders, run.scratch, table), "Counting phrases"), np.zeros(len(phrases), int)
-    )
+    table = run.scratch / "candidates"
+    for field, array in PhraseTable.of(phrases["title"])._asdict().items():
+        table.write_array(field, array)
+    counts = run.map(partial(_spot, run.scratch, table, len(phrases)), "Counting phrases")
+    holders = sum(counts, np.zeros(len(phrases), int))
     phrases = phrases.with_columns(holders=holders, entity=pl.lit(None, pl.Int32))
     if run.earlier is None:
         return phrases
@@ -114,38 +115,33 @@ def _numbered(phrases: pl.DataFrame) -> pl.DataFrame:
     return phrases.with_columns(entity=pl.when(new).then(number).otherwise(entity))
 
 
-def _in_links(run: Run, titles: pl.Series, tags: Numbering) -> pl.DataFrame:
-    table = _write_table(run.scratch / "entities", titles)
-    shape = len(tags), len(titles)
+def _in_links(run: Run, candidates: pl.DataFrame, entities: pl.DataFrame, tags: Numbering) -> pl.DataFrame:
+    numbers = candidates.join(entities, on="hash", how="left", maintain_order="left")["entity"]
+    run.scratch.write_array("candidate_entities", numbers.fill_null(-1).to_numpy())
+    shape = len(tags), len(entities)
     first = csr_array(shape, dtype=np.int32)
     if earlier := run.earlier:
         rows = tags.numbers(earlier.hashtags["hashtag"])
         first = renumbered(earlier.tag_entity, rows, earlier.entities["entity"].to_numpy(), shape)
     total = Total(operator.add, first)
-    for part in run.map(partial(_tag_phrases, run.scratch, table, tags), "Relating phrases"):
+    for part in run.map(partial(_tag_entities, run.scratch, tags, len(entities)), "Relating phrases"):
         total.add(part)
     counts = at_least(total.result(), LEAST_POSTS_TOGETHER)
     links = pl.DataFrame({"entity": counts.indices, "page": row_numbers(counts), "posts": counts.data})
     return links.filter(pl.col("posts").rank("ordinal", descending=True).over("page") <= LINKS_PER_HASHTAG)
 
 
-def _write_table(files: Files, titles: pl.Series) -> Files:
-    for field, array in PhraseTable.of(titles)._asdict().items():
-        files.write_array(field, array)
-    files.write_array("size", np.array([len(titles)]))
-    return files
-
-
-def _post_phrases(scratch: Files, table: Files, segment: Segment) -> csr_array:
+def _spot(scratch: Files, table: Files, count: int, segment: Segment) -> np.ndarray:
+    """Note which candidates each post holds, and count each one's posts."""
     words = saved_words(scratch, segment)
     spots = PhraseTable(*map(table.array, PhraseTable._fields)).spot(words.hashes, words.offsets)
-    return incidence(words.post[spots.first], spots.anchor, (segment.size, int(table.array("size")[0])))
+    held = incidence(words.post[spots.first], spots.anchor, (segment.size, count))
+    (scratch / segment.name).write_matrix("candidates", held.astype(bool))
+    return np.bincount(held.indices, minlength=count)
 
 
-def _holders(scratch: Files, table: Files, segment: Segment) -> np.ndarray:
-    found = _post_phrases(scratch, table, segment)
-    return np.bincount(found.indices, minlength=found.shape[1])
-
-
-def _tag_phrases(scratch: Files, table: Files, tags: Numbering, segment: Segment) -> csr_array:
-    return together(post_tags(scratch, tags, segment), _post_phrases(scratch, table, segment))
+def _tag_entities(scratch: Files, tags: Numbering, count: int, segment: Segment) -> csr_array:
+    held = (scratch / segment.name).matrix("candidates")
+    entity = scratch.array("candidate_entities")[held.indices]
+    post_entity = incidence(row_numbers(held)[entity >= 0], entity[entity >= 0], (segment.size, count))
+    return together(post_tags(scratch, tags, segment), post_entity)

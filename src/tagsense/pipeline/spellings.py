@@ -23,7 +23,9 @@ def main_languages(languages: Counter[str]) -> list[str]:
     return [lang for rank, lang in enumerate(ranked) if not rank or languages[lang] >= floor] or ["en"]
 
 
-def split_spellings(spellings: pl.DataFrame, languages: list[str], kb: KnowledgeBase | None) -> pl.DataFrame:
+def split_spellings(
+    spellings: pl.DataFrame, languages: list[str], kb: KnowledgeBase | None, threads: int
+) -> pl.DataFrame:
     """One row a spelling: key, lang, words, and its posts as a hashtag and as a mention."""
     posts = pl.col("posts")
     spellings = spellings.with_columns(key=fold_all(spellings["spelling"]))
@@ -47,7 +49,7 @@ def split_spellings(spellings: pl.DataFrame, languages: list[str], kb: Knowledge
     for (lang,), group in sorted(rows.partition_by("lang", as_dict=True).items()):
         names = kb.link_probabilities if kb is not None else None
         segmenter = Segmenter(lang, spellings=group.select("spelling", "count"), names=names)
-        split.append(group.with_columns(words=segmenter.segment_many(group["spelling"])))
+        split.append(group.with_columns(words=segmenter.segment_many(group["spelling"], workers=threads)))
     return pl.concat(split) if split else rows.with_columns(words=pl.lit([], pl.List(pl.String)))
 
 
