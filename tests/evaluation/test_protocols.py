@@ -26,6 +26,24 @@ def test_judges_may_spell_yes_and_no_as_they_like():
         agreed_pairs(sheet.with_columns(related=pl.lit("maybe")))
 
 
+def test_labels_may_be_a_mapping_or_rows():
+    assert agreed_topics({"#NBA": "Sport"}).rows() == [("nba", "sport")]
+    assert agreed_pairs([("x", "y", 1), ("x", "z", False)])["related"].to_list() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "message"),
+    [
+        ({"pairs": [("sky", f"tag{number}", 1) for number in range(10)]}, "both related and unrelated"),
+        ({"labels": {"sky": "birds", "pond": "birds"}}, "two topics"),
+        ({"triples": []}, "no triples"),
+    ],
+)
+def test_labels_that_any_measure_would_pass_are_refused(tiny, sheet, message):
+    with pytest.raises(tagsense.TagsenseError, match=message):
+        tagsense.evaluate_relatedness(tiny, **sheet, measures="fused")
+
+
 def test_cross_validation_tests_each_row_once_and_never_trains_on_it():
     topics, tested = np.array(list("aaabbb")), []
 
@@ -73,6 +91,7 @@ def test_a_sampled_sheet_is_filled_in_and_read_back(tiny):
     assert agreed_topics(sheet.with_columns(judge_1=pl.lit("music"))).rows() == [("mix", "music")]
 
 
-def test_pairs_come_from_each_band(tiny):
+def test_pairs_come_from_each_band(tiny, caplog):
     sheet = tagsense.sample_pairs(tiny, 1, min_posts=3, min_entities=1)
     assert sorted("mix" in pair for pair in sheet.select("a", "b").rows()) == [False, True]
+    assert "0 over 20 times" in caplog.text

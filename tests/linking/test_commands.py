@@ -106,3 +106,20 @@ def test_spearman_skips_unknown_pages(kb):
         ("Venus", "Pluto", 3),
     ]
     assert relatedness_spearman(Linker(KnowledgeBase.open(kb)), ratings) == (pytest.approx(0.5), 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("posts.csv", "text,note\nhi,a\n,b\nho,c\n"),
+        ("posts.jsonl", '{"text":"hi"}\n{"text":null}\n{"text":"ho"}'),
+    ],
+)
+def test_a_row_without_text_keeps_its_place(cli, kb, tmp_path, name, content):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    lines = cli("link", "--input", tmp_path / name, "--kb", kb, "--format", "jsonl").out.splitlines()
+    assert [(row["id"], row["text"]) for row in map(json.loads, lines)] == [
+        ("1", "hi"),
+        ("2", ""),
+        ("3", "ho"),
+    ]

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from sklearn.metrics import silhouette_score
@@ -31,6 +32,70 @@ def test_apple_has_two_senses_and_lakers_one(example):
     assert "iphone" in company.neighbours
     assert "baking" in fruit.neighbours
     assert example.explain("lakers").senses == []
+
+
+def test_odds_and_ends_are_no_sense():
+    posts = pl.read_csv(corpus.EXAMPLES / "posts.csv")["text"]
+    basketball = posts.filter(posts.str.contains("(?i)#(nba|lakers)")).to_list()
+    bread = posts.filter(posts.str.contains("(?i)#sourdough")).to_list()
+    odd = ["kettle soup", "onion tart", "rice pudding", "lemon cake", "bean stew", "garlic noodles"]
+    odd += ["pear jam", "mushroom pie", "ginger biscuits", "tomato salad"]
+    marked = [f"{post} #court" for post in basketball + odd] + [f"{post} #two" for post in basketball + bread]
+    analysis = tagsense.analyze([*posts, *marked])
+    assert analysis.explain("court").senses == []
+    assert len(analysis.explain("two").senses) == 2
+
+
+def test_only_related_hashtags_are_given_links(tiny):
+    assert tiny.compare("sky", "pond", measure="exp-cos-entity").linked
+    unrelated = tiny.compare("sky", "pond", measure="cos-entity")
+    assert (unrelated.verdict, unrelated.linked) == ("not related", [])
+
+
+@pytest.mark.parametrize("tag", ["", "#", None, ["nba", "nfl"]])
+def test_a_question_about_one_hashtag_needs_one(example, tag):
+    with pytest.raises(tagsense.TagsenseError, match="name one hashtag"):
+        example.related(tag)
+
+
+def test_tags_come_as_files_frames_or_lists(tiny, tmp_path):
+    file = tmp_path / "tags.csv"
+    file.write_text('"#Sky",\n"pond",\n', encoding="utf-8")
+    column = {"hashtag": ["#Sky", "pond"]}
+    for tags in (file, str(file), pd.DataFrame(column), pl.DataFrame(column), iter(column["hashtag"])):
+        assert tiny.classify(tags=tags).select("hashtag", "in_corpus").rows() == [
+            ("sky", True),
+            ("pond", True),
+        ]
+
+
+@pytest.mark.parametrize("line", ["#sky #pond", "sky,pond", "sky\t12"])
+def test_a_line_with_more_than_a_hashtag_is_refused(tiny, tmp_path, line):
+    (tmp_path / "tags.txt").write_text(f"band\n{line}\n", encoding="utf-8")
+    with pytest.raises(tagsense.TagsenseError, match="more than a hashtag"):
+        tiny.cluster(tags=tmp_path / "tags.txt")
+
+
+def test_pairs_come_as_rows_columns_or_records(tiny):
+    rows = [("sky", "pond"), ("band", "mix")]
+    columns = {"a": ["sky", "band"], "b": ["pond", "mix"]}
+    records = pl.DataFrame(columns).to_dicts()
+    for pairs in (iter(rows), np.array(rows), dict(rows), pd.Series(dict(rows)), columns, records):
+        assert tiny.compare_many(pairs).select("a", "b").rows() == rows
+    with pytest.raises(tagsense.TagsenseError, match=r"each row must be \(a, b\)"):
+        tiny.compare_many(["sky", "pond"])
+
+
+def test_a_blank_gets_no_topic(tiny, caplog):
+    assert tiny.classify(tags=[""]).select("topic", "confidence").row(0) == (None, None)
+    assert not caplog.text
+
+
+def test_english_topics_on_french_posts_are_pointed_out(cli, tmp_path):
+    made = cli("analyze", corpus.EXAMPLES / "feed.fr.csv", "-o", tmp_path / "fr", "--no-report")
+    assert made.out.split()[:4] == ["hashtag", "posts", "about", "nearest"]
+    assert "default topics are English" in cli("classify", tmp_path / "fr").err
+    assert not cli("classify", tmp_path / "fr", "--topics", "santé,sport").err
 
 
 def test_verdicts(example):

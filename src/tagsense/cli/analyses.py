@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from tagsense.analysis import Analysis
 
 MeasureName = Literal[
@@ -29,7 +31,7 @@ def open_analysis(folder: Path) -> Analysis:
     return Analysis.open(folder)
 
 
-def listed_tags(path: Path | None, encoding: str | None) -> list[str] | None:
-    from tagsense.tables.reading import read_lines
+def read_tags(path: Path | None, encoding: str | None) -> pl.Series | None:
+    from tagsense.meaning.inputs import listed_tags
 
-    return None if path is None else read_lines(path, encoding=encoding)
+    return None if path is None else listed_tags(path, encoding)

@@ -11,6 +11,7 @@ from tagsense.base.progress import track
 from tagsense.evaluation.judgements import agreed_topics
 from tagsense.evaluation.metrics import F1, classification_f1, f1
 from tagsense.meaning.classifier import DEPTH, FEATURES, LinearSvm, feature_vectors
+from tagsense.meaning.inputs import listed_names
 from tagsense.meaning.measures.names import FUSED
 from tagsense.meaning.placing import Asked
 from tagsense.meaning.queries import Meaning
@@ -24,7 +25,7 @@ def evaluate_topics(
     meaning: Meaning,
     labels: Any,
     *,
-    features: Sequence[str] | None = None,
+    features: Sequence[str] | str | None = None,
     train: Sequence[int] = SHARES,
     folds: int | None = None,
     depth: int = DEPTH,
@@ -43,10 +44,13 @@ def evaluate_topics(
     topics = np.array(table["topic"].filter(tags.in_corpus).to_list())
     names, sizes = np.unique(topics, return_counts=True)
     if len(names) < 2 or sizes.min() < 3:
-        raise TagsenseError("evaluating takes two topics or more, each with three hashtags from these posts")
+        scant = f": {names[sizes.argmin()]} has {sizes.min()}" if len(names) > 1 else ""
+        raise TagsenseError(
+            f"evaluating takes two topics or more, each with 3 hashtags from these posts{scant}"
+        )
     if features is None:
         features = FEATURES if meaning.about["knowledge"]["counts"]["categories"] else (FUSED, "words")
-    rows = []
+    rows, features = [], listed_names(features)
     for name in track(features, "Evaluating", len(features)):
         classify = _classifier(meaning, tags.rows[tags.in_corpus], topics, name, depth)
         if folds:

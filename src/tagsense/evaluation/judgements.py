@@ -1,7 +1,6 @@
 """Labels from one or several judges, kept only where all agree (Ferragina et al., section 6)."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +8,10 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
-from tagsense.tables.reading import read_table
-from tagsense.text.hashtags import keys
+from tagsense.meaning.inputs import is_sheet, table_of
+from tagsense.text.hashtags import fold_all, keys
 
-_NO_ANSWER = ["skip", "none", "-", "?"]
+_NO_ANSWER = ["skip", "none", "n/a", "-", "?"]
 _YES_OR_NO = {
     **dict.fromkeys(("1", "1.0", "yes", "y", "true", "related"), "yes"),
     **dict.fromkeys(("0", "0.0", "no", "n", "false", "unrelated", "not related"), "no"),
@@ -40,8 +39,10 @@ def agreed_pairs(sheets: Any, encoding: str | None = None) -> pl.DataFrame:
 def _answers(sheets: Any, subject: list[str], question: str, encoding: str | None) -> pl.DataFrame:
     """One row for each subject and judge: a filled column such as `topic`, `topic 2` or `judge_1`."""
     found = []
-    for sheet in sheets if isinstance(sheets, Sequence) and not isinstance(sheets, str) else [sheets]:
-        table = read_table(sheet, subject, optional=[question, "subset"], encoding=encoding)
+    several = isinstance(sheets, list | tuple) and sheets and all(map(is_sheet, sheets))
+    for sheet in sheets if several else [sheets]:
+        needed = subject if is_sheet(sheet) else [*subject, question]
+        table = table_of(sheet, needed, optional=[question, "subset"], encoding=encoding)
         name = sheet if isinstance(sheet, str | Path) else "the table"
         judges = [column for column in table.columns if re.match(rf"judge|{question}($|[\W_\d])", column)]
         judges = [column for column in judges if table[column].is_not_null().any()]
@@ -52,7 +53,8 @@ def _answers(sheets: Any, subject: list[str], question: str, encoding: str | Non
         subset = pl.col("subset").str.to_uppercase() if "subset" in table.columns else pl.lit(None, pl.String)
         table = table.with_columns(*(keys(table[column].fill_null("")) for column in subject), subset=subset)
         found.append(table.unpivot(judges, index=[*subject, "subset"], value_name="answer").drop("variable"))
-    return pl.concat(found).with_columns(pl.col("answer").str.to_lowercase().fill_null("skip"))
+    answers = pl.concat(found)
+    return answers.with_columns(fold_all(answers["answer"].fill_null("skip")))
 
 
 def _agreed(answers: pl.DataFrame, subject: list[str]) -> pl.DataFrame:

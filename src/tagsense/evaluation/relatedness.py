@@ -17,11 +17,11 @@ from tagsense.evaluation.metrics import (
     triples_in_order,
 )
 from tagsense.meaning.clustering import cluster_vectors
+from tagsense.meaning.inputs import listed_names, table_of
 from tagsense.meaning.kmedoids import kmedoids
 from tagsense.meaning.measures.names import FUSED, MEASURES
 from tagsense.meaning.placing import Asked
 from tagsense.meaning.queries import Meaning
-from tagsense.tables.reading import read_table
 
 OFTEN_TOGETHER = 10
 TAGS_PER_TOPIC = 40
@@ -35,7 +35,7 @@ def evaluate_relatedness(
     pairs: Any = None,
     labels: Any = None,
     triples: Any = None,
-    measures: Sequence[str] = MEASURES,
+    measures: Sequence[str] | str = MEASURES,
     seed: int = 0,
     encoding: str | None = None,
 ) -> pl.DataFrame:
@@ -46,12 +46,13 @@ def evaluate_relatedness(
     if pairs is not None:
         parts.append(_PairErrors(meaning, agreed_pairs(pairs, encoding), seed).row)
     if triples is not None:
-        parts.append(
-            _Triples(meaning, read_table(triples, ("hashtag", "near", "far"), encoding=encoding)).row
-        )
+        parts.append(_Triples(meaning, table_of(triples, ("hashtag", "near", "far"), encoding=encoding)).row)
     if labels is not None:
         parts.append(_Clusters(meaning, agreed_topics(labels, encoding), seed).row)
-    rows = []
+    rows, measures = [], listed_names(measures)
+    for measure in measures:
+        if measure != FUSED:
+            meaning.measure(measure)  # a misspelt name is told before the long work
     for measure in track(measures, "Evaluating", len(measures)):
         rows.append(
             {"measure": measure} | {name: value for part in parts for name, value in part(measure).items()}
@@ -71,6 +72,8 @@ class _PairErrors:
             raise TagsenseError(
                 f"fitting and testing a threshold takes {LEAST_PAIRS} pairs, not {len(pairs)}"
             )
+        if pairs["related"].n_unique() < 2:
+            raise TagsenseError("fitting a threshold takes both related and unrelated pairs")
         self.meaning, self.seed = meaning, seed
         self.both = _asked(meaning, pairs["a"], pairs["b"])
         self.related = pairs["related"].to_numpy()
@@ -92,6 +95,8 @@ class _PairErrors:
 
 class _Triples:
     def __init__(self, meaning: Meaning, triples: pl.DataFrame) -> None:
+        if triples.is_empty():
+            raise TagsenseError("there are no triples to evaluate on")
         self.meaning = meaning
         self.both = _asked(meaning, triples["hashtag"], triples["hashtag"], triples["near"], triples["far"])
 
@@ -104,6 +109,8 @@ class _Clusters:
     """`ari` is that of `cluster`, over five samples; the others are of single k-medoids runs on the first."""
 
     def __init__(self, meaning: Meaning, labels: pl.DataFrame, seed: int) -> None:
+        if labels["topic"].n_unique() < 2:
+            raise TagsenseError("evaluating clusters takes labels of two topics or more")
         self.meaning, self.seed = meaning, seed
         self.tags = _asked(meaning, labels["hashtag"])
         self.topics = np.array(labels["topic"].to_list())

@@ -1,6 +1,6 @@
 """Sheets for judges, drawn as in Ferragina et al., section 6."""
 
-from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -8,9 +8,10 @@ from scipy.sparse import triu
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
+from tagsense.meaning.placing import Asked
 from tagsense.meaning.queries import Meaning
 
-BANDS = {"often": (21, np.inf), "frequently": (10, 20), "once": (1, 1), "never": (0, 0)}
+BANDS = {"over 20 times": (21, np.inf), "10 to 20 times": (10, 20), "once": (1, 1), "never": (0, 0)}
 """Posts together: the bands from which the paper drew D1, D3, D2 and D4."""
 _DRAWS_PER_PAIR = 20
 
@@ -47,7 +48,7 @@ def sample_pairs(
     meaning: Meaning,
     n: int = 250,
     *,
-    tags: Iterable[str] | None = None,
+    tags: Any = None,
     min_posts: int = 100,
     min_entities: int = 20,
     judges: int = 3,
@@ -55,10 +56,12 @@ def sample_pairs(
 ) -> pl.DataFrame:
     """Up to `n` pairs from each band, shuffled and without their band, so that it cannot sway a judge."""
     graph, random = meaning.graph, np.random.default_rng(seed)
-    rows = candidate_rows(meaning, min_posts, min_entities) if tags is None else np.unique(graph.rows(tags))
-    if (rows < 0).any():
-        warn("Hashtags that are not in these posts are left out.")
-    rows = rows[rows >= 0]
+    if tags is None:
+        rows = candidate_rows(meaning, min_posts, min_entities)
+    else:
+        asked = Asked.of(meaning.space, tags)
+        asked.warn_of_unseen(meaning.space, "left out")
+        rows = np.unique(asked.rows[asked.in_corpus])
     if len(rows) < 2:
         raise TagsenseError("pairs need at least two hashtags that are in these posts")
     together = triu(graph.tag_tag[rows][:, rows], format="csr")
@@ -70,6 +73,9 @@ def sample_pairs(
     bands = [
         random.permutation(pairs[(low <= counts) & (counts <= high)])[:n] for low, high in BANDS.values()
     ]
+    if any(len(band) < n for band in bands):
+        found = ", ".join(f"{len(band):,} {name}" for name, band in zip(BANDS, bands, strict=True))
+        warn(f"Not every band has {n:,} pairs. Posted together: {found}.")
     chosen = rows[random.permutation(np.vstack(bands))]
     names = graph.hashtags["hashtag"]
     return _with_judges(

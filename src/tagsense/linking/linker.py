@@ -105,6 +105,8 @@ class Linker:
         """One row per annotation: `post` (the text's row number), and the fields of `Annotation`."""
         if isinstance(texts, str):
             raise TagsenseError("link_many takes a list of texts: for one text, call link")
+        if hasattr(texts, "columns"):
+            raise TagsenseError('link_many takes a list of texts: of a frame, give one column, frame["text"]')
         series = as_series(texts)
         with Workers(workers) as pool:
             size = min(BATCH, max(SMALLEST_BATCH, len(series) // pool.count + 1))

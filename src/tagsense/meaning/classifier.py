@@ -66,7 +66,7 @@ class LinearSvm:
     ) -> None:
         self.topics, chosen = np.unique(np.array(labels, dtype=str), return_inverse=True)
         if len(self.topics) < 2:
-            raise TagsenseError("the labels must name at least two topics")
+            raise TagsenseError("the labels must name at least two topics, with hashtags from these posts")
         self._columns = np.unique(np.append(vectors.indices, 0))
         vectors = vectors[:, self._columns]
         self._weights = _fit(vectors, chosen)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -117,7 +118,8 @@ def _categories(lists: list[list[str]], weights: np.ndarray) -> list[str]:
     totals: dict[str, float] = defaultdict(float)
     for names, weight in zip(lists, np.sqrt(weights).tolist(), strict=True):
         for name in names:
-            totals[name] += weight
+            # One with a year, such as "1976 establishments", files a page more than it describes it.
+            totals[name] += weight / 4 if re.search(r"\d{4}", name) else weight
     return sorted(totals, key=lambda name: -totals[name])[:CATEGORIES]
 
 

@@ -1,15 +1,15 @@
 """Vectors for any hashtags that a user names, whether or not the corpus has them."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from tagsense.base.progress import warn
 from tagsense.meaning.fused.space import Space
-from tagsense.text.codepoints import as_series
+from tagsense.meaning.inputs import listed_tags
 from tagsense.text.hashtags import keys
 
 
@@ -21,13 +21,13 @@ class Asked:
     rows: np.ndarray
 
     @classmethod
-    def of(cls, space: Space, tags: str | Iterable[str] | None) -> "Asked":
+    def of(cls, space: Space, tags: Any) -> "Asked":
         """With no tags, the whole corpus, most used first."""
         graph = space.graph
         if tags is None:
             rows = np.argsort(-graph.hashtags["posts"].to_numpy(), kind="stable")
             return cls(graph.hashtags["hashtag"].gather(rows), rows)
-        written = as_series([tags] if isinstance(tags, str) else tags).rename("hashtag")
+        written = listed_tags(tags).rename("hashtag")
         return cls(written, graph.rows(written))
 
     @cached_property
@@ -59,7 +59,9 @@ class Asked:
         return vectors
 
     def warn_of_unseen(self, space: Space, consequence: str = "placed by its own words") -> None:
-        unseen = self.hashtags.filter(~self.in_corpus).unique(maintain_order=True)
+        unseen = self.hashtags.filter((self.hashtags != "") & pl.Series(~self.in_corpus)).unique(
+            maintain_order=True
+        )
         if len(unseen) == 1:
             hint = space.graph.did_you_mean(unseen[0])
             warn(f"#{unseen[0]} is not in these posts, so it is {consequence}.{hint}")

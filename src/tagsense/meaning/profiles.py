@@ -9,6 +9,7 @@ from tagsense.meaning.fused.algebra import largest
 
 COMPARED = 20
 SHOWN = 3
+LINKED_SHARE = 0.05  # of the posts of a hashtag's commonest entity
 
 
 class Profiles:
@@ -31,16 +32,20 @@ class Profiles:
         best = largest(weights, count)
         return entities[best], posts[best], weights[best]
 
-    def in_common(self, first: int, second: int) -> tuple[list[str], list[str]]:
+    def in_common(self, first: int, second: int, *, with_links: bool) -> tuple[list[str], list[str]]:
         """Titles of entities that both have, and of pairs "A ~ B" joined by an entity edge."""
-        (a, _, weights_a), (b, _, weights_b) = self.top(first, COMPARED), self.top(second, COMPARED)
+        a, posts_a, weights_a = self.top(first, COMPARED)
+        b, posts_b, weights_b = self.top(second, COMPARED)
         if not len(a) or not len(b):
             return [], []
         strength = np.outer(weights_a, weights_b)
         same = a[:, None] == b
-        apart = ~same.any(axis=1, keepdims=True) & ~same.any(axis=0)
         shared = [self._titles[a[i]] for i, _ in _strongest(strength * same)]
-        links = _strongest(strength * apart * self._relatedness(a, b))
+        if not with_links:
+            return shared, []
+        # Among hundreds of pairs some are joined by chance, so only a hashtag's usual entities count.
+        own = np.outer(_usual(posts_a) & ~same.any(axis=1), _usual(posts_b) & ~same.any(axis=0))
+        links = _strongest(strength * own * self._relatedness(a, b))
         return shared, [f"{self._titles[a[i]]} ~ {self._titles[b[j]]}" for i, j in links]
 
     def _relatedness(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -49,6 +54,10 @@ class Profiles:
     @cached_property
     def _titles(self) -> list[str]:
         return self.graph.entities["title"].to_list()
+
+
+def _usual(posts: np.ndarray) -> np.ndarray:
+    return posts >= LINKED_SHARE * posts.max()
 
 
 def _strongest(strength: np.ndarray) -> list[tuple[int, int]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -15,12 +15,15 @@ from tagsense.base.progress import warn
 from tagsense.graph.graph import Graph
 from tagsense.meaning.explanation import Explanation, explain_rows
 from tagsense.meaning.fused.space import RELATED, STRONGLY_RELATED, Space
-from tagsense.meaning.measures.measure import UNKNOWN, Measure, verdicts
+from tagsense.meaning.inputs import listed_names, table_of
+from tagsense.meaning.measures.measure import UNKNOWN, UNRELATED, Measure, verdicts
 from tagsense.meaning.measures.names import FUSED, paper_measure
 from tagsense.meaning.placing import Asked
 from tagsense.meaning.profiles import Profiles
+from tagsense.text.hashtags import key
 
 if TYPE_CHECKING:
+    from tagsense.meaning.senses import Senses
     from tagsense.meaning.suggestions import Suggester
 
 
@@ -34,12 +37,15 @@ class Comparison:
     shared: list[str]
     """Entities that both hashtags have."""
     linked: list[str]
-    """Pairs "A ~ B" of an entity of each that the graph joins."""
+    """Pairs "A ~ B" of an entity of each that the graph joins; none if the hashtags are not related."""
     in_corpus: bool
 
 
 class Meaning:
-    """Hashtags may be given with or without `#`, in any case. Safe to share between threads."""
+    """Hashtags may be given with or without `#`, in any case. Safe to share between threads.
+
+    `tags` is a list, a file with one hashtag a line, or a frame with a column `hashtag`.
+    """
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
@@ -65,9 +71,7 @@ class Meaning:
 
     def explain(self, tag: str, n: int = 10) -> Explanation:
         """Raises `UnknownHashtagError`, with near spellings, for a hashtag that is not in the posts."""
-        from tagsense.meaning.senses import find_senses
-
-        senses = find_senses(self.space, self.profiles, self.graph.row(tag))
+        senses = self._senses.of(self.graph.row(_one(tag)))
         return replace(self.explain_many([tag], n)[0], senses=senses)
 
     def explain_many(self, tags: Iterable[str], n: int = 10) -> list[Explanation]:
@@ -79,7 +83,7 @@ class Meaning:
 
     def related(self, tag: str, n: int = 10, *, measure: str = FUSED) -> pl.DataFrame:
         """The `n` nearest: hashtag, score, posts, and `by_words` if `tag` is not in the posts."""
-        asked = Asked.of(self.space, tag)
+        asked = Asked.of(self.space, [_one(tag)])
         if measure == FUSED:
             asked.warn_of_unseen(self.space)
             own_row = int(asked.rows[0]) if asked.in_corpus[0] else None
@@ -97,11 +101,11 @@ class Meaning:
         )
 
     def compare(self, a: str, b: str, *, measure: str = FUSED) -> Comparison:
-        return Comparison(**self.compare_many([(a, b)], measure=measure).row(0, named=True))
+        return Comparison(**self.compare_many([(_one(a), _one(b))], measure=measure).row(0, named=True))
 
     def compare_many(self, pairs: Any, *, measure: str = FUSED) -> pl.DataFrame:
         """`Comparison`'s fields for each pair. `pairs` may be a file or frame with columns a and b."""
-        table = _table(pairs, ("a", "b"))
+        table = table_of(pairs, ("a", "b"))
         both = Asked.of(self.space, pl.concat([table["a"], table["b"].rename("a")]))
         both.warn_of_unseen(self.space, *([] if measure == FUSED else ["not scored"]))
         first, second = both.rows.reshape(2, -1)
@@ -114,8 +118,8 @@ class Meaning:
             found[scored] = self.measure(measure).verdicts(first[scored], second[scored], scores[scored])
         in_corpus = (first >= 0) & (second >= 0)
         reasons = [
-            self.profiles.in_common(a, b) if min(a, b) >= 0 else ([], [])
-            for a, b in zip(first, second, strict=True)
+            self.profiles.in_common(a, b, with_links=verdict != UNRELATED) if min(a, b) >= 0 else ([], [])
+            for a, b, verdict in zip(first, second, found, strict=True)
         ]
         titles = pl.List(pl.String)
         return pl.DataFrame(
@@ -144,7 +148,7 @@ class Meaning:
         return scores
 
     def cluster(
-        self, k: int | None = None, *, tags: Iterable[str] | None = None, measure: str = FUSED, seed: int = 0
+        self, k: int | None = None, *, tags: Any = None, measure: str = FUSED, seed: int = 0
     ) -> pl.DataFrame:
         """hashtag, cluster (0 is the largest), name, posts and in_corpus, for `tags` or every hashtag.
 
@@ -175,7 +179,7 @@ class Meaning:
         *,
         topics: Sequence[str] | str | None = None,
         labels: Any = None,
-        tags: Iterable[str] | None = None,
+        tags: Any = None,
         features: str = FUSED,
         multi_label: bool = False,
         depth: int = 3,
@@ -187,15 +191,21 @@ class Meaning:
         """
         from tagsense.meaning.labelling import classify
 
-        examples = None if labels is None else _table(labels, ("hashtag", "topic"))
+        examples = None if labels is None else table_of(labels, ("hashtag", "topic"))
         asked = Asked.of(self.space, tags)
-        names = topics.split(",") if isinstance(topics, str) else topics
+        names = None if topics is None else listed_names(topics)
         found = classify(self.space, asked, names, examples, features, depth, tags is None, multi_label)
         return self._rows(asked, found)
 
     def suggest(self, text: str, n: int = 5) -> pl.DataFrame:
         """hashtag, score and posts of the `n` hashtags that best suit a draft post."""
         return self._suggester.suggest(text, _count(n))
+
+    @cached_property
+    def _senses(self) -> Senses:
+        from tagsense.meaning.senses import Senses
+
+        return Senses(self.space, self.profiles)
 
     @cached_property
     def _suggester(self) -> Suggester:
@@ -214,12 +224,7 @@ def _count(n: int) -> int:
     return n
 
 
-def _table(source: Any, columns: tuple[str, str]) -> pl.DataFrame:
-    """Two columns from a file, a frame, a mapping or pairs."""
-    if isinstance(source, Mapping):
-        source = list(source.items())
-    if isinstance(source, list | tuple | zip):
-        return pl.DataFrame(list(source), dict.fromkeys(columns, pl.String), orient="row")
-    from tagsense.tables.reading import read_table
-
-    return read_table(source, columns).select(columns)
+def _one(tag: str) -> str:
+    if not isinstance(tag, str) or not key(tag):
+        raise TagsenseError(f"name one hashtag, as in '#nba', not {tag!r:.60}")
+    return tag

@@ -1,53 +1,79 @@
 """Separate the senses of a hashtag such as #apple, by clustering its posts."""
 
+from functools import cached_property
+
 import numpy as np
+import polars as pl
 
 from tagsense.meaning.explanation import Sense, sample_posts
-from tagsense.meaning.fused.algebra import largest, unit
+from tagsense.meaning.fused.algebra import largest, principal_axes, unit
 from tagsense.meaning.fused.space import Space
-from tagsense.meaning.kmeans import kmeans
+from tagsense.meaning.kmeans import Clusters, kmeans
 from tagsense.meaning.profiles import Profiles
-from tagsense.text.hashtags import fold
+from tagsense.text.frequencies import zipf
+from tagsense.text.hashtags import fold, fold_all
 from tagsense.text.tokens import Kind, split
 
 POSTS_READ = 120
 MOST_SENSES = 3
 LEAST_POSTS, LEAST_SHARE = 4, 0.12
-FIELD_TAGS = 8
-APART = 0.1  # the highest cosine between the fields of two senses
+APART = 0.2  # the highest cosine between the centres of two senses
+KEYWORD_SHARE = 0.11
+EVERYDAY_ZIPF = 5
 SHOWN = 4
 
 
-def find_senses(space: Space, profiles: Profiles, row: int) -> list[Sense]:
-    """Groups of posts are senses if the hashtags around one have nothing to do with those around another."""
-    graph = space.graph
-    posts = sample_posts(graph, row, POSTS_READ)
-    if len(posts) < 2 * LEAST_POSTS:
+class Senses:
+    """Groups of a hashtag's posts are senses if they are unlike each other, and each has a word of its own.
+
+    Without that word, the odds and ends of any much-used hashtag would pass for a sense.
+    """
+
+    def __init__(self, space: Space, profiles: Profiles) -> None:
+        self._space, self._profiles, self._graph = space, profiles, space.graph
+
+    def of(self, row: int) -> list[Sense]:
+        """Empty if the hashtag has only one."""
+        posts = sample_posts(self._graph, row, POSTS_READ)
+        if len(posts) < 2 * LEAST_POSTS:
+            return []
+        hashtag = self._graph.hashtags["hashtag"][row]
+        texts = self._graph.posts.take(posts, ["text"]).to_series()
+        contexts = [_context(text, hashtag) for text in texts]
+        vectors = self._by_subject(self._space.place_many(contexts))
+        placed = np.flatnonzero(vectors.any(axis=1))
+        keywords = _keywords([contexts[post] for post in placed], hashtag, self._graph.lang)
+        for k in range(min(MOST_SENSES, len(placed) // LEAST_POSTS), 1, -1):
+            groups = kmeans(vectors[placed], k, restarts=5)
+            if _are_senses(groups, keywords):
+                return [self._sense(row, posts[placed], texts[placed], groups, each) for each in range(k)]
         return []
-    texts = graph.posts.take(posts, ["text"]).to_series()
-    vectors = space.place_many([_context(text, graph.hashtags["hashtag"][row]) for text in texts])
-    for k in range(MOST_SENSES, 1, -1):
-        clusters = kmeans(vectors, k, restarts=5)
-        sizes = np.bincount(clusters.labels, minlength=k)
-        if sizes.min() < max(LEAST_POSTS, LEAST_SHARE * len(posts)):
-            continue
-        around = [space.nearest(centre, FIELD_TAGS, row)[0] for centre in clusters.centres]
-        fields = unit(np.array([space.vectors[rows].sum(axis=0) for rows in around]))
-        if (fields @ fields.T)[np.triu_indices(k, 1)].max() > APART:
-            continue
-        entities = [graph.post_entity[posts[clusters.labels == sense]].sum(axis=0) for sense in range(k)]
-        return [
-            Sense(
-                share=round(float(sizes[sense] / len(posts)), 2),
-                entities=_own_entities(profiles, 2 * entities[sense] - sum(entities)),
-                neighbours=graph.hashtags["hashtag"].gather(around[sense][:SHOWN]).to_list(),
-                typical_post=texts[
-                    int(np.where(clusters.labels == sense, clusters.similarities, -1).argmax())
-                ],
-            )
-            for sense in range(k)
-        ]
-    return []
+
+    def _sense(self, row: int, posts: np.ndarray, texts: pl.Series, groups: Clusters, group: int) -> Sense:
+        graph, core, inside = self._graph, self._space.core, groups.labels == group
+        surplus = np.where(inside, 1, -1) @ graph.post_entity[posts]
+        entities = largest(surplus * self._profiles.rarity * (surplus > 1), SHOWN)
+        nearness = self._by_subject(self._space.core_vectors) @ groups.centres[group]
+        nearest = core[largest(nearness * (core != row), SHOWN)]
+        return Sense(
+            share=round(float(inside.mean()), 2),
+            entities=graph.entities["title"].gather(entities[surplus[entities] > 1]).to_list(),
+            neighbours=graph.hashtags["hashtag"].gather(nearest).to_list(),
+            typical_post=texts[int(np.where(inside, groups.similarities, -1).argmax())],
+        )
+
+    def _by_subject(self, vectors: np.ndarray) -> np.ndarray:
+        axis, excess = self._manner
+        return unit(vectors - excess * np.outer(vectors @ axis, axis))
+
+    @cached_property
+    def _manner(self) -> tuple[np.ndarray, float]:
+        """The space's longest axis, and the share by which it is longer than the next.
+
+        One that stands out tells how people write (press releases or chat) more than what about.
+        """
+        axes, variances = principal_axes(self._space.core_vectors, 2)
+        return axes[:, 0], 1 - float(np.sqrt(variances[-1] / max(variances[0], 1e-9)))
 
 
 def _context(text: str, hashtag: str) -> list[str]:
@@ -56,7 +82,28 @@ def _context(text: str, hashtag: str) -> list[str]:
     return [word for word in words if fold(word) != hashtag]
 
 
-def _own_entities(profiles: Profiles, surplus: np.ndarray) -> list[str]:
-    """`surplus` is each entity's posts in this sense less those in the others."""
-    best = largest(surplus * profiles.rarity, SHOWN)
-    return profiles.graph.entities["title"].gather(best[surplus[best] > 0]).to_list()
+def _keywords(contexts: list[list[str]], hashtag: str, lang: str) -> np.ndarray:
+    """Posts by words: which post holds which word, of those that could mark a sense."""
+    words = fold_all(pl.Series([word for context in contexts for word in context], dtype=pl.String))
+    posts = np.repeat(np.arange(len(contexts)), [len(context) for context in contexts])
+    telling = (zipf(words, lang) < EVERYDAY_ZIPF) & ~words.str.contains(hashtag, literal=True).to_numpy()
+    names, columns = np.unique(words.to_numpy()[telling], return_inverse=True)
+    holds = np.zeros((len(contexts), len(names)), bool)
+    holds[posts[telling], columns] = True
+    return holds
+
+
+def _are_senses(groups: Clusters, keywords: np.ndarray) -> bool:
+    k = len(groups.centres)
+    members = [groups.labels == group for group in range(k)]
+    return (
+        min(inside.sum() for inside in members) >= max(LEAST_POSTS, LEAST_SHARE * len(keywords))
+        and (groups.centres @ groups.centres.T)[np.triu_indices(k, 1)].max() <= APART
+        and all(_own_word_share(keywords, inside) > KEYWORD_SHARE for inside in members)
+    )
+
+
+def _own_word_share(keywords: np.ndarray, inside: np.ndarray) -> float:
+    """The share of a group's posts that repeat its best word, less twice that word's share elsewhere."""
+    repeats = (keywords[inside].sum(axis=0) - 1) / inside.sum()
+    return float((repeats - 2 * keywords[~inside].mean(axis=0)).max(initial=0))

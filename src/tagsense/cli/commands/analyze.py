@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from tagsense.base.progress import counted
 from tagsense.cli.analyses import Folder, open_analysis
 from tagsense.cli.options import (
     AuthorColumn,
@@ -87,8 +88,12 @@ def analyze(
     )
     say(analysis.summary() + "\n")
     _show_top_tags(analysis)
-    say(f"\nAsk more, as in: tagsense explain {output} '#{analysis.hashtags['spelling'][0]}'")
-    _renew_report(analysis, not no_report, no_posts)
+    folder = f'"{output}"' if " " in str(output) else output
+    say(f"\nAsk more, as in: tagsense explain {folder} '#{analysis.hashtags['spelling'][0]}'")
+    if not no_report:
+        say(f"Explore it in a browser: {analysis.report(posts=not no_posts)}")
+    else:
+        _note_old_report(analysis)
 
 
 @app.command()
@@ -114,8 +119,10 @@ def add(
     before = len(analysis.graph.posts)
     reading = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding)
     analysis.add(paths, workers=workers, scheduler=scheduler, **vars(reading))
-    say(f"Added {len(analysis.graph.posts) - before:,} new posts. Now: {analysis.summary()}")
-    _renew_report(analysis, False)
+    added = len(analysis.graph.posts) - before
+    say(f"Added {counted(added, 'new post')}. Now: {analysis.summary()}")
+    if added:
+        _note_old_report(analysis)
 
 
 @app.command()
@@ -128,7 +135,7 @@ def refit(
     """
     analysis = open_analysis(folder).refit(kb=kb, workers=workers, scheduler=scheduler)
     say(analysis.summary())
-    _renew_report(analysis, False)
+    _note_old_report(analysis)
 
 
 @app.command()
@@ -159,26 +166,23 @@ def _show_top_tags(analysis: Analysis) -> None:
     import polars as pl
 
     top = analysis.hashtags.head(TOP_TAGS)["hashtag"]
-    topics = analysis.classify(tags=top)
-    rows = [
+    rows = pl.DataFrame(
         {
             "hashtag": f"#{tag.spelling}",
             "posts": tag.posts,
-            "topic": topic if confidence >= 0.5 else None,
             "about": ", ".join(entity.title for entity in tag.entities),
             "nearest": " ".join(f"#{near.hashtag}" for near in tag.neighbours),
         }
-        for tag, topic, confidence in zip(
-            analysis.explain_many(top, 3), topics["topic"], topics["confidence"], strict=True
-        )
-    ]
-    show(pl.DataFrame(rows))
+        for tag in analysis.explain_many(top, 3)
+    )
+    if analysis.graph.lang == "en":  # as the default topics are
+        likely = pl.when(pl.col("confidence") >= 0.5).then("topic")
+        rows.insert_column(2, analysis.classify(tags=top).select(likely).to_series())
+    show(rows)
 
 
-def _renew_report(analysis: Analysis, write: bool, no_posts: bool = False) -> None:
+def _note_old_report(analysis: Analysis) -> None:
     from tagsense.analysis import REPORT
 
-    if write:
-        say(f"Explore it in a browser: {analysis.report(posts=not no_posts)}")
-    elif (analysis.path / REPORT).exists():
+    if (analysis.path / REPORT).exists():
         say(f"{REPORT} shows the analysis as it was: write it again with tagsense report.")

@@ -75,7 +75,8 @@ def link(
     nested = (format_of(output, format) if output and output != Path("-") else format) in _NESTED_FORMATS
     linker = open_linker(kb, method, rho, epsilon, read_tags, lang)
     options = ReadOptions(text_column=text_column, id_column=id_column, date_format="none", encoding=encoding)
-    batches = PostReader(source, options) if source else [_one_post(text or "")]
+    # With its own columns a sheet keeps every row, even one without text.
+    batches = PostReader(source, options, own_columns=True) if source else [_one_post(text or "")]
     show(((_nested if nested else _flat)(linker, posts) for posts in batches), format, output)
 
 

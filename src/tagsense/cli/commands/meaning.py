@@ -14,8 +14,8 @@ from tagsense.cli.analyses import (
     Measure,
     Seed,
     Tag,
-    listed_tags,
     open_analysis,
+    read_tags,
 )
 from tagsense.cli.options import Encoding, Format, Output, TagsFile
 from tagsense.cli.output import show
@@ -81,7 +81,7 @@ def cluster(
     Example: tagsense cluster demo -k 8 -o clusters.csv
     """
     analysis = open_analysis(folder)
-    show(analysis.cluster(k, tags=listed_tags(tags, encoding), measure=measure, seed=seed), format, output)
+    show(analysis.cluster(k, tags=read_tags(tags, encoding), measure=measure, seed=seed), format, output)
 
 
 @app.command()
@@ -114,7 +114,7 @@ def classify(
     rows = open_analysis(folder).classify(
         topics=topics,
         labels=read_table(labels, ("hashtag", "topic"), encoding=encoding) if labels else None,
-        tags=listed_tags(tags, encoding),
+        tags=read_tags(tags, encoding),
         features=features,
         multi_label=multi_label,
         depth=depth,

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tagsense.cli.analyses import Folder, Seed, listed_tags, open_analysis
+from tagsense.cli.analyses import Folder, Seed, open_analysis, read_tags
 from tagsense.cli.options import Encoding, Format, Output, TagsFile
 from tagsense.cli.output import show
 
@@ -66,7 +66,7 @@ def pairs(
     sheet = sample_pairs(
         open_analysis(folder),
         n,
-        tags=listed_tags(tags, encoding),
+        tags=read_tags(tags, encoding),
         min_posts=min_posts,
         min_entities=min_entities,
         judges=judges,

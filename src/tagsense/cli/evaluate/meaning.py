@@ -45,7 +45,7 @@ def relatedness(
         pairs=pairs or None,
         labels=labels or None,
         triples=triples,
-        measures=_listed(measure),
+        measures=measure,
         seed=seed,
         encoding=encoding,
     )
@@ -73,13 +73,13 @@ def topics(
     """
     from tagsense.evaluation.classification import evaluate_topics
 
-    shares = [share.removesuffix("%") for share in _listed(train)]
+    shares = [share.strip().removesuffix("%") for share in train.split(",")]
     if not all(map(str.isdecimal, shares)):
         raise TagsenseError(f"--train takes whole percentages, as in 5,25, not {train}")
     rows = evaluate_topics(
         open_analysis(folder),
         labels,
-        features=_listed(features) if features else None,
+        features=features,
         train=[int(share) for share in shares],
         folds=folds,
         depth=depth,
@@ -87,7 +87,3 @@ def topics(
         encoding=encoding,
     )
     show(rows, format, output)
-
-
-def _listed(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",")]
