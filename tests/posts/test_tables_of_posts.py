@@ -217,3 +217,10 @@ def test_the_stump_of_a_tag_in_a_cut_repost_is_no_tag():
         "RT @a: ……",
     ]
     assert read_posts(texts)["hashtags"].to_list() == [["go"], ["sunset"], ["go"], ["go"], []]
+
+
+def test_a_dictionary_is_columns_or_a_record_and_a_text_may_hold_half_an_emoji():
+    for source in ({"text": ["a #b"]}, {"id": 1, "text": "a #b"}, ["a #b\ud83d"]):
+        assert read_posts(source)["hashtags"].to_list() == [["b"]]
+    with pytest.raises(TagsenseError, match="not int"):
+        read_posts(5)

@@ -96,8 +96,9 @@ def _is_other_language(heading: str, codes: list[str]) -> bool:
 def _headed(table: pl.DataFrame, names: list[set[str]]) -> list[str]:
     """One column for each set of names, or none. Of `source_id` and `source`, the barer one."""
 
-    def merit(name: str) -> tuple[bool, bool, float]:
-        return len(_words(name)) == 1, table[name].str.contains("#").any(), table[name].str.len_chars().sum()
+    def merit(name: str) -> tuple[bool, bool, int]:
+        cells = table[name].str
+        return len(_words(name)) == 1, cells.contains("#").any(), int(cells.len_chars().sum())
 
     found = []
     for accepted in names:

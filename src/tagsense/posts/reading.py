@@ -20,7 +20,7 @@ from tagsense.posts.mapping import FIELDS, Mapping, find_export, find_mapping, m
 from tagsense.posts.options import ReadOptions
 from tagsense.tables.batches import RECORD, Batch, plain_name
 from tagsense.tables.formats import file_batches, frame_batches, is_frame
-from tagsense.tables.records import JsonBatch
+from tagsense.tables.records import JsonBatch, without_surrogates
 from tagsense.tables.skipped import Skipped
 from tagsense.tables.sources import SUFFIXES, Source, open_sources, table_suffix
 
@@ -171,14 +171,18 @@ def _understood(source: Any) -> Any:
         return source
     if isinstance(source, str | os.PathLike):
         return [source]
-    items = list(source)
+    if isinstance(source, dict):  # columns, or one record
+        columns = all(isinstance(value, list | tuple) for value in source.values())
+        return pl.DataFrame(source if columns else [source], strict=False)
+    items = list(source) if isinstance(source, Iterable) else [source]
     if items and all(map(_is_path, items)):
         return items
     if items and all(isinstance(item, dict) for item in items):
         return pl.from_dicts(items, infer_schema_length=None, strict=False)
     if odd := [it for it in items if not isinstance(it, str) and it is not None and it == it]:
-        raise TagsenseError(f"posts are paths, texts or a frame, and this list holds {type(odd[0]).__name__}")
-    return pl.DataFrame({"text": [it if isinstance(it, str) else None for it in items]}, {"text": pl.String})
+        raise TagsenseError(f"posts are paths, texts or a frame, and not {type(odd[0]).__name__}")
+    texts = [without_surrogates(it) if isinstance(it, str) else None for it in items]
+    return pl.DataFrame({"text": texts}, {"text": pl.String})
 
 
 def _is_path(item: object) -> bool:

@@ -125,7 +125,11 @@ def _pruned(value: Any, shape: _Shape) -> Any:
 def _spelled(value: Any) -> str | None:
     if value is None:
         return None
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return without_surrogates(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+
+
+def without_surrogates(text: str) -> str:
+    """Half an emoji, left where a text was cut, is no character."""
     return re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
