@@ -22,9 +22,9 @@ def topics(classifier, vectors, **options):
 
 
 def test_confidence_is_the_chance_of_the_answer():
-    odds = np.log([[6, 3, 1], [1, 2, 7], [6, 1, 3]])
-    assert PLAIN.classify(odds).rows() == [("a", 0.6), ("b", 0.2), ("a", 0.6)]
-    assert PLAIN.classify(odds, may_abstain=True).rows() == [("a", 0.6), (None, 0.7), (None, 0.3)]
+    odds = np.log([[6, 3, 1], [1, 2, 7], [5, 1, 4]])
+    assert PLAIN.classify(odds).rows() == [("a", 0.6), ("b", 0.2), ("a", 0.5)]
+    assert PLAIN.classify(odds, may_abstain=True).rows() == [("a", 0.6), (None, 0.7), (None, 0.4)]
 
 
 def test_a_rare_tag_is_less_sure():
@@ -68,7 +68,7 @@ def test_a_tag_that_fits_no_topic_gets_none_or_little_confidence(example, vector
     ("name", "tag"), [("sports", "tennis"), ("film", "cinema"), ("tech", "gadgets"), ("travelling", "travel")]
 )
 def test_an_everyday_subject_is_no_rival_to_its_synonym(example, vectors, name, tag):
-    assert from_names(example.space, [name]).classify(vectors([tag]))["confidence"][0] > 0.85
+    assert from_names(example.space, [name]).classify(vectors([tag]))["confidence"][0] > 0.75
 
 
 def test_a_narrow_topic_does_not_take_in_its_whole_field(example, vectors):

@@ -33,7 +33,7 @@ _ALIKE_EXAMPLES = (0.5, 0.75)
 _FADED = -10.0  # in log-odds
 _MOST_BY_NAMES = 0.75
 _EXAMPLES_TO_HALVE = 30  # for each topic
-_CAUTION = 3  # "no topic" is the answer unless a topic is this many times as likely
+_CAUTION = 2  # "no topic" is the answer unless a topic is this many times as likely
 _BATCH = 8192
 
 
@@ -41,17 +41,17 @@ _BATCH = 8192
 class Weights:
     """Fitted by training/meaning.py."""
 
-    wording: float = 6.64
-    seeds: float = 5.23
-    prevalence: float = 13.97
-    broad_rival_bias: float = 0.79
-    rival_bias: float = -3.02
-    nothing: float = -3.39
-    name_sharpness: float = 1.71
-    doubt: float = 0.25
-    ridge: float = 7.04
-    centre: float = 3.62
-    label_bias: float = -0.29
+    wording: float = 6.91
+    seeds: float = 5.22
+    prevalence: float = 14.12
+    field_bias: float = 0.57
+    rival_bias: float = -2.59
+    nothing: float = -3.42
+    name_sharpness: float = 1.73
+    doubt: float = 0.29
+    ridge: float = 7.17
+    centre: float = 3.42
+    label_bias: float = 0.37
 
 
 WEIGHTS = Weights()
@@ -133,8 +133,10 @@ def from_labels(space: Space, vectors: np.ndarray, labels: Sequence[str]) -> Cla
 
 
 def by_subjects(asked: Subjects, everyday: Subjects, weights: Weights) -> Classifier:
-    # A broad rival gets a fairer start, or "basketball" would take in every other sport.
-    bias = np.where(np.isin(everyday.names, PAPER_TOPICS), weights.broad_rival_bias, weights.rival_bias)
+    # A topic's own field gets a better start than other rivals, or "basketball" would take in every sport.
+    fields = (unit(asked.seeds.T) @ unit(everyday.seeds.T[: len(PAPER_TOPICS)]).T).argmax(axis=1)
+    bias = np.full(len(everyday.names), weights.rival_bias)
+    bias[fields] = weights.field_bias
     bias += _fading(everyday.static, asked.static, _ALIKE_NAMES)
     bias += _fading(everyday.seeds, asked.seeds, _ALIKE_SEEDS)
     odds = np.hstack([_named_odds(asked, weights), _rival_odds(everyday, bias, weights)])
