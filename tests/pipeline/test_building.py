@@ -136,3 +136,17 @@ def test_the_smallest_corpora_work(posts):
     assert np.isfinite(list(analysis.graph_statistics().values())).all()
     for measure in ("cos-ppr", "topk-pairs", "cos-llda", "cos-text"):
         assert tag not in analysis.related(tag, measure=measure)["hashtag"]
+
+
+def test_an_analysis_kept_among_the_posts_is_not_read_as_posts(tmp_path):
+    (tmp_path / "posts.txt").write_text("tea time #tea\nmore tea #tea\n", encoding="utf-8")
+    tagsense.analyze(tmp_path, tmp_path / "analysis")
+    assert [each["name"] for each in tagsense.analyze(tmp_path).about["inputs"]] == [
+        str(tmp_path / "posts.txt")
+    ]
+
+
+@pytest.mark.parametrize("option", [{"lang": "english"}, {"rho": 2}, {"posts_per_tag": 0}])
+def test_senseless_settings_are_refused(option):
+    with pytest.raises(tagsense.TagsenseError, match=str(*option.values())):
+        tagsense.analyze(["#a"], **option)

@@ -115,14 +115,15 @@ def _is_replaceable(path: Path, kind: str) -> bool:
         marked = (path / LOCK).exists() and _generations(path)
         if (
             not set(path.iterdir()) - {path / LOCK}
-            or (marked and _kind_in(path) is None)
-            or _kind_in(path) == kind
+            or (marked and kind_in(path) is None)
+            or kind_in(path) == kind
         ):
             return True
-    raise TagsenseError(f"{path} exists and is not a tagsense {kind}: remove it or choose another folder")
+    raise TagsenseError(f"{path} exists and is not a tagsense {kind}: choose another folder")
 
 
-def _kind_in(path: Path) -> str | None:
+def kind_in(path: Path) -> str | None:
+    """What tagsense stored in a folder, if anything."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         return json.loads((path / MANIFEST).read_bytes())["tagsense"]
     return None

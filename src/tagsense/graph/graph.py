@@ -13,7 +13,7 @@ import polars as pl
 from tagsense.base.cache import Arrays, cached_arrays
 from tagsense.base.errors import TagsenseError
 from tagsense.base.files import Files
-from tagsense.base.folders import open_folder
+from tagsense.base.folders import MANIFEST, Stored, open_folder
 from tagsense.graph.segments import StoredPosts
 from tagsense.graph.settings import Settings
 from tagsense.text.codepoints import as_series
@@ -49,8 +49,14 @@ class Graph:
 
     @classmethod
     def open(cls, path: str | Path) -> Self:
-        stored = open_folder(path, KIND, f"run tagsense analyze POSTS -o {path} again")
-        return cls(stored.files, stored.about, stored.cache)
+        return cls.of(open_folder(path, KIND, f"run tagsense analyze POSTS -o {path} again"))
+
+    @classmethod
+    def of(cls, stored: Stored) -> Self:
+        try:
+            return cls(stored.files, stored.about, stored.cache)
+        except (KeyError, TypeError) as error:
+            raise TagsenseError(f"{stored.path / MANIFEST} is damaged: {stored.files.mend}") from error
 
     @cached_property
     def hashtags(self) -> pl.DataFrame:

@@ -9,6 +9,7 @@ from typing import Any
 from tagsense.base.errors import TagsenseError
 from tagsense.base.files import Files
 from tagsense.base.folders import LASTING_PREFIX, Draft, write_folder
+from tagsense.base.progress import counted
 from tagsense.base.workers import Workers
 from tagsense.graph.entity_edges import entity_edges
 from tagsense.graph.graph import KIND, Graph
@@ -76,7 +77,7 @@ def _running(draft: Draft, settings: Settings, workers: Workers, earlier: Graph 
 
 def _graph_before(draft: Draft) -> Graph:
     assert draft.previous is not None
-    return Graph(draft.previous.files, draft.previous.about, draft.previous.cache)
+    return Graph.of(draft.previous)
 
 
 def _opened(kb: Knowledge) -> KnowledgeBase | str | None:
@@ -103,9 +104,7 @@ def _build(run: Run, draft: Draft, found: Survey, knowledge: KnowledgeBase | str
     run.segments = found.segments
     if found.spellings["mention"].all():
         posts = sum(draft.about["segments"])
-        raise TagsenseError(
-            f"there is no hashtag in the {posts:,} posts that were read, so nothing to analyse"
-        )
+        raise TagsenseError(f"found no hashtag in {counted(posts, 'post')}, so there is nothing to analyse")
     languages = main_languages(found.languages)
     lang = run.earlier.lang if run.earlier else languages[0]
     kb = installed_for(lang) if knowledge is None else None if isinstance(knowledge, str) else knowledge

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from tagsense.base.errors import TagsenseError
+from tagsense.base.folders import MANIFEST, kind_in
 from tagsense.base.progress import remark
 from tagsense.tables import unpacking
 
@@ -95,7 +96,9 @@ def open_sources(paths: Iterable[str | Path], choose: Choice = list) -> Iterator
 
 
 def _files_under(folder: Path) -> Iterator[Path]:
-    return (path for path in folder.rglob("*") if path.is_file())
+    """Less those of an analysis or a knowledge base that is kept there."""
+    stored = {file.parent for file in folder.rglob(MANIFEST) if kind_in(file.parent)}
+    return (path for path in folder.rglob("*") if path.is_file() and stored.isdisjoint(path.parents))
 
 
 def _spool(pipe: Path, copy: Path) -> str:

@@ -13,7 +13,12 @@ def as_series(texts: pl.Series | Iterable[str]) -> pl.Series:
     if isinstance(texts, pl.Series):
         return texts.cast(pl.String).fill_null("")
     # Half an emoji, as cut posts have, becomes one "?", so that spans still hold.
-    return pl.Series([(text or "").encode(errors="replace").decode() for text in texts], dtype=pl.String)
+    return pl.Series([_text(text).encode(errors="replace").decode() for text in texts], dtype=pl.String)
+
+
+def _text(value: object) -> str:
+    """pandas marks a missing value with NaN or NA."""
+    return str(value) if isinstance(value, str | int) else ""
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
