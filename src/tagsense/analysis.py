@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tagsense.base.errors import TagsenseError
+from tagsense.base.progress import counted
 from tagsense.base.workers import Workers
 from tagsense.graph.graph import Graph
 from tagsense.graph.settings import Settings
@@ -127,7 +128,8 @@ class Analysis(Meaning):
         return to_scipy(self, what, top)
 
     def __repr__(self) -> str:
-        return f"<Analysis of {len(self.graph.posts):,} posts and {len(self.graph.hashtags):,} hashtags>"
+        posts, hashtags = len(self.graph.posts), len(self.graph.hashtags)
+        return f"<Analysis of {counted(posts, 'post')} and {counted(hashtags, 'hashtag')}>"
 
     def _repr_html_(self) -> str:
         from tagsense.report.writing import notebook_html

@@ -46,6 +46,20 @@ def test_odds_and_ends_are_no_sense():
     assert len(analysis.explain("two").senses) == 2
 
 
+def test_typical_posts_come_from_several_authors():
+    texts = ["#x #red #green", "#x #red #blue", "#x #green #blue", "#x #red"]
+    analysis = tagsense.analyze(pl.DataFrame({"text": texts, "author": ["ann", "ann", "ann", "bo"]}))
+    assert "#x #red" in analysis.explain("x").typical_posts
+
+
+def test_results_show_as_tables_of_text_in_a_notebook():
+    analysis = tagsense.analyze(["<b>Tea</b> time #tea", "green #tea #cup"])
+    card = analysis.explain("tea")._repr_html_()
+    assert "&lt;b&gt;Tea&lt;/b&gt; time #tea" in card
+    assert "senses" not in card
+    assert analysis.compare("tea", "cup").verdict in analysis.compare("tea", "cup")._repr_html_()
+
+
 def test_only_related_hashtags_are_given_links(tiny):
     assert tiny.compare("sky", "pond", measure="exp-cos-entity").linked
     unrelated = tiny.compare("sky", "pond", measure="cos-entity")

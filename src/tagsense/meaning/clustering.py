@@ -28,7 +28,7 @@ LANGUAGE_EXPLAINED = 0.5
 
 def cluster_vectors(vectors: np.ndarray, posts: np.ndarray, k: int | None, seed: int) -> np.ndarray:
     """Spherical k-means. A hashtag with no vector gets `NO_CLUSTER`."""
-    usable = vectors.any(axis=1)
+    usable = np.count_nonzero(vectors, axis=1) > 0
     sample = vectors[_most_used(posts, usable, FITTED_VECTORS, k)]
     if k is None:
         k = _best_count(sample @ sample.T, lambda k: kmeans(sample, k, seed=seed, restarts=3).labels)

@@ -13,6 +13,7 @@ import polars as pl
 
 from tagsense.meaning.fused.algebra import largest
 from tagsense.meaning.fused.space import Space
+from tagsense.meaning.notebook import fields_html
 from tagsense.meaning.profiles import Profiles
 
 if TYPE_CHECKING:
@@ -71,6 +72,17 @@ class Explanation:
         """One row."""
         return pl.DataFrame([asdict(self)])
 
+    def _repr_html_(self) -> str:
+        return fields_html(
+            vars(self)
+            | {
+                "words": " ".join(self.words),
+                "entities": [f"{entity.title} ({entity.posts:,})" for entity in self.entities],
+                "neighbours": " ".join(f"#{near.hashtag}" for near in self.neighbours),
+                "senses": [f"{sense.share:.0%}: #{' #'.join(sense.neighbours)}" for sense in self.senses],
+            }
+        )
+
 
 def explain_rows(
     space: Space, profiles: Profiles, rows: Sequence[int] | np.ndarray, n: int
@@ -86,7 +98,7 @@ def explain_rows(
         described = [graph.entities.row(entity, named=True) for entity in entities.tolist()]
         explanations.append(
             Explanation(
-                *(tag[name] for name in ("hashtag", "spelling", "words", "posts", "authors")),
+                **{name: tag[name] for name in ("hashtag", "spelling", "words", "posts", "authors")},
                 entities=[
                     Entity(entity["title"], entity["description"], entity["url"], count, place)
                     for entity, count, place in zip(
@@ -124,19 +136,23 @@ def _categories(lists: list[list[str]], weights: np.ndarray) -> list[str]:
 
 
 def _typical_posts(profiles: Profiles, row: int, entities: np.ndarray, weights: np.ndarray) -> list[int]:
-    """Posts that hold the top entities and little else. Each one lowers the worth of those it has shown."""
+    """Posts that hold the top entities and little else. Each one lowers the worth of those it has shown,
+    and of its author's other posts."""
     posts = sample_posts(profiles.graph, row, POSTS_CONSIDERED)
     linked = profiles.graph.post_entity[posts]
     sizes = np.diff(linked.indptr)
     holds = np.zeros((len(posts), len(entities)))
     at, top = np.nonzero(linked.indices[:, None] == entities)
     holds[np.repeat(np.arange(len(posts)), sizes)[at], top] = 1
-    worth, allowed, chosen = np.sqrt(weights), np.ones(len(posts), bool), []
+    worth, allowed = np.sqrt(weights), np.ones(len(posts), bool)
+    authors, discount = profiles.graph.post_authors[posts], np.sqrt(sizes + 2)
+    chosen: list[int] = []
     while len(chosen) < TYPICAL_POSTS and allowed.any():
-        best = largest(np.where(allowed, holds @ worth / np.sqrt(sizes + 2), -1), 1)[0]
+        best = largest(np.where(allowed, holds @ worth / discount, -1), 1)[0]
         chosen.append(int(posts[best]))
         allowed[best] = False
         if sizes[best] > 1:  # the same entities again are likely the same template
             allowed &= (holds != holds[best]).any(axis=1) | (sizes != sizes[best])
+        discount[(authors == authors[best]) & (authors != 0)] *= 2
         worth = worth * (1 - holds[best] / 2)
     return chosen

@@ -43,7 +43,7 @@ def classify(
     asked.warn_of_unseen(space)
     vectors = asked.vectors(space)
     found = classifier.classify(vectors, asked.posts(space), may_abstain=may_abstain, multi_label=multi_label)
-    return _only(found, vectors.any(axis=1))
+    return _only(found, np.count_nonzero(vectors, axis=1) > 0)
 
 
 def tidy_labels(labels: pl.DataFrame) -> pl.DataFrame:

@@ -62,7 +62,7 @@ def _usual(posts: np.ndarray) -> np.ndarray:
 
 def _strongest(strength: np.ndarray) -> list[tuple[int, int]]:
     """The best few cells, no two in one row or column."""
-    cells = []
+    cells: list[tuple[int, int]] = []
     while len(cells) < SHOWN and strength.max() > 0:
         i, j = np.unravel_index(strength.argmax(), strength.shape)
         cells.append((int(i), int(j)))

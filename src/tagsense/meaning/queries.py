@@ -18,6 +18,7 @@ from tagsense.meaning.fused.space import RELATED, STRONGLY_RELATED, Space
 from tagsense.meaning.inputs import listed_names, table_of
 from tagsense.meaning.measures.measure import UNKNOWN, UNRELATED, Measure, verdicts
 from tagsense.meaning.measures.names import FUSED, paper_measure
+from tagsense.meaning.notebook import fields_html
 from tagsense.meaning.placing import Asked
 from tagsense.meaning.profiles import Profiles
 from tagsense.text.hashtags import key
@@ -39,6 +40,9 @@ class Comparison:
     linked: list[str]
     """Pairs "A ~ B" of an entity of each that the graph joins; none if the hashtags are not related."""
     in_corpus: bool
+
+    def _repr_html_(self) -> str:
+        return fields_html(vars(self))
 
 
 class Meaning:

@@ -10,7 +10,7 @@ from tagsense.meaning.fused.algebra import largest, principal_axes, unit
 from tagsense.meaning.fused.space import Space
 from tagsense.meaning.kmeans import Clusters, kmeans
 from tagsense.meaning.profiles import Profiles
-from tagsense.text.frequencies import zipf
+from tagsense.text.frequencies import word_list
 from tagsense.text.hashtags import fold, fold_all
 from tagsense.text.tokens import Kind, split
 
@@ -85,8 +85,10 @@ def _context(text: str, hashtag: str) -> list[str]:
 def _keywords(contexts: list[list[str]], hashtag: str, lang: str) -> np.ndarray:
     """Posts by words: which post holds which word, of those that could mark a sense."""
     words = fold_all(pl.Series([word for context in contexts for word in context], dtype=pl.String))
+    words = words.str.replace_all("\u2019", "'", literal=True)
+    everyday = word_list(lang, small=True).filter(pl.col("zipf") >= EVERYDAY_ZIPF)["word"]
     posts = np.repeat(np.arange(len(contexts)), [len(context) for context in contexts])
-    telling = (zipf(words, lang) < EVERYDAY_ZIPF) & ~words.str.contains(hashtag, literal=True).to_numpy()
+    telling = ~(words.is_in(everyday.implode()) | words.str.contains(hashtag, literal=True)).to_numpy()
     names, columns = np.unique(words.to_numpy()[telling], return_inverse=True)
     holds = np.zeros((len(contexts), len(names)), bool)
     holds[posts[telling], columns] = True
