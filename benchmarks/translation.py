@@ -22,6 +22,7 @@ from tagsense.evaluation.translation import (
     score,
     select,
 )
+from tagsense.text.tokens import find_hashtags
 
 MODELS = {("en", "fr"): "google-t5/t5-small", ("fr", "en"): "google/flan-t5-base"}
 SAMPLES = {("en", "fr"): None, ("fr", "en"): 200}  # flan-t5-base is five times as slow
@@ -86,6 +87,12 @@ def _tables(
     for strategy, *scores in evaluate(test, languages, engine, glossary).rows():
         target = "hash-F >= 73; BLEUs >= none + 1.5; kept 100" if strategy == "promote" else ""
         bench.figure(f"{name}: {strategy}", _listed(scores, ".1f"), target * name.startswith("dev, en"))
+    promoted = Translator(*languages, model=engine, glossary=glossary).translate_many(sources)
+    whole = sum(len(find_hashtags(each.text)) == len(find_hashtags(each.translation)) for each in promoted)
+    bench.figure(
+        f"{name}: promote, % of posts with as many tags as their source", 100 * whole / len(sources), "100"
+    )
+    bench.figure(f"{name}: promote, posts with a note", sum(bool(each.notes) for each in promoted))
     for system, options in {
         "promote, no glossary": {},
         "promote, no new tags": {"glossary": glossary, "tags": "glossary"},

@@ -75,7 +75,7 @@ def test_nothing_is_lost_doubled_or_altered(text, seed):
     assert Counter(tag.source for tag in result.tags) == Counter(tokens(text, Kind.HASHTAG))
     for tag in result.tags:
         assert is_hashtag(tag.target)
-        if tag.source[1:] in GLOSSARY and "already in fr" not in result.notes:
+        if tag.source[1:] in GLOSSARY:
             assert (tag.target[1:], tag.origin) == (GLOSSARY[tag.source[1:]], "glossary")
         assert tag.origin != "kept" or tag.target == tag.source
 

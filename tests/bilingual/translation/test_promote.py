@@ -23,6 +23,7 @@ def marks(result):
         ),
         ("  Thanks!\r\n\n- Drink #water\n", "  Merci!\r\n\n- Buvez #eau\n"),
         ("Thanks Acme™ and ✨#water✨ and US$2 today", "Merci Acme™ et ✨#eau✨ et US$2 aujourd'hui"),
+        ("Drink more #water 🎉", "Buvez plus d'#eau 🎉"),
         ("Thanks X1 and @ana and X2", "Merci X1 et @ana et X2"),
         ("Thanks. #water #eau", "Merci. #water #eau"),
         ("Drink water and today drink #water!", "Buvez eau et aujourd'hui buvez #eau!"),
@@ -126,6 +127,7 @@ def test_a_post_in_the_target_language_is_left_alone(french):
     text = "Nous sommes très heureux de vous accueillir dans notre ville #water"
     result = french(text)
     assert (result.translation, result.notes) == (text, ("already in fr",))
+    assert french(text, glossary={"water": "eau"}).translation == text.replace("#water", "#eau")
 
 
 def test_an_answer_in_another_language_is_flagged(engine_of):

@@ -3,7 +3,6 @@ import sys
 
 import pytest
 
-from tagsense.base.errors import TagsenseError
 from tagsense.bilingual.translation.translator import Translator
 
 GLOSSARY = {"StanleyCup": "CoupeStanley", "water": "eau", "health": "Santé", "LPC": "PLC"}
@@ -88,6 +87,6 @@ def test_no_model_library_is_imported():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "un #chai set()"
 
 
-def test_too_many_tags_are_refused():
-    with pytest.raises(TagsenseError, match="101 hashtags"):
-        restore("#a " * 101, "b")
+def test_a_runaway_translation_is_flagged_and_left_alone():
+    result = restore(WATCH, "#a " * 101)
+    assert (result.translation, result.notes) == ("#a " * 101, ("not restored: over 100 hashtags",))

@@ -49,7 +49,7 @@ class CTranslate2Engine:
 
     def translate(self, sentences: Sequence[str]) -> list[Hypothesis]:
         sources = [self.subwords.encode(sentence) for sentence in sentences]
-        pending = {}
+        pending: dict[int, Any] = {}
         for limit, rows in _by_output_limit(sources).items():
             results = self._model.translate_batch(
                 [sources[row] for row in rows],

@@ -26,6 +26,7 @@ RESERVED = regex.compile("[\U000f0000-\U0010ffff]")
 LINE_BREAKS = "\n\r\v\f\x85\u2028\u2029"
 _LINE = regex.compile(f"[^{LINE_BREAKS}]*[{LINE_BREAKS}]*")
 _LINKING = frozenset(" ".join(LINKING_WORDS.values()).split())
+_RUNNING_TAG = regex.compile(r"\p{Ll}+ #\p{Ll}+")
 _AMOUNT = regex.compile(r"\p{Sc}\p{Zs}?\d+(?:[.,]\d+)*(?!\w)|(?<![\w.,])\d+(?:[.,]\d+)*\p{Zs}?\p{Sc}")
 
 
@@ -133,7 +134,7 @@ def mask(
 
 def _mask_line(post: Masked, line: str, text_span: tuple[int, int], reads: Callable[[str], bool]) -> str:
     tokens = split(line)
-    needed = _needed(tokens)
+    needed = _needed(tokens, post.guarded)
     apart = _set_apart(tokens) - {token.start for token in needed}
     text_span = text_span[0], max([text_span[1], *(token.end for token in needed)])
     edits = [(at, at, CUT) for at in text_span]
@@ -179,10 +180,14 @@ def _set_apart(tokens: list[Token]) -> set[int]:
     return apart
 
 
-def _needed(tokens: list[Token]) -> list[Token]:
-    """Links and the like that complete a sentence, as in `Find out more at example.org`."""
+def _needed(tokens: list[Token], guarded: Collection[Kind]) -> list[Token]:
+    """What may complete a sentence, though it ends its line: `More at example.org`, `Drink more #water`."""
+    after_words = [(a.text, b) for a, b in pairwise(tokens) if a.kind is Kind.WORD and b.kind in guarded]
+    last = next((token for token in reversed(tokens) if token.kind not in (Kind.URL, Kind.EMOJI)), None)
     return [
-        b for a, b in pairwise(tokens) if b.kind in GUARDED and a.kind is Kind.WORD and a.text in _LINKING
+        token
+        for word, token in after_words
+        if word in _LINKING or (token is last and _RUNNING_TAG.fullmatch(f"{word} {token.text}"))
     ]
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import regex
 
-from tagsense.base.errors import TagsenseError
 from tagsense.bilingual.spelling import plain
 from tagsense.bilingual.translation.masking import CUT, GUARDED, Held, Masked, mask
 from tagsense.bilingual.translation.results import Translation, finished
@@ -21,14 +20,15 @@ def restore_batch(
 ) -> list[Translation]:
     sources = mask(texts, GUARDED, regions=True)
     drafts = mask(translations, GUARDED, regions=False)
-    return [
-        _Restoration(source, draft, tags).result(text) if translation.strip() else _missing(text, translation)
-        for text, translation, source, draft in zip(texts, translations, sources, drafts, strict=True)
-    ]
+    return [_restore(*post, tags) for post in zip(texts, translations, sources, drafts, strict=True)]
 
 
-def _missing(text: str, translation: str) -> Translation:
-    return Translation(text, translation, notes=("no translation",) if text.strip() else ())
+def _restore(text: str, translation: str, source: Masked, draft: Masked, tags: TagTranslator) -> Translation:
+    if not translation.strip():
+        return Translation(text, translation, notes=("no translation",) if text.strip() else ())
+    if max(len(source.hashtags), len(draft.hashtags)) > MOST_TAGS:
+        return Translation(text, translation, notes=(f"not restored: over {MOST_TAGS} hashtags",))
+    return _Restoration(source, draft, tags).result(text)
 
 
 class _Restoration:
@@ -38,8 +38,6 @@ class _Restoration:
         self.draft, self.tags = draft, tags
         draft.text = draft.text.replace(CUT, "")
         hashtags = source.hashtags
-        if (most := max(len(hashtags), len(draft.hashtags))) > MOST_TAGS:
-            raise TagsenseError(f"a post has {most:,} hashtags, and at most {MOST_TAGS} can be restored")
         self.inline = {held.text for held in hashtags if held.inline}
         self.places = {held.text: source.text.index(held.symbol) / len(source.text) for held in hashtags}
         self.wanted = [tags.look_up(held.text) or kept(held.text) for held in hashtags]

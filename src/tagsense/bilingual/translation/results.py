@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
@@ -11,7 +12,7 @@ from tagsense.text.hashtags import key
 from tagsense.text.length import over_limit
 
 _STRINGS = pl.List(pl.String)
-COLUMNS = {
+COLUMNS: dict[str, Any] = {
     "translation": pl.String,
     "translation_tags": pl.List(pl.Struct(dict.fromkeys(("hashtag", "source", "origin"), pl.String))),
     "unplaced_tags": _STRINGS,

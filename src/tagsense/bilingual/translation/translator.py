@@ -19,12 +19,12 @@ from tagsense.bilingual.translation.restoring import restore_batch
 from tagsense.bilingual.translation.results import Translation, as_columns
 from tagsense.bilingual.translation.rows import Rows, names_a_file
 from tagsense.bilingual.translation.strategies import STRATEGIES, translate_batch
-from tagsense.bilingual.translation.tags import POLICIES, TagTranslator, kept
+from tagsense.bilingual.translation.tags import POLICIES, TagTranslator
 from tagsense.bilingual.translation.words import Language
 from tagsense.posts.options import ReadOptions
 from tagsense.text.frequencies import listed_language
 from tagsense.text.language import detect_languages
-from tagsense.text.tokens import find_hashtags, tokenize
+from tagsense.text.tokens import tokenize
 
 BATCH_POSTS = 500
 
@@ -63,7 +63,10 @@ class Translator:
         self.source_lang, self.target_lang = language_pair(source_lang, target_lang)
         self.strategy = strategy
         self.glossary = Glossary.read(
-            {} if glossary is None else glossary, self.source_lang, self.target_lang, encoding=encoding
+            {} if glossary is None or strategy != "promote" else glossary,
+            self.source_lang,
+            self.target_lang,
+            encoding=encoding,
         )
         self._tags = TagTranslator(
             Language(self.source_lang), Language(self.target_lang), self.glossary, tags
@@ -96,7 +99,9 @@ class Translator:
 
         With `translation_column`, that column's hashtags are restored, and nothing is translated.
         """
-        return pl.concat(self.batches(posts, translation_column=translation_column, **columns))
+        return pl.concat(
+            self.batches(posts, translation_column=translation_column, as_sheet=False, **columns)
+        )
 
     def batches(
         self,
@@ -133,8 +138,9 @@ class Translator:
         ]
 
     def _as_it_is(self, text: str) -> Translation:
-        tags = tuple(kept(token.text) for token in find_hashtags(text))
-        return Translation(text, text, tags, notes=(f"already in {self.target_lang}",))
+        """Only the glossary is applied to a post that needs no translation."""
+        restored = self.restore(text, text)
+        return replace(restored, notes=(f"already in {self.target_lang}", *restored.notes))
 
     def _checked(self, translations: list[Translation]) -> list[Translation]:
         """A model that lacks the language pair does not say so: it answers in another language."""
