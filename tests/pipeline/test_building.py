@@ -150,3 +150,8 @@ def test_an_analysis_kept_among_the_posts_is_not_read_as_posts(tmp_path):
 def test_senseless_settings_are_refused(option):
     with pytest.raises(tagsense.TagsenseError, match=str(*option.values())):
         tagsense.analyze(["#a"], **option)
+
+
+def test_overlapping_exports_without_ids_are_not_counted_twice():
+    bare = POSTS.drop("id")
+    assert len(tagsense.analyze(bare[:100]).add(bare[50:150]).graph.posts) == 150

@@ -7,7 +7,7 @@ from tagsense.posts.folding import Folder
 
 def frame(rows):
     posts = pl.DataFrame(rows, dict.fromkeys(["id", "text", "repost_of"], pl.String), orient="row")
-    return posts.with_columns(author=pl.lit(None, pl.String))
+    return posts.with_columns(author=pl.lit(None, pl.String), numbered=False)
 
 
 def test_repeats_and_reposts_count_once():

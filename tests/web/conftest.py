@@ -1,3 +1,4 @@
+import os
 import shutil
 import threading
 from contextlib import contextmanager
@@ -66,11 +67,12 @@ def serving():
 
 @pytest.fixture(scope="module")
 def browser():
-    """The Chromium on the PATH, or else Playwright's own."""
+    """The Chromium on the PATH. CI must have one."""
+    program = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if program is None and not os.environ.get("CI"):
+        pytest.skip("no Chromium on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=next(filter(None, map(shutil.which, BROWSERS)), None)
-        )
+        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

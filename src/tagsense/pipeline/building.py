@@ -9,7 +9,7 @@ from typing import Any
 from tagsense.base.errors import TagsenseError
 from tagsense.base.files import Files
 from tagsense.base.folders import LASTING_PREFIX, Draft, write_folder
-from tagsense.base.progress import counted
+from tagsense.base.progress import counted, remark
 from tagsense.base.workers import Workers
 from tagsense.graph.entity_edges import entity_edges
 from tagsense.graph.graph import KIND, Graph
@@ -51,6 +51,7 @@ def add(folder: str | Path, reader: PostReader, workers: Workers) -> None:
             found = _read(run, draft, reader)
             if found.segments:
                 _build(run, draft, found, kb)
+    remark(f"Added {counted(sum(segment.size for segment in found.segments), 'new post')}.")
 
 
 def refit(folder: str | Path, kb: Knowledge, workers: Workers) -> None:

@@ -21,6 +21,7 @@ SCHEMA = pl.Schema(
         "repost_of": pl.String(),
         "reply_to": pl.String(),
         "site_tags": pl.List(pl.String),
+        "numbered": pl.Boolean(),  # the id is only the row's number
     }
 )
 NO_TEXT = "posts without text"
@@ -59,6 +60,7 @@ class Cleaner:
         self._skipped.add(NO_DATE, len(unread), lambda: f"{spelled[unread[0]][:40]} in {where(unread[0])}")
 
         ids = _present(records["id"])
+        numbered = ids.is_null()
         if ids.has_nulls():
             ids = ids.fill_null((pl.int_range(len(ids), eager=True) + self._rows + 1).cast(pl.String))
         self._rows += len(ids)
@@ -71,6 +73,7 @@ class Cleaner:
             "repost_of": _reference(records["repost_of"]),
             "reply_to": _reference(records["reply_to"]),
             "site_tags": records["site_tags"],
+            "numbered": numbered,
         }
         return pl.DataFrame(columns)
 

@@ -83,13 +83,21 @@ class _Keys(NamedTuple):
         is_repost = (named | quoted.is_not_null()).to_numpy()
         writer = quoted.fill_null(posts["author"].str.strip_prefix("@"))
         words = hash_strings(texts)
-        own = _fingerprint(posts["id"], words)
+        own = _fingerprint(_identities(posts), words)
         words[is_repost] = hash_strings(texts.filter(is_repost).str.replace(REPOST_LEAD, ""))
         signature = _fingerprint("@" + writer.str.to_lowercase(), words)
         # Where the export does not name the original, its author stands for it.
         original = np.where(is_repost, signature, own)
         original[named.to_numpy()] = _fingerprint(posts["repost_of"].filter(named), words[named.to_numpy()])
         return cls(own, original, signature, is_repost, (writer.is_not_null() & ~named).to_numpy())
+
+
+def _identities(posts: pl.DataFrame) -> pl.Series:
+    """Row numbers shift between overlapping exports, so author and time stand for a missing id."""
+    if not posts["numbered"].any():
+        return posts["id"]
+    signed = pl.format("{} {}", "author", pl.col("created_at").dt.epoch("us"))
+    return posts.select(pl.coalesce(pl.when("numbered").then(signed), "id")).to_series()
 
 
 def _fingerprint(names: pl.Series, texts: np.ndarray) -> np.ndarray:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from tagsense.base.progress import counted
 from tagsense.cli.analyses import Folder, open_analysis
 from tagsense.cli.options import (
     AuthorColumn,
@@ -119,9 +118,8 @@ def add(
     before = len(analysis.graph.posts)
     reading = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding)
     analysis.add(paths, workers=workers, scheduler=scheduler, **vars(reading))
-    added = len(analysis.graph.posts) - before
-    say(f"Added {counted(added, 'new post')}. Now: {analysis.summary()}")
-    if added:
+    say(f"Now: {analysis.summary()}")
+    if len(analysis.graph.posts) > before:
         _note_old_report(analysis)
 
 

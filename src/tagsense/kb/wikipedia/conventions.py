@@ -83,7 +83,7 @@ _MAINTENANCE_NAME = (
         (?:Article|Page) (?:à|avec|sans|utilisant|contenant|manquant), Stub, Voci, Pagine, Utenti,
         Wikipediani, Artículos (?:con|sin|que), Esbozos?"""
     )
-    + r"\b|(?: stubs| templates| disambiguation pages| articles by (?:quality|importance))$"
+    + r"\b|(?: stubs| templates| disambiguation pages| no-target errors| articles by (?:quality|importance))$"
     + r"|-(?:Class|importance) |^!"
 )
 # The project and template namespaces, whose names start the names of their own categories.
