@@ -24,7 +24,7 @@ def test_repeats_and_reposts_count_once():
         ("8", "d", None),  # the original, after its repost
     ]
     folder = Folder()
-    assert folder.fold(frame(rows)).drop("author").rows() == [rows[at] for at in (0, 2, 3, 6, 8)]
+    assert folder.fold(frame(rows)).drop("author", "numbered").rows() == [rows[at] for at in (0, 2, 3, 6, 8)]
     assert (folder.repeats, folder.reposts) == (1, 4)
 
 
@@ -40,7 +40,7 @@ def test_batches_and_restarts_match_a_plain_loop(drawn, size):
     for number, batch in enumerate(frame(rows).iter_slices(size)):
         if number % 3 == 2:
             repeats, folder = repeats + folder.repeats, Folder(folder.seen)
-        kept += folder.fold(batch).drop("author").rows()
+        kept += folder.fold(batch).drop("author", "numbered").rows()
     assert kept == list(firsts.values())
     assert repeats + folder.repeats == len(rows) - len(set(rows))
 
@@ -59,5 +59,6 @@ def test_a_repost_without_an_id_folds_with_one_post_of_the_author_it_names(drawn
             expected.append(str(id))
 
     posts = pl.DataFrame(rows, dict.fromkeys(["id", "text", "repost_of", "author"], pl.String), orient="row")
+    posts = posts.with_columns(numbered=False)
     folder = Folder()
     assert [id for batch in posts.iter_slices(size) for id in folder.fold(batch)["id"]] == expected

@@ -1,6 +1,6 @@
 """`analyze`, `add` and `refit`: the same passes, over all posts or only the new ones."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -82,13 +82,13 @@ def _graph_before(draft: Draft) -> Graph:
 
 
 def _opened(kb: Knowledge) -> KnowledgeBase | str | None:
-    return kb if kb is None or kb == FROM_POSTS else find_kb(kb)  # type: ignore[return-value]
+    return kb if kb is None or kb == FROM_POSTS else find_kb(kb)
 
 
 def _read(run: Run, draft: Draft, reader: PostReader) -> Survey:
     about = draft.about
     folder = Folder(run.earlier.files.array("seen") if run.earlier else None)
-    frames: Iterable[Any] = reader if run.settings.keep_repeats else map(folder.fold, reader)
+    frames = reader if run.settings.keep_repeats else map(folder.fold, reader)
     found = survey(run, cut_segments(frames, len(about["segments"]), sum(about["segments"])))
     run.files.write_array("seen", folder.seen)
     about.update(

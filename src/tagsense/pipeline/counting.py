@@ -33,7 +33,8 @@ def write_counts(
     """Store the count matrices and the table of entities. Returns the entities' numbers."""
     run.scratch.write_array("last_posts", _last_posts(tag_post, run.settings.posts_per_tag))
     shapes = [(len(tags), columns) for columns in (len(linker.kb), len(words), len(tags))]
-    first, post_entities = Counts(*(csr_array(shape, dtype=np.int32) for shape in shapes)), []
+    first = Counts(*(csr_array(shape, dtype=np.int32) for shape in shapes))
+    post_entities: list[csr_array] = []
     if run.earlier:
         first, post_entities = _earlier_counts(run.earlier, tags, words, shapes)
     total = Total(_add, first)
@@ -107,7 +108,9 @@ def _describe(run: Run, kb: KnowledgeBase, entities: np.ndarray) -> pl.DataFrame
         .group_by("entity")
         .agg("categories")
     )
-    handles = run.files.table("phrases").filter("from_mention")["entity"] if kb.kind == "posts" else []
+    handles: pl.Series | list[int] = (
+        run.files.table("phrases").filter("from_mention")["entity"] if kb.kind == "posts" else []
+    )
     return (
         kb.describe(entities)
         .join(categories, on="entity", how="left", maintain_order="left")
