@@ -48,8 +48,14 @@ def write_grown_posts(source: Path, folder: Path, copies: int) -> None:
 
 def _types(chunks: pl.DataFrame) -> pl.DataFrame:
     """Each type's uses, its kind, and that kind's exponent, from a random half of the posts and the whole."""
-    in_half = pl.lit(pl.Series(np.random.default_rng(0).random(chunks["post"][-1] + 1) < 0.5)).gather("post")
-    types = chunks.drop_nulls("key").group_by("key").agg(uses=pl.len(), in_half=in_half.any()).sort("key")
+    half = np.random.default_rng(0).random(chunks["post"][-1] + 1) < 0.5
+    chunks = chunks.with_columns(in_half=half[chunks["post"].to_numpy()])
+    types = (
+        chunks.drop_nulls("key")
+        .group_by("key")
+        .agg(uses=pl.len(), in_half=pl.col("in_half").any())
+        .sort("key")
+    )
     types = types.with_columns(kind=pl.col("key").str.extract("^([#@]?)"))
     return types.with_columns(exponent=(pl.len() / pl.col("in_half").sum()).log(2).over("kind"))
 
