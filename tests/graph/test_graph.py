@@ -88,3 +88,9 @@ def test_a_total_adds_every_part_in_order(parts):
     for part in parts:
         total.add(part)
     assert total.result() == "".join(parts)
+
+
+def test_an_entity_seen_once_with_each_tag_is_no_node_of_the_papers_graph(tiny_kb):
+    posts = ["a Falcon #sky", "the Falcon and a Heron #sky"]
+    graph = tagsense.analyze(posts, kb=tiny_kb, linker="tagme").graph
+    assert (graph.entity_entity.nnz, graph.relatedness.nnz) == (2, 0)

@@ -113,8 +113,20 @@ class Graph:
 
     @cached_property
     def entity_entity(self) -> csr_array:
-        """R: rel(e, e') on the edges of E_e-e, in both directions."""
+        """rel(e, e') wherever it reaches the threshold, in both directions."""
         return self.files.matrix("entity_entity")
+
+    @cached_property
+    def relatedness(self) -> csr_array:
+        """R, the edges of E_e-e. As in the paper, only an entity with an edge in E_h-e has any."""
+        from scipy.sparse import diags_array
+
+        def among_nodes() -> csr_array:
+            is_node = np.bincount(self.weights.indices, minlength=len(self.entities)) > 0
+            nodes = diags_array(is_node.astype(np.float32), format="csr")
+            return nodes @ self.entity_entity @ nodes
+
+        return self.kept_matrix("relatedness-1", among_nodes)
 
     @cached_property
     def kb(self) -> KnowledgeBase:
@@ -152,6 +164,19 @@ class Graph:
     def kept(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
         """Arrays that are computed on first use and then kept with the analysis."""
         return cached_arrays(name, compute, self._cache)
+
+    def kept_matrix(self, name: str, compute: Callable[[], csr_array]) -> csr_array:
+        from scipy.sparse import csr_array
+
+        def parts() -> Arrays:
+            matrix = compute()
+            matrix.sum_duplicates()  # else SciPy would later try that on the read-only arrays
+            return {
+                part: np.asarray(getattr(matrix, part)) for part in ("data", "indices", "indptr", "shape")
+            }
+
+        kept = self.kept(name, parts)
+        return csr_array((kept["data"], kept["indices"], kept["indptr"]), shape=tuple(kept["shape"]))
 
 
 def _same_knowledge(knowledge: dict[str, Any]) -> KnowledgeBase:

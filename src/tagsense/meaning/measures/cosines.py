@@ -83,7 +83,7 @@ class ExpCosEntity(Cosine):
 
     def transform(self, counts: csr_array) -> csr_array:
         """W + W R: each entity also gives its weight to its related entities."""
-        return counts + counts @ self.graph.entity_entity
+        return counts + counts @ self.graph.relatedness
 
     def verdicts(self, first: np.ndarray, second: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Section 7.1: a related pair is weakly so if CosPPR does not agree."""
@@ -121,14 +121,12 @@ class CosLLDA(Cosine):
 
     @cached_property
     def counts(self) -> csr_array:
-        kept = self.graph.kept("labeled-lda-1", self._train)
-        return csr_array((kept["data"], kept["indices"], kept["indptr"]), shape=tuple(kept["shape"]))
+        return self.graph.kept_matrix("labeled-lda-1", self._train)
 
-    def _train(self) -> Arrays:
+    def _train(self) -> csr_array:
         from tagsense.meaning.measures.labeled_lda import labeled_lda
 
-        topics = labeled_lda(self.graph)
-        return {name: np.asarray(getattr(topics, name)) for name in ("data", "indices", "indptr", "shape")}
+        return labeled_lda(self.graph)
 
 
 def in_blocks(items: np.ndarray, size: int = BLOCK) -> list[np.ndarray]:
