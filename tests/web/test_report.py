@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import tagsense
 from tagsense.report.masking import handles_among, mask
 from tagsense.report.overview import spread_colours
 from tagsense.report.periods import Periods
@@ -66,11 +67,28 @@ def test_a_report_is_repeatable_and_replaces_only_a_page(cli, tiny, tmp_path):
         ("see https://x.example/ana/status/1 or pic.example.com/a1 #ok", "see [link] or [link] #ok"),
         ("post 1234567890123456789 of 2026", "post [id] of 2026"),
         ("by Ana_B, not #ana_b or ana_bc or nike", "by @…, not #ana_b or ana_bc or nike"),
+        ("kaiward kaiward's Odile Quent, Odile in 2026 🙂", "@… @…'s @…, Odile in 2026 🙂"),
         ("meet @ 5, and/or at 3.30", "meet @ 5, and/or at 3.30"),
     ],
 )
 def test_masking(text, masked):
-    assert mask(pl.Series([text]), handles_among(pl.Series(["ANA_B", "nike", "a(b_c", None])))[0] == masked
+    authors = pl.Series(
+        ["ANA_B", "nike", "a(b_c", None, "@KaiWard@birds.example", "Odile Quent", "2026", "🙂"]
+    )
+    assert mask(pl.Series([text]), handles_among(authors, "en"))[0] == masked
+
+
+@pytest.mark.parametrize("posts", [True, False])
+def test_an_author_is_in_no_phrase_cluster_name_or_file_name(tmp_path, posts):
+    texts = [f"Soup {n} with KaiWard, or Kai Ward, at Lime Quay #soup #lentils" for n in range(12)]
+    texts += [f"Storm {n} over the Grey Hills #storm #gale" for n in range(12)]
+    pl.DataFrame({"text": texts, "author": "kaiward"}).write_csv(tmp_path / "kaiward_posts.csv")
+    analysis = tagsense.analyze(tmp_path / "kaiward_posts.csv", kb="posts", lang="en")
+    assert any("Ward" in name for name in analysis.cluster(2)["name"])
+    page = analysis.report(tmp_path / "r.html", posts=posts, k=2).read_text("utf-8").lower()
+    assert "kaiward" not in page
+    assert "lime quay" in page
+    assert ("kai ward" in page) == posts  # as the post spells it out
 
 
 @given(

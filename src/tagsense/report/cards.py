@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from tagsense.meaning.atlas.atlas import Atlas
 from tagsense.meaning.explanation import Explanation
-from tagsense.report.masking import mask
+from tagsense.report.masking import Privacy
 from tagsense.report.overview import TAG_COLUMNS
 from tagsense.report.periods import Periods
 
@@ -22,19 +22,16 @@ DESCRIPTION_BYTES = 160
 
 
 class Dealer:
-    def __init__(self, atlas: Atlas, periods: Periods | None, handles: pl.Series, quotes: bool) -> None:
+    def __init__(self, atlas: Atlas, periods: Periods | None, privacy: Privacy, quotes: bool) -> None:
         self._atlas = atlas
         self._graph = atlas.graph
         self._periods = periods
-        self._handles = handles
+        self._privacy = privacy
         self._quotes = quotes
-        spells_handle = _squeezed(pl.col("title")).is_in(_squeezed(pl.lit(handles)).implode())
-        private = pl.col("from_mention") | (pl.col("url").is_null() & spells_handle)
-        self._private = self._graph.entities.select(private).to_series().to_numpy()
 
     def deal(self, rows: np.ndarray, explanations: list[Explanation]) -> dict[str, Any]:
         posts = [text for each in explanations for text in each.typical_posts]
-        quotes = dict(zip(posts, mask(pl.Series(posts, dtype=pl.String), self._handles), strict=True))
+        quotes = dict(zip(posts, self._privacy.quotes(pl.Series(posts, dtype=pl.String)), strict=True))
         neighbours = self._graph.rows(near.hashtag for each in explanations for near in each.neighbours)
         ends = np.cumsum([len(each.neighbours) for each in explanations])
         cards = [
@@ -48,7 +45,7 @@ class Dealer:
             entity.row: (entity.title, _cut(entity.description, DESCRIPTION_BYTES), entity.url)
             for each in explanations
             for entity in each.entities
-            if not self._private[entity.row]
+            if not self._privacy.private[entity.row]
         }
         described = self._atlas.hashtags[tags].select(TAG_COLUMNS).rows()
         return {"cards": cards, "tags": dict(zip(tags, described, strict=True)), "entities": entities}
@@ -56,7 +53,7 @@ class Dealer:
     def _card(
         self, row: int, explanation: Explanation, near: np.ndarray, quotes: dict[str, str]
     ) -> dict[str, Any]:
-        entities = [entity for entity in explanation.entities if not self._private[entity.row]]
+        entities = [entity for entity in explanation.entities if not self._privacy.private[entity.row]]
         posts = self._graph.tag_post.indices[slice(*self._graph.tag_post.indptr[row : row + 2])]
         shown = dict.fromkeys(_cut(quotes[text], QUOTE_BYTES) for text in explanation.typical_posts)
         scores = [round(neighbour.score, 2) for neighbour in explanation.neighbours]
@@ -94,7 +91,3 @@ def _cells(matrix: csr_array, row: int, columns: np.ndarray) -> np.ndarray:
 def _cut(text: str, size: int) -> str:
     data = text.encode()
     return text if len(data) <= size else data[:size].decode(errors="ignore").rsplit(" ", 1)[0] + "…"
-
-
-def _squeezed(names: pl.Expr) -> pl.Expr:
-    return names.str.to_lowercase().str.replace_all(r"[\W_]", "")

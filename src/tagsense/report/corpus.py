@@ -1,7 +1,6 @@
 """The corpus in figures, and how it was analysed."""
 
 from importlib.metadata import version
-from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import polars as pl
 
 from tagsense.graph.graph import UNKNOWN_LANGUAGE, Graph
 from tagsense.graph.statistics import degree_distributions
-from tagsense.report.masking import mask
+from tagsense.report.masking import Privacy
 from tagsense.text.layout import Region, regions
 from tagsense.text.tokens import Kind, tokenize
 
@@ -53,12 +52,10 @@ def corpus_figures(graph: Graph) -> dict[str, Any]:
     }
 
 
-def facts(graph: Graph, handles: pl.Series) -> list[tuple[str, str]]:
-    """Files go by their names alone: a path can hold a user's name."""
+def facts(graph: Graph, privacy: Privacy) -> list[tuple[str, str]]:
     about = graph.about
     inputs = about["inputs"][:_INPUTS_NAMED]
-    names = mask(pl.Series([PureWindowsPath(each["name"]).name for each in inputs], dtype=pl.String), handles)
-    read = [f"{name} ({_size(each['bytes'])})" for name, each in zip(names, inputs, strict=True)]
+    read = [f"{privacy.file_name(each['name'])} ({_size(each['bytes'])})" for each in inputs]
     if len(about["inputs"]) > len(inputs):
         read.append(f"and {len(about['inputs']) - len(inputs):,} more")
     languages = sorted(about["languages"].items(), key=lambda each: -each[1])[:6]

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from tagsense.meaning.atlas.atlas import Atlas
 from tagsense.report.cards import LISTED, Dealer
 from tagsense.report.corpus import corpus_figures, facts
-from tagsense.report.masking import handles_among
+from tagsense.report.masking import Privacy
 from tagsense.report.overview import TAG_COLUMNS, map_and_groups
 from tagsense.report.page import page
 from tagsense.report.periods import Periods
@@ -25,10 +25,8 @@ class Explorer:
         self._atlas = atlas
         self._quotes = posts
         self._periods = Periods.of(atlas.graph.post_times)
-        self._handles = handles_among(
-            atlas.graph.posts.scan().select(pl.col("author").unique()).collect()["author"]
-        )
-        self._dealer = Dealer(atlas, self._periods, self._handles, posts)
+        self._privacy = Privacy(atlas.graph)
+        self._dealer = Dealer(atlas, self._periods, self._privacy, posts)
 
     def report(self) -> str:
         rows = self._atlas.mapped
@@ -63,9 +61,9 @@ class Explorer:
 
     def _overview(self) -> dict[str, Any]:
         graph, periods = self._atlas.graph, self._periods
-        return map_and_groups(self._atlas) | {
+        return map_and_groups(self._atlas, self._privacy) | {
             "corpus": corpus_figures(graph) | {"use": periods and periods.use(slice(None))},
-            "facts": facts(graph, self._handles),
+            "facts": facts(graph, self._privacy),
             "periods": periods and {"unit": periods.unit, "labels": periods.labels},
             "wikipedia": graph.about["knowledge"]["source"] != "posts",
             "quotes": self._quotes,

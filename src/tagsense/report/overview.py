@@ -6,21 +6,24 @@ import numpy as np
 import polars as pl
 
 from tagsense.meaning.atlas.atlas import Atlas
+from tagsense.report.masking import Privacy
 
 COLOURS = 8  # as many as colour-blind readers can tell apart; the style sheet has them
 TAG_COLUMNS = ("hashtag", "spelling", "posts", "topic", "cluster")
 
 
-def map_and_groups(atlas: Atlas) -> dict[str, Any]:
+def map_and_groups(atlas: Atlas, privacy: Privacy) -> dict[str, Any]:
     points, sizes = atlas.discs(len(atlas.mapped))
     tags = atlas.hashtags[atlas.mapped].with_columns(
         x=points.real.round(1), y=points.imag.round(1), radius=sizes.round(2)
     )
+    clusters = atlas.hashtags.select("cluster", "name").unique()
+    clusters = clusters.with_columns(privacy.cluster_names(clusters["name"]))
     return {
         "tags": tags.select(*TAG_COLUMNS, "x", "y", "radius").to_dicts(),
         "colour_by": "topic" if _topics_suit(atlas, tags["topic"]) else "cluster",
         "topics": _groups(atlas.hashtags, tags, "topic", "topic", "No topic"),
-        "clusters": _groups(atlas.hashtags, tags, "cluster", "name", "No cluster"),
+        "clusters": _groups(clusters, tags, "cluster", "name", "No cluster"),
     }
 
 
