@@ -50,6 +50,7 @@ def test_an_unlisted_language_is_named(cli):
         (["a", "--input", "tags.txt"], "either hashtags or --input"),
         (["--input", "missing.txt"], "missing.txt"),
         (["a\udcff"], "not UTF-8"),
+        (["a", "--lang", "english"], "not a language code"),
         (["a", "-n", 5000], "from 1 to 1000"),
     ],
 )

@@ -72,6 +72,7 @@ def test_concurrent_requests_get_the_answers_of_single_ones(serving, client, tin
         ("/api/related?tag=sky&count=3", None, 422, "query.count"),
         ("/api/related?tag=sky&measure=best", None, 400, "cos-text"),
         ("/api/classify?tags=sky&topics=%20", None, 400, "at least one topic"),
+        ("/api/segment?tags=sky&lang=english", None, 400, "not a language code"),
         ("/api/link", b"{", 422, "JSON"),
         ("/api/link", b"\xff", 400, "parsing the body"),
         ("/api/link", rb'{"text": "\ud800"}', 422, "body.text"),
@@ -85,6 +86,17 @@ def test_a_bad_request_is_told_why(client, path, body, status, reason):
     reply = client.request("POST" if body else "GET", path, content=body, headers=headers)
     assert reply.status_code == status
     assert reason in reply.json()["detail"]
+
+
+def test_topics_may_stand_between_commas_as_in_the_command(client):
+    assert client.get("/api/classify?tags=band&tags=pond&topics=music,birds").json() == ask(
+        client, "classify"
+    )
+
+
+def test_json_sent_as_a_form_is_told_the_header_to_set(client):
+    reply = client.post("/api/link", data={'{"text": "a"}': ""})  # as `curl -d` sends it
+    assert (reply.status_code, "application/json" in reply.json()["detail"]) == (422, True)
 
 
 def test_bodies_are_limited_whether_or_not_they_declare_a_length(client):

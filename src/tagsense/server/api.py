@@ -12,7 +12,7 @@ from tagsense.meaning.explanation import Explanation
 from tagsense.meaning.queries import Comparison, Meaning
 from tagsense.server import schemas
 from tagsense.text.hashtags import keys
-from tagsense.text.segmentation.segmenter import Segmenter
+from tagsense.text.segmentation.segmenter import Segmenter, language_code
 
 
 def meaning_router(meaning: Meaning, posts: bool) -> APIRouter:
@@ -32,7 +32,7 @@ def meaning_router(meaning: Meaning, posts: bool) -> APIRouter:
 
     def classify(question: schemas.Classify) -> list[schemas.Classified]:
         """The best topic of each hashtag."""
-        return _rows(meaning.classify(tags=question.tags, topics=question.topics or None))
+        return _rows(meaning.classify(tags=question.tags, topics=",".join(question.topics) or None))
 
     def suggest(question: schemas.Suggest) -> list[schemas.Scored]:
         """Hashtags for a draft post."""
@@ -45,7 +45,7 @@ def segment_router(lang: str) -> APIRouter:
     def segment(question: schemas.Segment) -> list[schemas.Segmented]:
         """The words of each hashtag."""
         tags = pl.Series(question.tags).str.strip_chars()
-        words = Segmenter(question.lang or lang).segment_many(tags)
+        words = Segmenter(language_code(question.lang) if question.lang else lang).segment_many(tags)
         return _rows(pl.DataFrame({"hashtag": keys(tags), "words": words}))
 
     return _router("Text", segment)

@@ -103,6 +103,8 @@ def _refuse(_: Request, error: TagsenseError) -> JSONResponse:
 
 def _explain_invalid(_: Request, error: RequestValidationError) -> JSONResponse:
     """One sentence, as for every other refusal. FastAPI's own reply would echo the whole input."""
+    if isinstance(error.body, bytes):
+        return JSONResponse({"detail": "send the body as JSON, with Content-Type: application/json"}, 422)
     reasons = (
         f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:_REASONS_GIVEN]
     )

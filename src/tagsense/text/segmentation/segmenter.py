@@ -1,5 +1,6 @@
 """Split hashtags into words."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -104,4 +105,11 @@ def _favour_names(written: Written, paths: Paths, names: Callable[[pl.Series], n
 
 def segment(tag: str, lang: str = "en") -> list[str]:
     """`segment("#NASAMoonLanding")` is `["NASA", "Moon", "Landing"]`."""
-    return Segmenter(lang).segment(tag)
+    return Segmenter(language_code(lang)).segment(tag)
+
+
+def language_code(lang: str) -> str:
+    """`english` must not pass for a language that has no word list, and leave every tag whole."""
+    if not re.fullmatch(r"[A-Za-z]{2,3}([-_]\w+)*", lang):
+        raise TagsenseError(f"{lang!r} is not a language code such as en, fr or pt-BR")
+    return lang
