@@ -10,7 +10,7 @@ from tagsense.base.files import Files
 from tagsense.base.folders import LASTING_PREFIX
 
 COLUMNS = ("id", "created_at", "author", "text", "lang", "site_tags")
-ROW_GROUP = 2048  # small, so that one post is read quickly
+ROW_GROUP = 512  # small, so that one post is read quickly
 
 
 @dataclass(frozen=True)
