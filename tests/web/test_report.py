@@ -88,6 +88,7 @@ def test_an_author_is_in_no_phrase_cluster_name_or_file_name(tmp_path, posts):
     page = analysis.report(tmp_path / "r.html", posts=posts, k=2).read_text("utf-8").lower()
     assert "kaiward" not in page
     assert "lime quay" in page
+    assert not any("@" in cluster["name"] for cluster in data_of(tmp_path / "r.html")[0]["clusters"])
     assert ("kai ward" in page) == posts  # as the post spells it out
 
 

@@ -42,7 +42,8 @@ class Privacy:
         return mask(texts, self._handles)
 
     def cluster_names(self, names: pl.Series) -> pl.Series:
-        return mask(names, self._phrases)
+        """`Ana Quent, jazz (#sax)` becomes `jazz (#sax)`."""
+        return mask(names, self._phrases).str.replace(r"^@…, |, @…( \()", "${1}")
 
     def file_name(self, path: str) -> str:
         """Folders are named after their user, and an export often after its account: `ana92_posts.csv`."""
