@@ -36,10 +36,17 @@ def test_a_sheet_comes_back_with_its_own_columns(cli, files, tmp_path):
     assert "1 with unplaced_tags" in result.err
 
 
+def test_a_sheet_lists_tags_as_they_are_spelled(cli, files):
+    files[1].write_text("Post,DeepL\nGo #StanleyCup go,Allez la coupe Stanley\n", encoding="utf-8")
+    assert "#CoupeStanley (glossary)" in cli("translate", *LANGUAGES, *files, "--format", "csv").out
+
+
 def test_json_lines_always_have_id_and_text(cli, files):
     row = json.loads(cli("translate", *LANGUAGES, *files, "--format", "jsonl").out.splitlines()[0])
     assert (row["id"], row["text"], row["Week"]) == ("1", "Drink #water today", "07")
-    assert row["translation_tags"] == [{"hashtag": "eau", "source": "water", "origin": "glossary"}]
+    assert row["translation_tags"] == [
+        {"hashtag": "eau", "spelling": "eau", "source": "water", "origin": "glossary"}
+    ]
 
 
 def test_one_text(cli):

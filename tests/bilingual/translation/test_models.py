@@ -169,3 +169,10 @@ def test_a_gpu_that_cannot_be_used(t5, monkeypatch, caplog):
     monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 1)
     assert CTranslate2Engine("en", "fr", T5).device == "cpu"
     assert "runs on the CPU" in caplog.text
+
+
+@pytest.mark.parametrize(("source", "target"), [("fr", "en"), ("en", "es")])
+def test_a_pair_that_t5_never_learned_is_refused(cli, source, target):
+    result = cli("translate", "Bonjour", "--from", source, "--to", target, "--model", "google-t5/t5-small")
+    assert (result.status, result.out) == (1, "")
+    assert f"not {source} to {target}" in result.err

@@ -136,6 +136,20 @@ def test_an_answer_in_another_language_is_flagged(engine_of):
     assert result.notes == ("reads as de, not fr",)
 
 
+def test_a_lone_string_an_empty_cell_and_half_an_emoji_are_posts(engine_of):
+    translator = Translator("en", "fr", model=engine_of(str.upper))
+    assert [each.translation for each in translator.translate_many("Hello")] == ["HELLO"]
+    assert [each.translation for each in translator.translate_many([None, "Hi \ud83d"])] == ["", "HI ?"]
+
+
+def test_a_changed_number_is_flagged(engine_of):
+    careless = engine_of(lambda _: "Nous avons servi 1 205 repas et 4 000 soupes à 17 h en 2026")
+    result = Translator("en", "fr", model=careless).translate(
+        "We served 1,250 meals and 4,000 soups at 5 pm in 2026"
+    )
+    assert result.notes == ("check the number 1,250",)
+
+
 def test_a_long_translation_is_flagged_and_whole(french):
     result = french("Thanks today. " * 16)
     assert result.translation == "Merci aujourd'hui. " * 16

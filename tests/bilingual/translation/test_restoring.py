@@ -39,6 +39,11 @@ def test_a_tag_with_no_place_is_flagged_and_the_text_stays():
     assert (result.translation, result.unplaced) == ("Regardez la finale ce soir", ("#CoupeStanley",))
 
 
+def test_a_dropped_link_is_flagged_and_a_swapped_account_is_not():
+    result = restore("Ask @CityEN at https://example.org/en", "Demandez à @VilleFR")
+    assert (result.translation, result.notes) == ("Demandez à @VilleFR", ("missing: https://example.org/en",))
+
+
 def test_tags_outside_the_sentence_are_added_at_its_end():
     result = restore("Drink #water today. #health #G7", "Buvez de l’eau aujourd’hui.\n")
     assert result.translation == "Buvez de l’#eau aujourd’hui. #Santé #G7\n"

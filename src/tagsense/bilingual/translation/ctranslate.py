@@ -8,7 +8,7 @@ from tagsense.base.errors import TagsenseError, require
 from tagsense.base.progress import warn
 from tagsense.base.workers import cores
 from tagsense.bilingual.translation.engine import CONFIDENCE, Hypothesis
-from tagsense.bilingual.translation.models import ADVICE, default_model, ready_folder
+from tagsense.bilingual.translation.models import ADVICE, check_languages, default_model, ready_folder
 from tagsense.bilingual.translation.subwords import Subwords, is_marian
 
 DEVICES = ("auto", "cpu", "cuda")
@@ -31,7 +31,9 @@ class CTranslate2Engine:
         if device not in DEVICES:
             raise TagsenseError(f"there is no device {device!r}: choose from {', '.join(DEVICES)}")
         require("ctranslate2", "translate")
-        self.folder = ready_folder(model or default_model(source_lang, target_lang))
+        model = model or default_model(source_lang, target_lang)
+        check_languages(model, source_lang, target_lang)
+        self.folder = ready_folder(model)
         self.beam = beam
         try:
             self.subwords = Subwords(self.folder, source_lang, target_lang)

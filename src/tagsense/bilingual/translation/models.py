@@ -20,10 +20,19 @@ KIND = "translation model"
 ARCHITECTURES = ("marian", "t5", "mt5")
 TOKENIZER_FILES = ("source.spm", "target.spm", "tokenizer.json", "spiece.model")
 ADVICE = "name another Marian or T5 model, or its folder, with --model"
+_FIRST_T5 = regex.compile(r"(google-t5/)?t5-(small|base|large|3b|11b)")
 
 
 def default_model(source_lang: str, target_lang: str) -> str:
     return f"Helsinki-NLP/opus-mt-{source_lang}-{target_lang}"
+
+
+def check_languages(model: str | Path, source_lang: str, target_lang: str) -> None:
+    """Asked for a pair that it never learned, the first T5 answers in German, or copies the text."""
+    if _FIRST_T5.fullmatch(str(model)) and (source_lang != "en" or target_lang not in ("de", "fr", "ro")):
+        raise TagsenseError(
+            f"{model} translates only en to de, fr or ro, not {source_lang} to {target_lang}: {ADVICE}"
+        )
 
 
 def ready_folder(model: str | Path) -> Path:

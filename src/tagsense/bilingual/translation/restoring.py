@@ -10,6 +10,7 @@ from tagsense.bilingual.translation.results import Translation, finished
 from tagsense.bilingual.translation.tags import Origin, Proposal, Tag, TagTranslator, kept
 from tagsense.bilingual.translation.words import Span
 from tagsense.text.hashtags import SIGNS, key
+from tagsense.text.tokens import Kind
 
 MOST_TAGS = 100
 _STRAY_SIGN = regex.compile(rf"(?r)(?<!\S)[{SIGNS}] ?\Z")
@@ -28,7 +29,18 @@ def _restore(text: str, translation: str, source: Masked, draft: Masked, tags: T
         return Translation(text, translation, notes=("no translation",) if text.strip() else ())
     if max(len(source.hashtags), len(draft.hashtags)) > MOST_TAGS:
         return Translation(text, translation, notes=(f"not restored: over {MOST_TAGS} hashtags",))
+    draft.notes += _dropped(source, draft)
     return _Restoration(source, draft, tags).result(text)
+
+
+def _dropped(source: Masked, draft: Masked) -> list[str]:
+    """By count, since a translator swaps a link or an account for its twin in the other language."""
+    notes = []
+    for kind in (Kind.URL, Kind.MENTION, Kind.EMAIL):
+        before, after = ([held.text for held in post.held if held.kind is kind] for post in (source, draft))
+        if len(set(after)) < len(set(before)):
+            notes.append(f"missing: {' '.join(each for each in before if each not in after)}")
+    return notes
 
 
 class _Restoration:

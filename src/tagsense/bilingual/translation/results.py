@@ -5,16 +5,20 @@ from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
+import regex
 
 from tagsense.bilingual.translation.masking import Held, Masked
 from tagsense.bilingual.translation.tags import Tag, originals
 from tagsense.text.hashtags import key
 from tagsense.text.length import over_limit
 
+_NUMBER = regex.compile(r"(?<![\w#])[0-9](?:[.,]?[0-9]){2,}")
 _STRINGS = pl.List(pl.String)
 COLUMNS: dict[str, Any] = {
     "translation": pl.String,
-    "translation_tags": pl.List(pl.Struct(dict.fromkeys(("hashtag", "source", "origin"), pl.String))),
+    "translation_tags": pl.List(
+        pl.Struct(dict.fromkeys(("hashtag", "spelling", "source", "origin"), pl.String))
+    ),
     "unplaced_tags": _STRINGS,
     "over_limit": _STRINGS,
     "translation_notes": _STRINGS,
@@ -36,8 +40,19 @@ class Translation:
         """The sites for which the translation is too long."""
         return over_limit(self.translation)
 
+    def lost_numbers(self) -> list[str]:
+        """Of three digits or more: shorter ones are rightly spelled out, or turn from `5 pm` into `17 h`."""
+        digits = _digits(self.translation)
+        return [
+            number for number in dict.fromkeys(_NUMBER.findall(self.text)) if _digits(number) not in digits
+        ]
+
     def __str__(self) -> str:
         return self.translation
+
+
+def _digits(text: str) -> str:
+    return regex.sub("[^0-9]", "", text)
 
 
 def finished(text: str, post: Masked, policy: str, unplaced: Sequence[Tag] = ()) -> Translation:
@@ -56,7 +71,12 @@ def as_columns(translations: Sequence[Translation]) -> pl.DataFrame:
         {
             "translation": each.translation,
             "translation_tags": [
-                {"hashtag": key(tag.target), "source": key(tag.source), "origin": str(tag.origin)}
+                {
+                    "hashtag": key(tag.target),
+                    "spelling": tag.target[1:],
+                    "source": key(tag.source),
+                    "origin": str(tag.origin),
+                }
                 for tag in each.tags
             ],
             "unplaced_tags": list(each.unplaced),

@@ -20,6 +20,7 @@ ONE_WORD_LEEWAY = 0.4  # in log-probability
 LONGEST_TAG = 100
 LONGEST_ACRONYM = 4
 SHORTEST_STAND_IN = 3  # `ON` would be found in any `on`
+FRAMES = ("{}", "{}.")  # engines read a heading and a sentence differently, and are surer of one or the other
 _NUMBER = regex.compile(r"\d+")
 
 
@@ -109,10 +110,10 @@ class TagTranslator:
         new = [tag for tag in dict.fromkeys(tags) if tag not in self._proposals]
         split = self.source.segmenter.segment_many(new).to_list() if new else []
         wordy = {tag: words for tag, words in zip(new, split, strict=True) if self._is_words(tag, words)}
-        # Engines read a heading and a sentence differently, and are surer of one or the other.
-        answers = ask(engine, [self._title(words) + end for words in wordy.values() for end in ("", ".")])
-        for number, (tag, words) in enumerate(wordy.items()):
-            readings = [self._reading(words, answer) for answer in answers[2 * number : 2 * number + 2]]
+        prompts = [frame.format(self._title(words)) for words in wordy.values() for frame in FRAMES]
+        answers = iter(ask(engine, prompts))
+        for tag, words in wordy.items():
+            readings = [self._reading(words, next(answers)) for _ in FRAMES]
             self._proposals[tag] = self._from_words(tag, words, [r for r in readings if r], confidence)
         for tag in new:
             self._proposals.setdefault(tag, Proposal(self.look_up(tag) or kept(tag)))
@@ -180,7 +181,7 @@ def _is_sure(words: list[str], readings: list[Hypothesis], confidence: float) ->
 
     A single word is no slogan, so less will do if both its readings agree.
     """
-    agreed = len(words) == 1 and len(readings) == 2 and key(readings[0].text) == key(readings[1].text)
+    agreed = len(words) == 1 and len(readings) > 1 and key(readings[0].text) == key(readings[1].text)
     return bool(readings) and math.exp(min(readings[0].score + ONE_WORD_LEEWAY * agreed, 0)) >= confidence
 
 

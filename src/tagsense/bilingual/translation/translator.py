@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +21,7 @@ from tagsense.bilingual.translation.strategies import STRATEGIES, translate_batc
 from tagsense.bilingual.translation.tags import POLICIES, TagTranslator
 from tagsense.bilingual.translation.words import Language
 from tagsense.posts.options import ReadOptions
+from tagsense.text.codepoints import as_series
 from tagsense.text.frequencies import listed_language
 from tagsense.text.language import detect_languages
 from tagsense.text.tokens import tokenize
@@ -84,8 +84,8 @@ class Translator:
         return self.translate_many([text])[0]
 
     def translate_many(self, texts: Iterable[str]) -> list[Translation]:
-        remaining = iter(texts)
-        batches = iter(lambda: list(islice(remaining, BATCH_POSTS)), [])
+        posts = as_series([texts] if isinstance(texts, str) else texts).to_list()
+        batches = (posts[start : start + BATCH_POSTS] for start in range(0, len(posts), BATCH_POSTS))
         return [translation for batch in batches for translation in self._translate(batch)]
 
     def restore(self, text: str, translation: str) -> Translation:
@@ -143,15 +143,16 @@ class Translator:
         return replace(restored, notes=(f"already in {self.target_lang}", *restored.notes))
 
     def _checked(self, translations: list[Translation]) -> list[Translation]:
-        """A model that lacks the language pair does not say so: it answers in another language."""
+        """Notes on what a model gets wrong without saying so: the language, and numbers."""
         found = self._languages([each.translation for each in translations])
         expected = (None, listed_language(self.target_lang))
-        return [
-            each
-            if lang in expected
-            else replace(each, notes=(*each.notes, f"reads as {lang}, not {self.target_lang}"))
-            for each, lang in zip(translations, found, strict=True)
-        ]
+        checked = []
+        for each, lang in zip(translations, found, strict=True):
+            notes = [f"check the number {number}" for number in each.lost_numbers()]
+            if lang not in expected:
+                notes.append(f"reads as {lang}, not {self.target_lang}")
+            checked.append(replace(each, notes=(*each.notes, *notes)))
+        return checked
 
     def _languages(self, texts: Sequence[str]) -> list[str | None]:
         """Nothing, where the detector could not tell the two languages apart."""

@@ -162,7 +162,7 @@ def _readable(frame: pl.DataFrame) -> pl.DataFrame:
 
     tag = pl.element().struct.field
     return frame.with_columns(
-        pl.col("translation_tags").list.eval(pl.format("#{} ({})", tag("hashtag"), tag("origin")))
+        pl.col("translation_tags").list.eval(pl.format("#{} ({})", tag("spelling"), tag("origin")))
     )
 
 
