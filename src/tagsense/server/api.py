@@ -12,7 +12,7 @@ from tagsense.meaning.explanation import Explanation
 from tagsense.meaning.queries import Comparison, Meaning
 from tagsense.server import schemas
 from tagsense.text.hashtags import keys
-from tagsense.text.segmentation.segmenter import Segmenter, language_code
+from tagsense.text.segmentation.segmenter import Segmenter
 
 
 def meaning_router(meaning: Meaning, posts: bool) -> APIRouter:
@@ -45,7 +45,7 @@ def segment_router(lang: str) -> APIRouter:
     def segment(question: schemas.Segment) -> list[schemas.Segmented]:
         """The words of each hashtag."""
         tags = pl.Series(question.tags).str.strip_chars()
-        words = Segmenter(language_code(question.lang) if question.lang else lang).segment_many(tags)
+        words = Segmenter(question.lang or lang).segment_many(tags)
         return _rows(pl.DataFrame({"hashtag": keys(tags), "words": words}))
 
     return _router("Text", segment)

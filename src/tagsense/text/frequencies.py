@@ -5,6 +5,7 @@ tokeniser for each of Chinese, Japanese and Korean.
 """
 
 import gzip
+import re
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,6 +15,8 @@ import msgpack
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+
+from tagsense.base.errors import TagsenseError
 
 
 def package_folder(package: str) -> Path:
@@ -30,6 +33,13 @@ _FILED_UNDER = {
     **{"no": "nb", "nn": "nb", "hr": "sh", "sr": "sh", "bs": "sh", "tl": "fil"},
     **{"in": "id", "iw": "he"},  # retired codes, which X still writes
 }
+
+
+def checked_language(lang: str) -> str:
+    """`english` must not pass for a language that merely has no word list."""
+    if not re.fullmatch(r"[A-Za-z]{2,3}([-_]\w+)*", lang):
+        raise TagsenseError(f"{lang!r} is not a language code such as en, fr or pt-BR")
+    return lang
 
 
 def listed_language(lang: str) -> str | None:

@@ -78,9 +78,9 @@ def segment(
 def open_segmenter(lang: str, kb: str | None = None) -> Segmenter:
     from tagsense.base.progress import remark
     from tagsense.text.frequencies import LANGUAGES, listed_language
-    from tagsense.text.segmentation.segmenter import Segmenter, language_code
+    from tagsense.text.segmentation.segmenter import Segmenter
 
-    if listed_language(language_code(lang)) is None:
+    if listed_language(checked_language(lang)) is None:
         remark(
             f"There is no word list for {lang!r}, so tags are split only at capitals, digits and underscores."
             f" There are lists for {', '.join(sorted(LANGUAGES))}."

@@ -1,6 +1,5 @@
 """Split hashtags into words."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ import polars as pl
 from tagsense.base.errors import TagsenseError
 from tagsense.base.workers import Workers
 from tagsense.text.codepoints import as_series
+from tagsense.text.frequencies import checked_language
 from tagsense.text.hashtags import fold_all
 from tagsense.text.segmentation.corpus import Corpus
 from tagsense.text.segmentation.lattice import ANY_MARGIN, NO_PATH, Paths, search
@@ -46,7 +46,7 @@ class Segmenter:
         spellings: pl.DataFrame | None = None,
         names: Callable[[pl.Series], np.ndarray] | None = None,
     ) -> None:
-        self.lang = lang
+        self.lang = checked_language(lang)
         self._names = names
         self._corpus = None if spellings is None else Corpus(spellings)
         self._lexicon = self._corpus.extend(lexicon_for(lang)) if self._corpus else lexicon_for(lang)
@@ -105,11 +105,4 @@ def _favour_names(written: Written, paths: Paths, names: Callable[[pl.Series], n
 
 def segment(tag: str, lang: str = "en") -> list[str]:
     """`segment("#NASAMoonLanding")` is `["NASA", "Moon", "Landing"]`."""
-    return Segmenter(language_code(lang)).segment(tag)
-
-
-def language_code(lang: str) -> str:
-    """`english` must not pass for a language that has no word list, and leave every tag whole."""
-    if not re.fullmatch(r"[A-Za-z]{2,3}([-_]\w+)*", lang):
-        raise TagsenseError(f"{lang!r} is not a language code such as en, fr or pt-BR")
-    return lang
+    return Segmenter(lang).segment(tag)
