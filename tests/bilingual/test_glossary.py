@@ -36,6 +36,12 @@ def test_analogy_carries_numbers_over_only_where_the_listed_pair_does():
     assert [glossary.by_analogy(tag) for tag in ("#iwd2027", "#RC20", "#IWD")] == ["JIF2027", None, None]
 
 
+def test_analogy_adds_a_number_to_a_listed_tag():
+    glossary = Glossary({"DDay": "JourJ", "BastilleDay": "14juillet"})
+    guesses = [glossary.by_analogy(tag) for tag in ("#dday75", "#BastilleDay2027", "#Day75")]
+    assert guesses == ["JourJ75", None, None]
+
+
 @pytest.mark.parametrize(
     ("term", "tag"),
     [

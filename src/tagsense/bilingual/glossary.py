@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from string import digits
 from typing import Any
 
 import polars as pl
@@ -100,11 +101,15 @@ class Glossary:
     def by_analogy(self, tag: str) -> str | None:
         """A guess for a tag that differs from a listed one only in its numbers.
 
-        `#IWD2027` gives `JIF2027` where `#IWD2026` has `JIF2026`.
+        `#IWD2027` gives `JIF2027` where `#IWD2026` has `JIF2026`, or `#IWD` has `JIF`.
         """
         pattern = self._numbered.get(_DIGITS.sub("0", plain(key(tag))))
-        numbers = iter(_DIGITS.findall(tag))
-        return _DIGITS.sub(lambda _: next(numbers), pattern) if pattern else None
+        if pattern:
+            numbers = iter(_DIGITS.findall(tag))
+            return _DIGITS.sub(lambda _: next(numbers), pattern)
+        stem = tag.rstrip(digits)
+        listed = self.get(stem)
+        return listed + tag[len(stem) :] if listed and not _DIGITS.search(listed) else None
 
     def reversed(self) -> "Glossary":
         """The glossary for the other direction. Of several sources, the edited or commonest wins."""

@@ -91,11 +91,41 @@ def test_a_new_tag_takes_the_sentences_inflection(engine_of):
     assert result.translation == "Nos #bénévoles assurent"
 
 
+def test_a_new_tag_of_several_words_is_the_same_in_every_post(engine_of):
+    answers = {"Read Your Budget 2027 now": "Lisez votre budget de 2027"}
+    engine = engine_of(lambda sentence: answers.get(sentence, "Votre budget"))
+    result = Translator("en", "fr", model=engine).translate("Read #YourBudget2027 now")
+    assert result.translation == "Lisez #VotreBudget2027"
+
+
+@pytest.mark.parametrize(
+    ("aside", "tag"),
+    [("(Journée de la danse)", "#JournéeDeLaDanse"), ("(Jour de la danse)", "#JournéeDeDanse")],
+)
+def test_a_new_tag_gains_small_words_and_no_others(engine_of, aside, tag):
+    engine = engine_of(lambda sentence: aside if sentence == "(Dance Day)" else "Journée de danse")
+    assert str(Translator("en", "fr", model=engine).translate("#DanceDay")) == tag
+
+
+def test_a_new_tag_may_hold_a_name_that_the_target_language_lacks(engine_of):
+    engine = engine_of(lambda _: "Mois du patrimoine sikh")
+    assert (
+        str(Translator("en", "fr", model=engine).translate("#SikhHeritageMonth")) == "#MoisDuPatrimoineSikh"
+    )
+
+
+def test_a_tag_listed_as_staying_keeps_its_accents(french):
+    assert marks(french("Thanks! #Québec", glossary={"Quebec": "Quebec"})) == [
+        ("#Québec", "#Québec", "glossary")
+    ]
+
+
 def test_half_of_a_tags_words_are_not_promoted(engine_of):
     answers = {"Missing Children": "Enfants disparus", "Missing Children.": "Enfants disparus."}
     answers |= {
         "Help Missing Children now": "Aidez les enfants",
         "Help EnfantsDisparus now": "Aidez les EnfantsDisparus",
+        "(Missing Children)": "(Enfants disparus)",
     }
     result = Translator("en", "fr", model=engine_of(answers.get)).translate("Help #MissingChildren now")
     assert result.translation == "Aidez les #EnfantsDisparus"
@@ -181,6 +211,7 @@ def test_a_post_past_the_limit_is_refused(french):
 
 def test_a_french_tag_is_read_with_its_apostrophe(engine_of):
     answers = {"Journée de l'Eau": "Water Day", "Journée de l'Eau.": "Water Day."}
+    answers["(Journée de l'Eau)"] = "(Water Day)"
     assert (
         str(Translator("fr", "en", model=engine_of(answers.get)).translate("#JournéeDeLEau")) == "#WaterDay"
     )

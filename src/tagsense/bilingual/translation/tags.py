@@ -63,8 +63,14 @@ class Proposal:
         return [stand_in for stand_in in dict.fromkeys(order) if stand_in]
 
     def found_as(self, words: str) -> "Proposal":
-        """A new tag is made of the words that the sentence has for it, so that the sentence stays whole."""
-        made = None if self.settled else make_hashtag(words, self.tag.source)
+        """A new tag of one word takes the sentence's inflection. A longer one is the same in every post."""
+        return self if self.settled or len(self.expected[0].split()) > 1 else self._made_of(words)
+
+    def reworded(self, words: str) -> "Proposal":
+        return replace(self._made_of(words), expected=(words, *self.expected))
+
+    def _made_of(self, words: str) -> "Proposal":
+        made = make_hashtag(words, self.tag.source)
         same = not made or key(made) == key(self.tag.target)
         return self if same else replace(self, tag=_generated(self.tag.source, str(made)))
 
@@ -92,10 +98,11 @@ class TagTranslator:
         """What the tag becomes, where that is settled without an engine."""
         if self.policy == "keep":
             return kept(tag)
-        if (listed := self.glossary.get(tag)) is not None:
+        if (entry := self.glossary.entry(tag)) and (listed := entry.target):
             if not is_hashtag(listed):
                 raise TagsenseError(f"the glossary turns {tag} into #{listed}, which is no valid hashtag")
-            return Tag(tag, tag if key(listed) == key(tag) else f"#{listed}", Origin.GLOSSARY)
+            stays = key(listed) in (key(tag), key(entry.source))  # a listed `#Quebec` leaves `#Québec` alone
+            return Tag(tag, tag if stays else f"#{listed}", Origin.GLOSSARY)
         if self.policy == "glossary":
             return kept(tag)
         sibling = self.glossary.by_analogy(tag)
@@ -115,9 +122,19 @@ class TagTranslator:
         for tag, words in wordy.items():
             readings = [self._reading(words, next(answers)) for _ in FRAMES]
             self._proposals[tag] = self._from_words(tag, words, [r for r in readings if r], confidence)
+        self._fill_out(engine, {tag: words for tag, words in wordy.items() if len(words) > 1})
         for tag in new:
             self._proposals.setdefault(tag, Proposal(self.look_up(tag) or kept(tag)))
         return self._proposals
+
+    def _fill_out(self, engine: Engine, wordy: dict[str, list[str]]) -> None:
+        """Give new tags the small words that a heading lacks: `Journée de danse`, `Journée de la danse`."""
+        made = {tag: words for tag, words in wordy.items() if not self._proposals[tag].settled}
+        answers = ask(engine, [f"({self._title(words)})" for words in made.values()])  # an aside is prose
+        for (tag, words), answer in zip(made.items(), answers, strict=True):
+            proposal, reading = self._proposals[tag], self._reading(words, answer)
+            if reading and self.target.fills_out(reading.text, proposal.expected[0]):
+                self._proposals[tag] = proposal.reworded(reading.text)
 
     def _is_words(self, tag: str, words: list[str]) -> bool:
         """As against a code (`#G7`, `#cdnpoli`), a label (`#Canada150`, `#WWD2027`) or a rare name."""
@@ -156,7 +173,7 @@ class TagTranslator:
             and 0 < len(given) <= 3 * len(asked)
             and len(set(map(key, after))) == len(after)
             and _NUMBER.findall(answer.text) == _NUMBER.findall(" ".join(asked))
-            and all(map(self.target.knows, given))
+            and all(self.target.knows(word) or key(word) in map(key, asked) for word in given)
         )
         return Hypothesis(" ".join([*given, *words[len(asked) :]]), answer.score) if sound else None
 

@@ -55,6 +55,11 @@ class Language:
     def content_words(self, words: Sequence[str]) -> list[str]:
         return [word for word in words if not self.is_function_word(word)]
 
+    def fills_out(self, full: str, short: str) -> bool:
+        """Whether `full` is `short` with more small words."""
+        more, fewer = (words_of(fold(phrase)) for phrase in (full, short))
+        return len(more) > len(fewer) and self.content_words(more) == self.content_words(fewer)
+
     def find(self, phrases: Sequence[str], text: str, near: float = 0.0) -> Span | None:
         """Where one of `phrases` stands in `text`: letter for letter if it can be, else inflected, reordered
         or with other small words. Among equals, the nearest to `near`, a share of the text's length."""
