@@ -9,6 +9,7 @@ import polars as pl
 from tagsense.base.errors import TagsenseError
 from tagsense.bilingual.spelling import plain
 from tagsense.tables.reading import read_grid, read_table
+from tagsense.text.frequencies import checked_language
 
 Sheet = str | Path | pl.DataFrame | Any  # Any: a pandas frame
 
@@ -34,10 +35,7 @@ _SAMPLE = 300  # rows that are enough to tell a column's language
 
 def language_pair(source_lang: str, target_lang: str) -> tuple[str, str]:
     """The two codes, bare: `fr-CA` gives `fr`. Languages that share one keep their regions."""
-    given = [lang.strip().lower().replace("_", "-") for lang in (source_lang, target_lang)]
-    for lang in given:
-        if not re.fullmatch(r"[a-z]{2,3}(-\w+)*", lang):
-            raise TagsenseError(f"{lang!r} is not a language code such as en or fr")
+    given = [checked_language(lang.strip()).lower().replace("_", "-") for lang in (source_lang, target_lang)]
     if given[0] == given[1]:
         raise TagsenseError(f"both languages are {given[0]}")
     source, target = (lang.split("-")[0] for lang in given)

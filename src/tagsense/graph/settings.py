@@ -1,9 +1,9 @@
 """The choices that shape an analysis. The thresholds' defaults are those of Ferragina et al., section 3."""
 
-import re
 from dataclasses import dataclass
 
 from tagsense.base.errors import TagsenseError
+from tagsense.text.frequencies import checked_language
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,8 @@ class Settings:
     """Count a post each time it is seen, and every repost."""
 
     def __post_init__(self) -> None:
-        if self.lang is not None and not re.fullmatch(r"[A-Za-z]{2,3}([-_]\w+)*", self.lang):
-            raise TagsenseError(f"{self.lang!r} is not a language code such as en, fr or pt-BR")
+        if self.lang is not None:
+            checked_language(self.lang)
         for name in ("rho", "min_relatedness"):
             if not 0 <= getattr(self, name) <= 1:
                 raise TagsenseError(f"{name} must lie between 0 and 1, not {getattr(self, name)}")

@@ -93,10 +93,9 @@ def _languages(given: pl.Series, tokens: Tokens) -> pl.Series:
     return known.fill_null(detect_languages(tokens)) if known.has_nulls() else known
 
 
-def _code(lang: str) -> str | None:
-    """`pt` for `pt-BR`. X marks posts of only links or tags with codes such as `qme` and `zxx`."""
-    code = listed_language(lang) or lang.lower().replace("_", "-").partition("-")[0]
-    return None if code in ("", UNKNOWN_LANGUAGE, "zxx", "qam", "qct", "qht", "qme", "qst") else code
+def _code(lang: str) -> str:
+    """`pt` for `pt-BR`."""
+    return listed_language(lang) or lang.lower().replace("_", "-").partition("-")[0]
 
 
 def _spellings(hashtags: pl.DataFrame, tokens: Tokens, languages: pl.Series) -> pl.DataFrame:

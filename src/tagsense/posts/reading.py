@@ -175,7 +175,7 @@ def _understood(source: Any) -> Any:
         columns = all(isinstance(value, list | tuple) for value in source.values())
         return pl.DataFrame(source if columns else [source], strict=False)
     items = list(source) if isinstance(source, Iterable) else [source]
-    if items and all(map(_is_path, items)):
+    if items and all(map(names_a_file, items)):
         return items
     if items and all(isinstance(item, dict) for item in items):
         return pl.from_dicts(items, infer_schema_length=None, strict=False)
@@ -185,7 +185,7 @@ def _understood(source: Any) -> Any:
     return pl.DataFrame({"text": texts}, {"text": pl.String})
 
 
-def _is_path(item: object) -> bool:
+def names_a_file(item: object) -> bool:
     """A string in a list is a post's text, unless it is a table's name or a folder's path."""
     if not isinstance(item, str):
         return isinstance(item, os.PathLike)

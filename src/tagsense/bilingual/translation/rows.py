@@ -1,7 +1,6 @@
 """The posts to translate, and a sheet's own columns, which come back beside the new ones."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -10,7 +9,6 @@ from tagsense.base.errors import TagsenseError
 from tagsense.posts.options import ReadOptions
 from tagsense.posts.reading import PostReader
 from tagsense.tables.batches import plain_name
-from tagsense.tables.sources import SUFFIXES, table_suffix
 
 
 @dataclass(frozen=True)
@@ -66,7 +64,3 @@ class Rows:
             taken.add(name)
             own.append(column.alias(name))
         return pl.DataFrame([*own, *new])
-
-
-def names_a_file(text: str) -> bool:
-    return table_suffix(text) in SUFFIXES and len(text) < 250 and Path(text).is_file()

@@ -16,11 +16,12 @@ from tagsense.bilingual.translation.ctranslate import CTranslate2Engine
 from tagsense.bilingual.translation.engine import CONFIDENCE, Engine
 from tagsense.bilingual.translation.restoring import restore_batch
 from tagsense.bilingual.translation.results import Translation, as_columns
-from tagsense.bilingual.translation.rows import Rows, names_a_file
+from tagsense.bilingual.translation.rows import Rows
 from tagsense.bilingual.translation.strategies import STRATEGIES, translate_batch
 from tagsense.bilingual.translation.tags import POLICIES, TagTranslator
 from tagsense.bilingual.translation.words import Language
 from tagsense.posts.options import ReadOptions
+from tagsense.posts.reading import names_a_file
 from tagsense.text.codepoints import as_series
 from tagsense.text.frequencies import listed_language
 from tagsense.text.language import detect_languages

@@ -77,7 +77,7 @@ def segment(
 
 def open_segmenter(lang: str, kb: str | None = None) -> Segmenter:
     from tagsense.base.progress import remark
-    from tagsense.text.frequencies import LANGUAGES, listed_language
+    from tagsense.text.frequencies import LANGUAGES, checked_language, listed_language
     from tagsense.text.segmentation.segmenter import Segmenter
 
     if listed_language(checked_language(lang)) is None:

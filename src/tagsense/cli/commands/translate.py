@@ -133,7 +133,7 @@ def translate(
 
 
 def _checked(text: str) -> str:
-    from tagsense.bilingual.translation.rows import names_a_file
+    from tagsense.posts.reading import names_a_file
 
     if not text.strip():
         raise TagsenseError("the text is empty: quote it, since a shell drops what follows a #")
