@@ -8,6 +8,7 @@ import polars as pl
 
 from tagsense.base.files import Files
 from tagsense.base.folders import LASTING_PREFIX
+from tagsense.text.codepoints import offsets_of
 
 COLUMNS = ("id", "created_at", "author", "text", "lang", "site_tags")
 ROW_GROUP = 512  # small, so that one post is read quickly
@@ -34,31 +35,26 @@ class Segment:
 class StoredPosts:
     def __init__(self, files: Files, sizes: Sequence[int]) -> None:
         self._files = files
-        self._firsts = np.cumsum([0, *sizes])
-        self.segments = [
-            Segment(number, int(self._firsts[number]), size) for number, size in enumerate(sizes)
-        ]
+        self._firsts = offsets_of(np.array(sizes))
+        self.segments = [Segment(at, int(self._firsts[at]), size) for at, size in enumerate(sizes)]
 
     def __len__(self) -> int:
         return int(self._firsts[-1])
 
     def scan(self) -> pl.LazyFrame:
         """Every post, in row order."""
-        return pl.concat([self._scan(segment) for segment in self.segments])
+        return self._scan(self.segments)
 
     def take(self, rows: Sequence[int] | np.ndarray, columns: Sequence[str] = COLUMNS) -> pl.DataFrame:
-        """The posts with these row numbers, in the order given."""
+        """The posts with these row numbers, in the order given. Only their row groups are read."""
         wanted, order = np.unique(np.asarray(rows, np.int64), return_inverse=True)
         numbers = np.searchsorted(self._firsts, wanted, side="right") - 1
-        places = wanted - self._firsts[numbers]
-        cuts = np.flatnonzero((np.diff(numbers) > 0) | (np.diff(places) > 2 * ROW_GROUP)) + 1
-        parts = [self._scan(self.segments[0]).select(columns).head(0)]
-        for number, found in zip(np.split(numbers, cuts), np.split(places, cuts), strict=True):
-            if len(found):
-                span = self._scan(self.segments[number[0]]).slice(int(found[0]), int(np.ptp(found)) + 1)
-                parts.append(span.select(pl.col(columns).gather(found - found[0])))
+        used, among_used = np.unique(numbers, return_inverse=True)
+        places = wanted - self._firsts[numbers] + offsets_of(np.diff(self._firsts)[used])[among_used]
+        scanned = self._scan([self.segments[number] for number in used] or self.segments[:1])
+        found = scanned.with_row_index("place").filter(pl.col("place").is_in(places.tolist()))
         with self._files.guard(self._files.root.parent):
-            return pl.concat(parts).collect()[order]
+            return found.select(columns).collect()[order]
 
-    def _scan(self, segment: Segment) -> pl.LazyFrame:
-        return pl.scan_parquet(self._files.path(f"{segment.name}.parquet"), glob=False)
+    def _scan(self, segments: Sequence[Segment]) -> pl.LazyFrame:
+        return pl.scan_parquet([self._files.path(f"{each.name}.parquet") for each in segments], glob=False)
