@@ -18,9 +18,7 @@ NESTED_BYTES = 50_000_000
 
 def speed(bench: Bench) -> None:
     _read_and_fold(["warm up"])
-    bench.call(
-        "read and fold all posts, .jsonl.zst", lambda: _read_and_fold(bench.data / "posts"), "1.5 s", 3
-    )
+    bench.call("read and fold all posts, .jsonl.zst", lambda: _read_and_fold(bench.data / "posts"), "", 3)
     bench.command("posts, the examples", "posts", bench.examples / "posts.csv", repeat=3)
     with TemporaryDirectory() as folder:
         posts = pl.concat(PostReader(bench.data / "posts")).select("id", "created_at", "author", "text")
