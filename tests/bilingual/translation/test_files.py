@@ -50,6 +50,7 @@ def test_json_lines_always_have_id_and_text(cli, files):
 
 
 def test_one_text(cli):
+    cli("translate", "Hello", *LANGUAGES, *MODEL)  # the first use also reports the download
     result = cli("translate", "Good night #G7\nGood night 🎉", *LANGUAGES, *MODEL)
     assert (result.out, result.err) == ("Bonne nuit #G7\nBonne nuit 🎉\n", "#G7 (kept)\n")
 
