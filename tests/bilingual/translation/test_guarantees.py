@@ -108,3 +108,12 @@ def test_an_engine_that_stops_early_cuts_nothing_short(engine_of):
 def test_what_cannot_be_translated_stays_and_is_flagged(engine_of):
     result = Translator("en", "fr", model=engine_of(lambda _: "")).translate("Thanks @ana! #G7")
     assert (result.translation, result.notes) == ("Thanks @ana! #G7", ("left untranslated: Thanks",))
+
+
+def test_words_beside_a_tag_are_asked_for_again_if_only_the_tag_comes_back():
+    class Curt:
+        def translate(self, sentences):
+            return ["Joyeux" if sentence == "Happy" else "Noël" for sentence in sentences]
+
+    translator = Translator("en", "fr", model=Curt(), glossary={"#Christmas": "#Noël"})
+    assert translator.translate("Happy #Christmas").translation == "Joyeux #Noël"

@@ -120,6 +120,8 @@ def _review(sentence: Sentence, answer: str, target: Language) -> str | list[Sen
         for symbol in missing:
             del sentence.post[symbol].stand_ins[0]
         return [Sentence(sentence.post, sentence.text)]
+    if not _LETTER.search(answer):  # only the tags came back, as from "Happy #WorldOceansDay!"
+        return _simpler(sentence)
     if (sentence.core[-1].isalnum() or SYMBOL.match(sentence.core[-1])) and answer.endswith("."):
         answer = answer[:-1].rstrip()
     return sentence.edges[0] + answer + sentence.edges[2]
