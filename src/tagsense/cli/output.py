@@ -27,6 +27,11 @@ def show(rows: Rows, format: str | None = None, output: Path | None = None) -> N
         write_table(_sparing_inputs(frames, output), output, format)
 
 
+def is_for_reading(format: str | None, output: Path | None) -> bool:
+    """Whether the rows are printed as a table for a person, and not kept for a program."""
+    return format in (None, "table") and output is None
+
+
 def refuse_input(output: Path) -> None:
     """Stop if `output` is one of the files that this command reads, or part of a stored folder."""
     from tagsense.base.folders import LOCK, MANIFEST

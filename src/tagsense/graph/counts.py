@@ -7,6 +7,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from tagsense.text.codepoints import runs_of
+
 T = TypeVar("T")
 
 
@@ -39,7 +41,7 @@ def at_least(matrix: csr_array, floor: float) -> csr_array:
 
 def row_numbers(matrix: csr_array) -> np.ndarray:
     """The row of each stored value."""
-    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+    return runs_of(matrix.indptr)
 
 
 class Total(Generic[T]):

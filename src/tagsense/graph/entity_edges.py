@@ -10,6 +10,7 @@ from tagsense.base.files import Files
 from tagsense.base.progress import track
 from tagsense.base.workers import Workers
 from tagsense.kb.relatedness import MIN_SHARED, milne_witten
+from tagsense.text.codepoints import offsets_of
 
 BLOCK = 4096
 ROOM = 1 << 21  # edges found between two returns from the kernel
@@ -54,7 +55,7 @@ def _block_edges(scratch: Files, pages: int, threshold: float, cap: int, first: 
         )
         neighbours.append(found[:size].copy())
         weights.append(related[:size].copy())
-    indptr = np.concatenate([[0], np.cumsum(degrees[first:last])]).astype(np.int32)
+    indptr = offsets_of(degrees[first:last]).astype(np.int32)
     return csr_array((np.concatenate(weights), np.concatenate(neighbours), indptr), (last - first, count))
 
 

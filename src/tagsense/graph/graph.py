@@ -64,6 +64,11 @@ class Graph:
         return self.files.table("hashtags").rechunk()
 
     @cached_property
+    def by_use(self) -> np.ndarray:
+        """The hashtags' numbers, most used first."""
+        return np.argsort(-self.hashtags["posts"].to_numpy(), kind="stable")
+
+    @cached_property
     def entities(self) -> pl.DataFrame:
         """entity (its number in `kb`), id, title, description, url, categories, from_mention, posts."""
         return self.files.table("entities")

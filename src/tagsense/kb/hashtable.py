@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tagsense.base.compiled import lean_kernel
+from tagsense.base.files import Files
 
 MISSING = -1
 SLOTS_PER_KEY = 1.6
@@ -28,6 +29,14 @@ class HashTable(NamedTuple):
         keys, values = np.zeros(size, np.uint64), np.full(size, MISSING, np.int32)
         _fill(frozen(keys), keys, values, frozen(hashes), frozen(stems))
         return cls(frozen(keys), frozen(values))
+
+    @classmethod
+    def read(cls, files: Files) -> Self:
+        return cls(files.array("keys"), files.array("values"))
+
+    def write(self, files: Files) -> None:
+        files.write_array("keys", self.keys)
+        files.write_array("values", self.values)
 
     def get(self, hashes: np.ndarray) -> np.ndarray:
         """The value of each hash, or MISSING."""

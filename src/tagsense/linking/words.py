@@ -11,7 +11,7 @@ import polars as pl
 from tagsense.base.compiled import lean_kernel
 from tagsense.kb.phrases import word_hashes
 from tagsense.text.characters import DIGIT, LETTER, MARK, character_classes
-from tagsense.text.codepoints import code_points, offsets_of
+from tagsense.text.codepoints import code_points, offsets_of, runs_of
 from tagsense.text.tokens import Kind, Tokens, tokenize
 
 Segment = Callable[[pl.Series], pl.Series]
@@ -47,7 +47,7 @@ class Words:
 
     @cached_property
     def post(self) -> np.ndarray:
-        return np.repeat(np.arange(len(self.offsets) - 1, dtype=np.int32), np.diff(self.offsets))
+        return runs_of(self.offsets)
 
     @cached_property
     def vocabulary_hashes(self) -> np.ndarray:

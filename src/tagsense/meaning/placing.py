@@ -25,7 +25,7 @@ class Asked:
         """With no tags, the whole corpus, most used first."""
         graph = space.graph
         if tags is None:
-            rows = np.argsort(-graph.hashtags["posts"].to_numpy(), kind="stable")
+            rows = graph.by_use
             return cls(graph.hashtags["hashtag"].gather(rows), rows)
         written = listed_tags(tags).rename("hashtag")
         return cls(written, graph.rows(written))

@@ -46,7 +46,7 @@ def analyze(reader: PostReader, out: str | Path, kb: Knowledge, settings: Settin
 def add(folder: str | Path, reader: PostReader, workers: Workers) -> None:
     with write_folder(folder, KIND, extend=True) as draft:
         earlier = _graph_before(draft)
-        kb = FROM_POSTS if earlier.about["knowledge"]["source"] == FROM_POSTS else earlier.kb
+        kb = _knowledge_of(earlier)
         with _running(draft, earlier.settings, workers, earlier) as run:
             found = _read(run, draft, reader)
             if found.segments:
@@ -59,7 +59,7 @@ def refit(folder: str | Path, kb: Knowledge, workers: Workers) -> None:
     with write_folder(folder, KIND, extend=True) as draft:
         before = _graph_before(draft)
         if kb is None:
-            kb = FROM_POSTS if before.about["knowledge"]["source"] == FROM_POSTS else before.kb
+            kb = _knowledge_of(before)
         kept = {name: path for name, path in draft.files.elsewhere.items() if name.startswith(LASTING_PREFIX)}
         draft.files = Files(draft.files.root, kept)
         draft.files.write_array("seen", before.files.array("seen"))
@@ -79,6 +79,10 @@ def _running(draft: Draft, settings: Settings, workers: Workers, earlier: Graph 
 def _graph_before(draft: Draft) -> Graph:
     assert draft.previous is not None
     return Graph.of(draft.previous)
+
+
+def _knowledge_of(graph: Graph) -> KnowledgeBase | str:
+    return FROM_POSTS if graph.about["knowledge"]["source"] == FROM_POSTS else graph.kb
 
 
 def _opened(kb: Knowledge) -> KnowledgeBase | str | None:
@@ -108,7 +112,8 @@ def _build(run: Run, draft: Draft, found: Survey, knowledge: KnowledgeBase | str
         raise TagsenseError(f"found no hashtag in {counted(posts, 'post')}, so there is nothing to analyse")
     languages = main_languages(found.languages)
     lang = run.earlier.lang if run.earlier else languages[0]
-    kb = installed_for(lang) if knowledge is None else None if isinstance(knowledge, str) else knowledge
+    knowledge = installed_for(lang) if knowledge is None else knowledge
+    kb = knowledge if isinstance(knowledge, KnowledgeBase) else None
     draft.about.update(lang=lang, languages=dict(sorted(found.languages.items())))
     draft.about["knowledge"] = _write_graph(run, found, languages, lang, kb)
     fit_space(

@@ -86,8 +86,7 @@ def _candidates(split: pl.DataFrame, capitalised: pl.DataFrame, lang: str) -> pl
 def _with_holders(run: Run, phrases: pl.DataFrame) -> pl.DataFrame:
     """Add `holders`, the posts that hold each phrase, and `entity` as an earlier run numbered it."""
     table = run.scratch / "candidates"
-    for field, array in PhraseTable.of(phrases["title"])._asdict().items():
-        table.write_array(field, array)
+    PhraseTable.of(phrases["title"]).write(table)
     counts = run.map(partial(_spot, run.scratch, table, len(phrases)), "Counting phrases")
     holders = sum(counts, np.zeros(len(phrases), int))
     phrases = phrases.with_columns(holders=holders, entity=pl.lit(None, pl.Int32))
@@ -134,7 +133,7 @@ def _in_links(run: Run, candidates: pl.DataFrame, entities: pl.DataFrame, tags: 
 def _spot(scratch: Files, table: Files, count: int, segment: Segment) -> np.ndarray:
     """Note which candidates each post holds, and count each one's posts."""
     words = saved_words(scratch, segment)
-    spots = PhraseTable(*map(table.array, PhraseTable._fields)).spot(words.hashes, words.offsets)
+    spots = PhraseTable.read(table).spot(words.hashes, words.offsets)
     held = incidence(words.post[spots.first], spots.anchor, (segment.size, count))
     (scratch / segment.name).write_matrix("candidates", held.astype(bool))
     return np.bincount(held.indices, minlength=count)

@@ -13,8 +13,7 @@ class Numbering:
         self._files = files
 
     def write(self, strings: pl.Series) -> None:
-        for field, array in HashTable.of_hashes(hash_strings(strings))._asdict().items():
-            self._files.write_array(field, array)
+        HashTable.of_hashes(hash_strings(strings)).write(self._files)
         self._files.write_array("size", np.array([len(strings)]))
 
     def __len__(self) -> int:
@@ -22,4 +21,4 @@ class Numbering:
 
     def numbers(self, strings: pl.Series) -> np.ndarray:
         """Each string's row in what was written, or -1."""
-        return HashTable(*map(self._files.array, HashTable._fields)).get(hash_strings(strings))
+        return HashTable.read(self._files).get(hash_strings(strings))

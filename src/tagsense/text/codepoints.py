@@ -28,6 +28,11 @@ def offsets_of(lengths: np.ndarray) -> np.ndarray:
     return offsets
 
 
+def runs_of(offsets: np.ndarray) -> np.ndarray:
+    """The run that each item lies in."""
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+
+
 def code_points(texts: pl.Series) -> tuple[np.ndarray, np.ndarray]:
     """String `i` is `points[offsets[i]:offsets[i + 1]]`. The points are read-only."""
     joined = texts.str.join("").item()

@@ -11,7 +11,7 @@ import polars as pl
 from tagsense.base.compiled import lean_kernel
 from tagsense.text import scanner
 from tagsense.text.characters import character_classes
-from tagsense.text.codepoints import SEPARATOR, as_series, code_points, split_separated
+from tagsense.text.codepoints import SEPARATOR, as_series, code_points, runs_of, split_separated
 from tagsense.text.hashtags import SIGNS, fold_all
 
 _SEPARATOR = ord(SEPARATOR)
@@ -53,7 +53,7 @@ class Tokens:
 
     @cached_property
     def post(self) -> np.ndarray:
-        return np.repeat(np.arange(len(self.offsets) - 1, dtype=np.int32), np.diff(self.offsets))
+        return runs_of(self.offsets)
 
     @cached_property
     def form_bodies(self) -> pl.Series:

@@ -21,7 +21,7 @@ from tagsense.cli.options import (
     TextColumn,
     WorkerCount,
 )
-from tagsense.cli.output import show
+from tagsense.cli.output import is_for_reading, show
 from tagsense.cli.terminal import say
 
 if TYPE_CHECKING:
@@ -155,7 +155,7 @@ def info(
         return show(analysis.degree_distributions(), format, output)
     statistics = analysis.graph_statistics()
     values = pl.Series(list(statistics.values()), dtype=pl.Float64).round(2)
-    if format in (None, "table") and output is None:
+    if is_for_reading(format, output):
         values = pl.Series([f"{value:,.2f}".removesuffix(".00") for value in values])
     show(pl.DataFrame({"statistic": list(statistics), "value": values}), format, output)
 

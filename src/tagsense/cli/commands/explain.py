@@ -11,7 +11,7 @@ from tagsense.base.inert import printable
 from tagsense.base.progress import counted
 from tagsense.cli.analyses import Count, Folder, Tag, open_analysis
 from tagsense.cli.options import Format, Output
-from tagsense.cli.output import show
+from tagsense.cli.output import is_for_reading, show
 
 if TYPE_CHECKING:
     from tagsense.meaning.explanation import Explanation
@@ -26,7 +26,7 @@ def explain(folder: Folder, tag: Tag, n: Count = 8, format: Format = None, outpu
     Example: tagsense explain demo '#apple'
     """
     card = open_analysis(folder).explain(tag, n)
-    if format in (None, "table") and output is None:
+    if is_for_reading(format, output):
         print("\n".join(map(printable, _lines(card))))
     else:
         show(card.to_frame(), format, output)

@@ -95,8 +95,9 @@ def open_linker(
 def _one_post(text: str) -> pl.DataFrame:
     import polars as pl
 
-    # A shell may hand over bytes that are no text: each becomes one "?", so that spans stay right.
-    return pl.DataFrame({"id": ["1"], "text": [text.encode(errors="replace").decode()]})
+    from tagsense.text.codepoints import as_series
+
+    return pl.DataFrame({"id": ["1"], "text": as_series([text])})
 
 
 def _nested(linker: Linker, posts: pl.DataFrame) -> pl.DataFrame:

@@ -18,7 +18,7 @@ from tagsense.cli.analyses import (
     read_tags,
 )
 from tagsense.cli.options import Encoding, Format, Output, TagsFile
-from tagsense.cli.output import show
+from tagsense.cli.output import is_for_reading, show
 
 app = typer.Typer()
 
@@ -37,7 +37,7 @@ def related(
     Example: tagsense related demo '#nba' -n 5
     """
     rows = open_analysis(folder).related(tag, n, measure=measure)
-    show(rows.drop("by_words") if format in (None, "table") and output is None else rows, format, output)
+    show(rows.drop("by_words") if is_for_reading(format, output) else rows, format, output)
 
 
 @app.command()

@@ -13,7 +13,7 @@ from tagsense.cli.options import (
     PostsArgument,
     TextColumn,
 )
-from tagsense.cli.output import show
+from tagsense.cli.output import is_for_reading, show
 
 app = typer.Typer()
 
@@ -38,6 +38,6 @@ def posts(
     from tagsense.posts.tags import with_hashtags
 
     options = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding)
-    hidden = ["lang", "repost_of", "reply_to"] if format in (None, "table") and output is None else []
+    hidden = ["lang", "repost_of", "reply_to"] if is_for_reading(format, output) else []
     batches = (with_hashtags(batch).drop(hidden) for batch in PostReader(paths, options))
     show(batches, format, output)

@@ -30,7 +30,7 @@ class Atlas:
         self.k = k
         self.graph = meaning.graph
         self.posts = self.graph.hashtags["posts"].to_numpy().astype(np.int64)
-        self.by_use = np.argsort(-self.posts, kind="stable")
+        self.by_use = meaning.graph.by_use
         """The rows of all hashtags, the most used first."""
         self.mapped = self.by_use[:MAPPED_TAGS]
 

@@ -47,17 +47,13 @@ class Cosine(Measure):
 
     def candidates(self, row: int, n: int) -> tuple[np.ndarray, np.ndarray]:
         """A hashtag's score does not say how sure it is, so ties go to the more used."""
-        rows = self._by_use
+        rows = self.graph.by_use
         return rows, self._towards(slice(None), np.array([row]))[rows, 0]
 
     def _towards(self, rows: np.ndarray | slice, columns: np.ndarray) -> np.ndarray:
         queries = self.transform(self.vectors(columns)).T.toarray()
         counts = self.counts if isinstance(rows, slice) else self.counts[rows]
         return (counts @ queries / self._norms[rows, None]).clip(0, 1).round(6)
-
-    @cached_property
-    def _by_use(self) -> np.ndarray:
-        return np.argsort(-self.graph.hashtags["posts"].to_numpy(), kind="stable")
 
     @cached_property
     def _norms(self) -> np.ndarray:
