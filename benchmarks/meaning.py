@@ -16,13 +16,13 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from benchmarks.harness import Bench
 from tagsense.analysis import Analysis, analyze
 from tagsense.base.files import Files
+from tagsense.base.kmeans import kmeans
+from tagsense.base.linalg import largest, unit
+from tagsense.embedding.fitting import fit_space
 from tagsense.evaluation import metrics
 from tagsense.graph.graph import Graph
-from tagsense.meaning.fused.algebra import largest, unit
-from tagsense.meaning.fused.fitting import fit_space
-from tagsense.meaning.kmeans import kmeans
 from tagsense.meaning.suggestions import Suggester
-from tagsense.meaning.topics import EVERYDAY, from_labels, from_names
+from tagsense.meaning.topics.linear import EVERYDAY, from_labels, from_names
 from tagsense.posts.reading import read_posts
 from tagsense.text.tokens import find_hashtags
 

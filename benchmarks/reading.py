@@ -8,7 +8,7 @@ import pandas as pd
 import polars as pl
 
 from benchmarks.harness import Bench
-from tagsense.posts.folding import Folder
+from tagsense.posts.deduplicate import Deduplicator
 from tagsense.posts.reading import PostReader
 from tagsense.tables.writing import write_table
 
@@ -33,7 +33,7 @@ def speed(bench: Bench) -> None:
 
 
 def _read_and_fold(source: object) -> int:
-    folder = Folder()
+    folder = Deduplicator()
     return sum(folder.fold(batch).height for batch in PostReader(source))
 
 

@@ -17,12 +17,11 @@ from scipy.optimize import minimize
 from benchmarks.harness import Bench
 from benchmarks.meaning import NO_TOPIC, built, held_out_analysis, is_tuning, labels, split_posts
 from tagsense.analysis import Analysis
+from tagsense.embedding.space import Space
 from tagsense.evaluation.metrics import stratified_sample
-from tagsense.meaning.choice import fit_choice
-from tagsense.meaning.fused.space import Space
 from tagsense.meaning.suggestions import Suggester
-from tagsense.meaning.topic_evidence import Examples, Subjects
-from tagsense.meaning.topics import (
+from tagsense.meaning.topics.evidence import Examples, Subjects
+from tagsense.meaning.topics.linear import (
     EVERYDAY,
     PAPER_TOPICS,
     WEIGHTS,
@@ -31,6 +30,7 @@ from tagsense.meaning.topics import (
     by_examples,
     by_subjects,
 )
+from tagsense.meaning.topics.logit import fit_choice
 from tagsense.posts.reading import read_posts
 
 Case = tuple[np.ndarray, int]

@@ -9,8 +9,8 @@ import pytest
 
 import tagsense
 from tagsense.cli.analyses import FeatureName, MeasureName
-from tagsense.meaning.classifier import FEATURES
 from tagsense.meaning.measures.names import MEASURES
+from tagsense.meaning.topics.svm import FEATURES
 from tests import corpus
 
 POSTS = corpus.EXAMPLES / "posts.csv"

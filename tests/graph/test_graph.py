@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 import tagsense
+from tagsense.base.counts import Total
 from tagsense.base.files import Files
 from tagsense.base.workers import Workers
-from tagsense.graph.counts import Total
 from tagsense.graph.entity_edges import entity_edges
 from tagsense.graph.graph import UnknownHashtagError
 from tests import corpus

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagsense.kb.hashtable import HashTable
+from tagsense.base.hashtable import HashTable
 from tagsense.kb.phrases import MAX_WORDS, PhraseTable, WordRuns, phrase_hashes
 from tagsense.kb.relatedness import milne_witten
 

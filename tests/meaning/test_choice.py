@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tagsense.meaning.choice import fit_choice
+from tagsense.meaning.topics.logit import fit_choice
 
 # In every case the first option has the feature, and the second has not.
 CASES = np.tile([[1.0], [0.0]], (4, 1, 1))

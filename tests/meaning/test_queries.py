@@ -6,7 +6,7 @@ from sklearn.metrics import silhouette_score
 
 import tagsense
 from tagsense.evaluation.metrics import adjusted_rand_index
-from tagsense.meaning.clustering import silhouette
+from tagsense.meaning.clustering.clusters import silhouette
 from tests import corpus
 
 

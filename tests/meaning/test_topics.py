@@ -3,9 +3,9 @@ import polars as pl
 import pytest
 
 from tagsense.base.errors import TagsenseError
-from tagsense.meaning.fused.algebra import unit
-from tagsense.meaning.topic_evidence import Examples
-from tagsense.meaning.topics import Classifier, from_labels, from_names
+from tagsense.base.linalg import unit
+from tagsense.meaning.topics.evidence import Examples
+from tagsense.meaning.topics.linear import Classifier, from_labels, from_names
 from tests.corpus import EXAMPLES
 
 # Each dimension holds the odds of one of two topics and a rival.

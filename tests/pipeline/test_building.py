@@ -20,9 +20,9 @@ def command(*arguments):
 
 
 def test_neither_batches_nor_workers_change_the_result(example, monkeypatch):
-    monkeypatch.setattr(survey, "SEGMENT_POSTS", 77)
+    monkeypatch.setattr(survey, "SHARD_POSTS", 77)
     analysis = tagsense.analyze(POSTS, workers=3)
-    assert len(analysis.graph.posts.segments) == 13
+    assert len(analysis.graph.posts.shards) == 13
     rows = [990, 77, 76, 500, 77]
     assert analysis.graph.posts.take(rows)["text"].to_list() == POSTS["text"].gather(rows).to_list()
     assert analysis.graph.posts.take([]).is_empty()

@@ -14,7 +14,7 @@ LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_lo
 
 
 def test_a_cluster_equals_one_machine_whatever_its_size_and_if_a_worker_dies(example, tmp_path, monkeypatch):
-    monkeypatch.setattr(survey, "SEGMENT_POSTS", 100)
+    monkeypatch.setattr(survey, "SHARD_POSTS", 100)
     posts = corpus.EXAMPLES / "posts.csv"
     with LocalCluster(n_workers=1, threads_per_worker=1, **LOOPBACK) as cluster:
         address = cluster.scheduler_address

@@ -50,7 +50,7 @@ class Files:
 
     root: Path
     elsewhere: Mapping[str, Path] = field(default_factory=dict)
-    mend: str = "write it again"
+    remedy: str = "write it again"
     prefix: str = ""
     pinned: dict[Path, mmap.mmap] = field(default_factory=dict, compare=False, repr=False)
 
@@ -58,7 +58,7 @@ class Files:
         return replace(self, prefix=f"{self.prefix}{name}/")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Files, (self.root, dict(self.elsewhere), self.mend, self.prefix)
+        return Files, (self.root, dict(self.elsewhere), self.remedy, self.prefix)
 
     def path(self, filename: str) -> Path:
         """Where a file is read from."""
@@ -134,9 +134,9 @@ class Files:
         try:
             yield
         except FileNotFoundError as error:
-            raise TagsenseError(f"{path} is missing: {self.mend}") from error
+            raise TagsenseError(f"{path} is missing: {self.remedy}") from error
         except (ValueError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-            raise TagsenseError(f"{path} is damaged: {self.mend}") from error
+            raise TagsenseError(f"{path} is damaged: {self.remedy}") from error
 
     @contextmanager
     def _reading(self, filename: str) -> Iterator[mmap.mmap]:

@@ -16,7 +16,7 @@ from typing import Any
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.files import Files
-from tagsense.base.progress import remark
+from tagsense.base.progress import inform
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -44,16 +44,16 @@ class Draft:
     """The state being extended, whose files `files` inherits."""
 
 
-def open_folder(path: str | Path, kind: str, mend: str = "build it again") -> Stored:
-    """`mend` finishes the sentence "FILE is missing: ..."."""
+def open_folder(path: str | Path, kind: str, remedy: str = "build it again") -> Stored:
+    """`remedy` finishes the sentence "FILE is missing: ..."."""
     path = Path(path).expanduser().absolute()
     while True:
-        manifest = _read_manifest(path, kind, mend)
+        manifest = _read_manifest(path, kind, remedy)
         try:
-            return _open_listed(path, manifest, mend)
+            return _open_listed(path, manifest, remedy)
         except FileNotFoundError as error:
-            if _read_manifest(path, kind, mend) == manifest:  # else a writer finished meanwhile
-                raise TagsenseError(f"{error.filename} is missing: {mend}") from error
+            if _read_manifest(path, kind, remedy) == manifest:  # else a writer finished meanwhile
+                raise TagsenseError(f"{error.filename} is missing: {remedy}") from error
 
 
 @contextmanager
@@ -142,7 +142,7 @@ def _locked(lock_file: Path, folder: Path) -> Iterator[None]:
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        remark(f"Waiting for another tagsense that is writing {folder}.")
+        inform(f"Waiting for another tagsense that is writing {folder}.")
         lock.acquire()
     try:
         yield
@@ -184,13 +184,13 @@ def _remove_unlisted(home: Path) -> None:
                     entry.rmdir() if entry.is_dir() else entry.unlink()
 
 
-def _read_manifest(path: Path, kind: str, mend: str) -> dict[str, Any]:
+def _read_manifest(path: Path, kind: str, remedy: str) -> dict[str, Any]:
     file = path / MANIFEST
     if not path.exists():
         raise TagsenseError(f"there is no {kind} at {path}: the folder does not exist")
     if not file.is_file():
         if _generations(path):
-            raise TagsenseError(f"{file} is missing: {mend}")
+            raise TagsenseError(f"{file} is missing: {remedy}")
         raise TagsenseError(f"{path} is not a tagsense {kind}: it has no {MANIFEST}")
     try:
         manifest = json.loads(file.read_bytes())
@@ -208,19 +208,19 @@ def _read_manifest(path: Path, kind: str, mend: str) -> dict[str, Any]:
             "files": dict(manifest["files"]),
         }
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise TagsenseError(f"{file} is damaged: {mend}") from error
+        raise TagsenseError(f"{file} is damaged: {remedy}") from error
 
 
-def _open_listed(path: Path, manifest: dict[str, Any], mend: str) -> Stored:
+def _open_listed(path: Path, manifest: dict[str, Any], remedy: str) -> Stored:
     root = path / f"gen-{manifest['generation']}"
-    files = Files(root, mend=mend)
+    files = Files(root, remedy=remedy)
     located = {}
     for listed, size in manifest["files"].items():
         if ".." in PurePosixPath(listed).parts or not listed.startswith("gen-"):
-            raise TagsenseError(f"{path / MANIFEST} is damaged: {mend}")
+            raise TagsenseError(f"{path / MANIFEST} is damaged: {remedy}")
         file, name = path / listed, listed.partition("/")[2]
         if file.stat().st_size != size:
-            raise TagsenseError(f"{file} is damaged (its size has changed): {mend}")
+            raise TagsenseError(f"{file} is damaged (its size has changed): {remedy}")
         located[name] = file
         if size and not name.startswith(LASTING_PREFIX):
             files.pin(file)

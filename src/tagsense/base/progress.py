@@ -17,7 +17,7 @@ def track(items: Iterable[T], description: str, total: int | None = None) -> Ite
     return show(items, description, total) if show else items
 
 
-def remark(text: str) -> None:
+def inform(text: str) -> None:
     log.info("%s", text)
 
 

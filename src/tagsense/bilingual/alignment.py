@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.progress import remark
+from tagsense.base.progress import inform
 from tagsense.bilingual.feeds import read_feeds
 from tagsense.bilingual.lexicon import Bags
 from tagsense.bilingual.matching import align_by_content
@@ -45,7 +45,7 @@ def align(
     else:
         found = align_by_content(times[0], times[1], Bags.of(first["text"], second["text"]))
     paired = len(found.score)
-    remark(
+    inform(
         f"{paired:,} pairs; without a partner: {first.height - paired:,} in {languages[0]}, "
         f"{second.height - paired:,} in {languages[1]}"
     )

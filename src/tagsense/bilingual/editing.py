@@ -6,11 +6,12 @@ from pathlib import Path
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.progress import remark
+from tagsense.base.outputs import whole_file
+from tagsense.base.progress import inform
 from tagsense.bilingual.glossary import COLUMNS, Glossary, sheet_entries, sheet_entry
 from tagsense.bilingual.sheets import read_sides
 from tagsense.tables.reading import read_grid
-from tagsense.tables.writing import whole_file, write_table
+from tagsense.tables.writing import write_table
 from tagsense.text.hashtags import key
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
@@ -37,7 +38,7 @@ def update_sheet(learned: Glossary, path: Path, encoding: str | None = None) -> 
         edits = [it for it in earlier if it.edited and not (it.from_list and key(it.source) in terms)]
         glossary, notes = Glossary(entries, learned.languages).under(edits), _notes(sheet, path)
         headings = {name.lower(): name for name in read_grid(path, encoding=encoding)[0] if name}
-        remark(f"{path}: kept {len(edits):,} edited rows and {len(deleted):,} deletions")
+        inform(f"{path}: kept {len(edits):,} edited rows and {len(deleted):,} deletions")
     rows = glossary.to_frame()
     if notes is None:
         _write(rows, path)

@@ -5,12 +5,12 @@ from typing import Any
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.progress import remark, warn
+from tagsense.base.progress import inform, warn
 from tagsense.posts.cleaning import SCHEMA
 from tagsense.posts.options import ReadOptions
 from tagsense.posts.reading import PostReader
+from tagsense.text.detection import detect_languages
 from tagsense.text.frequencies import listed_language
-from tagsense.text.language import detect_languages
 from tagsense.text.tokens import tokenize
 
 _SAMPLE = 500  # posts that are enough to tell a feed's language
@@ -56,7 +56,7 @@ def _read(feed: Any, name: str, options: ReadOptions, keep_replies: bool) -> pl.
             counts.append(f"{reason} {posts.height - kept.height:,}")
         posts = kept
     if counts:
-        remark(f"{name}, left out: {', '.join(counts)}")
+        inform(f"{name}, left out: {', '.join(counts)}")
     if posts.is_empty():
         raise TagsenseError(f"{name} has no post left to pair")
     # Posts of one timestamp keep their order, which most exports write backwards.
@@ -95,5 +95,5 @@ def _split(posts: pl.DataFrame, languages: tuple[str, str]) -> tuple[pl.DataFram
         if feed.is_empty():
             raise TagsenseError(f"the feed has no post in {lang}: give its twin as a second file")
     if neither := posts.height - first.height - second.height:
-        remark(f"the feed: left out {neither:,} posts that are in neither language, or have no words")
+        inform(f"the feed: left out {neither:,} posts that are in neither language, or have no words")
     return first, second

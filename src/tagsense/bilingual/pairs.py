@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from tagsense.base.progress import remark
+from tagsense.base.progress import inform
 from tagsense.bilingual.sheets import Sheet, language_pair, read_sides, sheet_name
 
 Pairs = Sheet | Sequence[Sheet] | Sequence[tuple[str, str]]
@@ -25,7 +25,7 @@ def read_pairs(
         return rows
     kept = rows.filter(pl.col("source_id").is_null() | pl.struct("source_id", "source").is_first_distinct())
     if kept.height < rows.height:
-        remark(f"counted once: {rows.height - kept.height:,} repeated pairs")
+        inform(f"counted once: {rows.height - kept.height:,} repeated pairs")
     return kept
 
 
@@ -35,7 +35,7 @@ def _read(sheet: Sheet, languages: tuple[str, str], encoding: str | None) -> pl.
     sides = ("source", "target")
     origins = sides[::-1] if backwards else sides
     if backwards:
-        remark(f"{name} runs from {languages[1]} to {languages[0]}: read the other way round")
+        inform(f"{name} runs from {languages[1]} to {languages[0]}: read the other way round")
     table = table.select(
         *(
             pl.col(origin + suffix).alias(side + suffix)
@@ -46,5 +46,5 @@ def _read(sheet: Sheet, languages: tuple[str, str], encoding: str | None) -> pl.
     ).with_columns(file=pl.lit(name), row=pl.int_range(1, pl.len() + 1))
     whole = table.filter(pl.col(side).str.strip_chars() != "" for side in sides)
     if whole.height < table.height:
-        remark(f"{name}: left out {table.height - whole.height:,} rows that have only one side")
+        inform(f"{name}: left out {table.height - whole.height:,} rows that have only one side")
     return whole

@@ -120,7 +120,7 @@ def _by_cells(table: pl.DataFrame, codes: list[str]) -> list[str]:
 
 
 def _language(cells: pl.Series, codes: list[str]) -> str | None:
-    from tagsense.text.language import detect_languages
+    from tagsense.text.detection import detect_languages
     from tagsense.text.tokens import tokenize
 
     words = cells.head(_SAMPLE).str.replace_all(r"(\p{Ll})(\p{Lu})", "$1 $2").str.replace_all("[#_]", " ")

@@ -32,6 +32,6 @@ def open_analysis(folder: Path) -> Analysis:
 
 
 def read_tags(path: Path | None, encoding: str | None) -> pl.Series | None:
-    from tagsense.meaning.inputs import listed_tags
+    from tagsense.tables.arguments import listed_tags
 
     return None if path is None else listed_tags(path, encoding)

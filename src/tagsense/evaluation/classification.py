@@ -6,23 +6,23 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tagsense.analysis import Analysis
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import track
 from tagsense.evaluation.judgements import agreed_topics
 from tagsense.evaluation.metrics import F1, classification_f1, f1
-from tagsense.meaning.classifier import DEPTH, FEATURES, LinearSvm, feature_vectors
-from tagsense.meaning.inputs import listed_names
 from tagsense.meaning.measures.names import FUSED
 from tagsense.meaning.placing import Asked
-from tagsense.meaning.queries import Meaning
-from tagsense.meaning.topics import from_labels
+from tagsense.meaning.topics.linear import from_labels
+from tagsense.meaning.topics.svm import DEPTH, FEATURES, LinearSvm, feature_vectors
+from tagsense.tables.arguments import listed_names
 
 SHARES = (5, 25, 50, 75)
 Classify = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 def evaluate_topics(
-    meaning: Meaning,
+    analysis: Analysis,
     labels: Any,
     *,
     features: Sequence[str] | str | None = None,
@@ -39,8 +39,8 @@ def evaluate_topics(
     if not all(0 < share < 100 for share in train) or (folds is not None and folds < 2):
         raise TagsenseError("a training share is from 1 to 99 per cent, and folds are 2 or more")
     table = agreed_topics(labels, encoding)
-    tags = Asked.of(meaning.space, table["hashtag"])
-    tags.warn_of_unseen(meaning.space, "left out")
+    tags = Asked.of(analysis.space, table["hashtag"])
+    tags.warn_of_unseen(analysis.space, "left out")
     topics = np.array(table["topic"].filter(tags.in_corpus).to_list())
     names, sizes = np.unique(topics, return_counts=True)
     if len(names) < 2 or sizes.min() < 3:
@@ -49,10 +49,10 @@ def evaluate_topics(
             f"evaluating takes two topics or more, each with 3 hashtags from these posts{scant}"
         )
     if features is None:
-        features = FEATURES if meaning.about["knowledge"]["counts"]["categories"] else (FUSED, "words")
+        features = FEATURES if analysis.about["knowledge"]["counts"]["categories"] else (FUSED, "words")
     rows, features = [], listed_names(features)
     for name in track(features, "Evaluating", len(features)):
-        classify = _classifier(meaning, tags.rows[tags.in_corpus], topics, name, depth)
+        classify = _classifier(analysis, tags.rows[tags.in_corpus], topics, name, depth)
         if folds:
             results = {f"{folds}-fold": cross_validation(classify, topics, folds, seed)}
         else:
@@ -77,11 +77,11 @@ def cross_validation(classify: Classify, topics: np.ndarray, folds: int, seed: i
 
 
 def _classifier(
-    meaning: Meaning, rows: np.ndarray, topics: np.ndarray, features: str, depth: int
+    analysis: Analysis, rows: np.ndarray, topics: np.ndarray, features: str, depth: int
 ) -> Classify:
-    space = meaning.space
+    space = analysis.space
     vectors = (
-        space.vectors[rows] if features == FUSED else feature_vectors(meaning.graph, rows, features, depth)
+        space.vectors[rows] if features == FUSED else feature_vectors(analysis.graph, rows, features, depth)
     )
 
     def classify(known: np.ndarray, tested: np.ndarray) -> np.ndarray:

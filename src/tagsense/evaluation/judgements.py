@@ -8,7 +8,7 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
-from tagsense.meaning.inputs import is_sheet, table_of
+from tagsense.tables.arguments import is_sheet, table_of
 from tagsense.text.hashtags import fold_all, keys
 
 _NO_ANSWER = ["skip", "none", "n/a", "-", "?"]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tagsense.analysis import Analysis
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import track
 from tagsense.evaluation.judgements import agreed_pairs, agreed_topics
@@ -16,12 +17,11 @@ from tagsense.evaluation.metrics import (
     stratified_sample,
     triples_in_order,
 )
-from tagsense.meaning.clustering import cluster_vectors
-from tagsense.meaning.inputs import listed_names, table_of
-from tagsense.meaning.kmedoids import kmedoids
+from tagsense.meaning.clustering.clusters import cluster_vectors
+from tagsense.meaning.clustering.kmedoids import kmedoids
 from tagsense.meaning.measures.names import FUSED, MEASURES
 from tagsense.meaning.placing import Asked
-from tagsense.meaning.queries import Meaning
+from tagsense.tables.arguments import listed_names, table_of
 
 OFTEN_TOGETHER = 10
 TAGS_PER_TOPIC = 40
@@ -30,7 +30,7 @@ LEAST_PAIRS = 10
 
 
 def evaluate_relatedness(
-    meaning: Meaning,
+    analysis: Analysis,
     *,
     pairs: Any = None,
     labels: Any = None,
@@ -44,15 +44,15 @@ def evaluate_relatedness(
         raise TagsenseError("give --pairs, --labels or --triples to evaluate on")
     parts = []
     if pairs is not None:
-        parts.append(_PairErrors(meaning, agreed_pairs(pairs, encoding), seed).row)
+        parts.append(_PairErrors(analysis, agreed_pairs(pairs, encoding), seed).row)
     if triples is not None:
-        parts.append(_Triples(meaning, table_of(triples, ("hashtag", "near", "far"), encoding=encoding)).row)
+        parts.append(_Triples(analysis, table_of(triples, ("hashtag", "near", "far"), encoding=encoding)).row)
     if labels is not None:
-        parts.append(_Clusters(meaning, agreed_topics(labels, encoding), seed).row)
+        parts.append(_Clusters(analysis, agreed_topics(labels, encoding), seed).row)
     rows, measures = [], listed_names(measures)
     for measure in measures:
         if measure != FUSED:
-            meaning.measure(measure)  # a misspelt name is told before the long work
+            analysis.measure(measure)  # a misspelt name is told before the long work
     for measure in track(measures, "Evaluating", len(measures)):
         rows.append(
             {"measure": measure} | {name: value for part in parts for name, value in part(measure).items()}
@@ -60,25 +60,25 @@ def evaluate_relatedness(
     return pl.DataFrame(rows).with_columns(pl.col(pl.Float64).round(4))
 
 
-def _asked(meaning: Meaning, *columns: pl.Series) -> Asked:
-    asked = Asked.of(meaning.space, [tag for column in columns for tag in column])
-    asked.warn_of_unseen(meaning.space, f"placed by its own words under {FUSED}, and scores 0 otherwise")
+def _asked(analysis: Analysis, *columns: pl.Series) -> Asked:
+    asked = Asked.of(analysis.space, [tag for column in columns for tag in column])
+    asked.warn_of_unseen(analysis.space, f"placed by its own words under {FUSED}, and scores 0 otherwise")
     return asked
 
 
 class _PairErrors:
-    def __init__(self, meaning: Meaning, pairs: pl.DataFrame, seed: int) -> None:
+    def __init__(self, analysis: Analysis, pairs: pl.DataFrame, seed: int) -> None:
         if len(pairs) < LEAST_PAIRS:
             raise TagsenseError(
                 f"fitting and testing a threshold takes {LEAST_PAIRS} pairs, not {len(pairs)}"
             )
         if pairs["related"].n_unique() < 2:
             raise TagsenseError("fitting a threshold takes both related and unrelated pairs")
-        self.meaning, self.seed = meaning, seed
-        self.both = _asked(meaning, pairs["a"], pairs["b"])
+        self.meaning, self.seed = analysis, seed
+        self.both = _asked(analysis, pairs["a"], pairs["b"])
         self.related = pairs["related"].to_numpy()
         first, second = self.both.rows.reshape(2, -1)
-        together = meaning.graph.tag_tag[first, second] * ((first >= 0) & (second >= 0))
+        together = analysis.graph.tag_tag[first, second] * ((first >= 0) & (second >= 0))
         bands = np.select(
             [self.related & (together >= OFTEN_TOGETHER), self.related, together > 0],
             ["D1", "D2", "D3"],
@@ -94,11 +94,11 @@ class _PairErrors:
 
 
 class _Triples:
-    def __init__(self, meaning: Meaning, triples: pl.DataFrame) -> None:
+    def __init__(self, analysis: Analysis, triples: pl.DataFrame) -> None:
         if triples.is_empty():
             raise TagsenseError("there are no triples to evaluate on")
-        self.meaning = meaning
-        self.both = _asked(meaning, triples["hashtag"], triples["hashtag"], triples["near"], triples["far"])
+        self.meaning = analysis
+        self.both = _asked(analysis, triples["hashtag"], triples["hashtag"], triples["near"], triples["far"])
 
     def row(self, measure: str) -> dict[str, float]:
         near, far = np.nan_to_num(self.meaning.scores(self.both, measure)).reshape(2, -1)
@@ -108,11 +108,11 @@ class _Triples:
 class _Clusters:
     """`ari` is that of `cluster`, over five samples; the others are of single k-medoids runs on the first."""
 
-    def __init__(self, meaning: Meaning, labels: pl.DataFrame, seed: int) -> None:
+    def __init__(self, analysis: Analysis, labels: pl.DataFrame, seed: int) -> None:
         if labels["topic"].n_unique() < 2:
             raise TagsenseError("evaluating clusters takes labels of two topics or more")
-        self.meaning, self.seed = meaning, seed
-        self.tags = _asked(meaning, labels["hashtag"])
+        self.meaning, self.seed = analysis, seed
+        self.tags = _asked(analysis, labels["hashtag"])
         self.topics = np.array(labels["topic"].to_list())
 
     def row(self, measure: str) -> dict[str, float]:

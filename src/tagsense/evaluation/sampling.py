@@ -6,18 +6,18 @@ import numpy as np
 import polars as pl
 from scipy.sparse import triu
 
+from tagsense.analysis import Analysis
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
 from tagsense.meaning.placing import Asked
-from tagsense.meaning.queries import Meaning
 
 BANDS = {"over 20 times": (21, np.inf), "10 to 20 times": (10, 20), "once": (1, 1), "never": (0, 0)}
 """Posts together: the bands from which the paper drew D1, D3, D2 and D4."""
 _DRAWS_PER_PAIR = 20
 
 
-def candidate_rows(meaning: Meaning, min_posts: int, min_entities: int) -> np.ndarray:
-    graph = meaning.graph
+def candidate_rows(analysis: Analysis, min_posts: int, min_entities: int) -> np.ndarray:
+    graph = analysis.graph
     posts, entities = graph.hashtags["posts"].to_numpy(), np.diff(graph.tag_entity.indptr)
     rows = np.flatnonzero((posts >= min_posts) & (entities >= min_entities))
     if not len(rows):
@@ -29,7 +29,7 @@ def candidate_rows(meaning: Meaning, min_posts: int, min_entities: int) -> np.nd
 
 
 def sample_tags(
-    meaning: Meaning,
+    analysis: Analysis,
     n: int = 500,
     *,
     min_posts: int = 100,
@@ -38,14 +38,14 @@ def sample_tags(
     seed: int = 0,
 ) -> pl.DataFrame:
     """Hashtags in random order, each with typical posts and an empty column for each judge."""
-    rows = np.random.default_rng(seed).permutation(candidate_rows(meaning, min_posts, min_entities))[:n]
-    tags = meaning.graph.hashtags[rows].select("hashtag", "spelling", "posts")
-    examples = [" | ".join(card.typical_posts) for card in meaning.explain_many(tags["hashtag"])]
+    rows = np.random.default_rng(seed).permutation(candidate_rows(analysis, min_posts, min_entities))[:n]
+    tags = analysis.graph.hashtags[rows].select("hashtag", "spelling", "posts")
+    examples = [" | ".join(card.typical_posts) for card in analysis.explain_many(tags["hashtag"])]
     return _with_judges(tags.with_columns(examples=pl.Series(examples, dtype=pl.String)), judges)
 
 
 def sample_pairs(
-    meaning: Meaning,
+    analysis: Analysis,
     n: int = 250,
     *,
     tags: Any = None,
@@ -55,12 +55,12 @@ def sample_pairs(
     seed: int = 0,
 ) -> pl.DataFrame:
     """Up to `n` pairs from each band, shuffled and without their band, so that it cannot sway a judge."""
-    graph, random = meaning.graph, np.random.default_rng(seed)
+    graph, random = analysis.graph, np.random.default_rng(seed)
     if tags is None:
-        rows = candidate_rows(meaning, min_posts, min_entities)
+        rows = candidate_rows(analysis, min_posts, min_entities)
     else:
-        asked = Asked.of(meaning.space, tags)
-        asked.warn_of_unseen(meaning.space, "left out")
+        asked = Asked.of(analysis.space, tags)
+        asked.warn_of_unseen(analysis.space, "left out")
         rows = np.unique(asked.rows[asked.in_corpus])
     if len(rows) < 2:
         raise TagsenseError("pairs need at least two hashtags that are in these posts")

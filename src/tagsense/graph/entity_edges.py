@@ -5,12 +5,12 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from tagsense.base.arrays import offsets_of
 from tagsense.base.compiled import lean_kernel
 from tagsense.base.files import Files
 from tagsense.base.progress import track
 from tagsense.base.workers import Workers
 from tagsense.kb.relatedness import MIN_SHARED, milne_witten
-from tagsense.text.codepoints import offsets_of
 
 BLOCK = 4096
 ROOM = 1 << 21  # edges found between two returns from the kernel

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import polars as pl
 
+from tagsense.base.arrays import as_series
 from tagsense.base.cache import Arrays, cached_arrays
 from tagsense.base.errors import TagsenseError
 from tagsense.base.files import Files
 from tagsense.base.folders import MANIFEST, Stored, open_folder
-from tagsense.graph.segments import StoredPosts
 from tagsense.graph.settings import Settings
-from tagsense.text.codepoints import as_series
+from tagsense.graph.shards import StoredPosts
 from tagsense.text.hashtags import key, keys
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class Graph:
         try:
             return cls(stored.files, stored.about, stored.cache)
         except (KeyError, TypeError) as error:
-            raise TagsenseError(f"{stored.path / MANIFEST} is damaged: {stored.files.mend}") from error
+            raise TagsenseError(f"{stored.path / MANIFEST} is damaged: {stored.files.remedy}") from error
 
     @cached_property
     def hashtags(self) -> pl.DataFrame:
@@ -112,7 +112,7 @@ class Graph:
     @cached_property
     def weights(self) -> csr_array:
         """W: w(h, e) on the edges of E_h-e."""
-        from tagsense.graph.counts import at_least
+        from tagsense.base.counts import at_least
 
         return at_least(self.tag_entity, self.settings.min_weight)
 

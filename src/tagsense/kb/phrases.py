@@ -12,23 +12,15 @@ import numpy as np
 import polars as pl
 
 from tagsense.base.compiled import lean_kernel
-from tagsense.kb.hashtable import GOES_ON, MISSING, HashTable, find_slot, frozen
-from tagsense.text.hashing import chain, hash_strings
+from tagsense.base.hashing import chain
+from tagsense.base.hashtable import GOES_ON, MISSING, HashTable, find_slot, frozen
 from tagsense.text.tokens import Kind, tokenize
+from tagsense.text.words import word_hashes
 
 MAX_WORDS = 8
 BATCH = 500_000
 
 _IS_WORD = np.isin(np.arange(256), [Kind.WORD, Kind.NUMBER, Kind.HASHTAG, Kind.MENTION])
-
-
-def word_hashes(words: pl.Series) -> np.ndarray:
-    """The hashes of case-folded words."""
-    other = (words.str.len_bytes() != words.str.len_chars()).arg_true()
-    plain = words.gather(other).str.normalize("NFD").str.replace_all(r"([a-z])[\u0300-\u036f]+", "$1")
-    hashes = hash_strings(words)
-    hashes[other.to_numpy()] = hash_strings(plain.str.replace_all("’", "'", literal=True))
-    return hashes
 
 
 @dataclass(frozen=True)

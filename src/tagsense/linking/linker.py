@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from tagsense.base.arrays import as_series
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import track
 from tagsense.base.workers import Workers
@@ -18,10 +19,9 @@ from tagsense.kb.store import KnowledgeBase
 from tagsense.linking import posts, tagme, votes
 from tagsense.linking.spots import Choices, take
 from tagsense.linking.weights import WEIGHTS
-from tagsense.linking.words import Words, read_words
-from tagsense.text.codepoints import as_series
 from tagsense.text.segmentation.segmenter import Segmenter
 from tagsense.text.tokens import tokenize
+from tagsense.text.words import Words, read_words
 
 METHODS = ("posts", "tagme")
 BATCH = 50_000

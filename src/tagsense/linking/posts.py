@@ -10,7 +10,7 @@ from tagsense.kb.store import KnowledgeBase
 from tagsense.linking.signals import Signals, sense_signals, spot_signals
 from tagsense.linking.spots import Choices, find_spots, near_best, overlaps, senses_of, take
 from tagsense.linking.votes import votes
-from tagsense.linking.words import Words
+from tagsense.text.words import Words
 
 Weights = Mapping[str, float]
 

@@ -9,11 +9,22 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from tagsense.kb.phrases import Spots, word_hashes
+from tagsense.kb.phrases import Spots
 from tagsense.kb.store import KnowledgeBase, Source
 from tagsense.linking.spots import across, cuts_a_tag, flags_after, rest
-from tagsense.linking.words import BREAK, CAPITAL, HASHTAG, MENTION, OPENS, PAUSE, SHOUTED, TAG, Words
 from tagsense.text.frequencies import word_list
+from tagsense.text.words import (
+    BREAK,
+    CAPITAL,
+    HASHTAG,
+    MENTION,
+    OPENS,
+    PAUSE,
+    SHOUTED,
+    TAG,
+    Words,
+    word_hashes,
+)
 
 Signals = dict[str, np.ndarray]
 

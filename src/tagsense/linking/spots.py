@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagsense.base.arrays import offsets_of
 from tagsense.kb.phrases import Spots
 from tagsense.kb.store import KnowledgeBase
-from tagsense.linking.words import BREAK, JOINED, TAG, Words
-from tagsense.text.codepoints import offsets_of
+from tagsense.text.words import BREAK, JOINED, TAG, Words
 
 
 class Choices(NamedTuple):

@@ -6,7 +6,7 @@ from tagsense.kb.phrases import Spots
 from tagsense.kb.store import KnowledgeBase
 from tagsense.linking.spots import Choices, find_spots, near_best, overlaps, senses_of, take
 from tagsense.linking.votes import votes
-from tagsense.linking.words import Words
+from tagsense.text.words import Words
 
 MIN_LINK_PROBABILITY = 0.02
 MIN_COMMONNESS = 0.02

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from tagsense.base.progress import warn
-from tagsense.meaning.fused.space import Space
-from tagsense.meaning.inputs import listed_tags
+from tagsense.embedding.space import Space
+from tagsense.tables.arguments import listed_tags
 from tagsense.text.hashtags import keys
 
 

@@ -10,12 +10,12 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from tagsense.base.cache import Arrays
-from tagsense.linking.words import read_words
-from tagsense.meaning.fused.algebra import largest, softmax
-from tagsense.meaning.fused.space import Space
-from tagsense.meaning.fused.terms import commonest
+from tagsense.base.linalg import largest, softmax
+from tagsense.embedding.space import Space
+from tagsense.embedding.terms import commonest
 from tagsense.text.segmentation.segmenter import Segmenter
 from tagsense.text.tokens import find_hashtags, tokenize
+from tagsense.text.words import read_words
 
 # Fitted by training/meaning.py: the weights of `Candidates.evidence`, for a tiny corpus and for a vast one.
 WEIGHTS = np.array([[0.68, 5.28, 0.43, 0.51], [0.29, 2.95, 0.67, 0.5]])

@@ -9,24 +9,24 @@ from typing import Any
 from tagsense.base.errors import TagsenseError
 from tagsense.base.files import Files
 from tagsense.base.folders import LASTING_PREFIX, Draft, write_folder
-from tagsense.base.progress import counted, remark
+from tagsense.base.progress import counted, inform
 from tagsense.base.workers import Workers
+from tagsense.embedding.fitting import fit_space
 from tagsense.graph.entity_edges import entity_edges
 from tagsense.graph.graph import KIND, Graph
 from tagsense.graph.settings import Settings
 from tagsense.kb.installed import find_kb, installed_for
 from tagsense.kb.store import KnowledgeBase
 from tagsense.linking.linker import Linker
-from tagsense.meaning.fused.fitting import fit_space
 from tagsense.pipeline.counting import write_counts
 from tagsense.pipeline.knowledge import EDGES_PER_ENTITY, knowledge_from_posts
 from tagsense.pipeline.numbering import Numbering
 from tagsense.pipeline.run import Run
 from tagsense.pipeline.spellings import SpellingWords, main_languages, split_spellings, usual_spellings
-from tagsense.pipeline.survey import Survey, cut_segments, survey
+from tagsense.pipeline.survey import Survey, cut_shards, survey
 from tagsense.pipeline.tags import write_hashtags
 from tagsense.pipeline.vocabulary import count_words
-from tagsense.posts.folding import Folder
+from tagsense.posts.deduplicate import Deduplicator
 from tagsense.posts.reading import PostReader
 
 FROM_POSTS = "posts"
@@ -49,9 +49,9 @@ def add(folder: str | Path, reader: PostReader, workers: Workers) -> None:
         kb = _knowledge_of(earlier)
         with _running(draft, earlier.settings, workers, earlier) as run:
             found = _read(run, draft, reader)
-            if found.segments:
+            if found.shards:
                 _build(run, draft, found, kb)
-    remark(f"Added {counted(sum(segment.size for segment in found.segments), 'new post')}.")
+    inform(f"Added {counted(sum(shard.size for shard in found.shards), 'new post')}.")
 
 
 def refit(folder: str | Path, kb: Knowledge, workers: Workers) -> None:
@@ -64,9 +64,7 @@ def refit(folder: str | Path, kb: Knowledge, workers: Workers) -> None:
         draft.files = Files(draft.files.root, kept)
         draft.files.write_array("seen", before.files.array("seen"))
         with _running(draft, before.settings, workers, None) as run:
-            _build(
-                run, draft, survey(run, [(segment, None) for segment in before.posts.segments]), _opened(kb)
-            )
+            _build(run, draft, survey(run, [(shard, None) for shard in before.posts.shards]), _opened(kb))
 
 
 @contextmanager
@@ -91,13 +89,13 @@ def _opened(kb: Knowledge) -> KnowledgeBase | str | None:
 
 def _read(run: Run, draft: Draft, reader: PostReader) -> Survey:
     about = draft.about
-    folder = Folder(run.earlier.files.array("seen") if run.earlier else None)
+    folder = Deduplicator(run.earlier.files.array("seen") if run.earlier else None)
     frames = reader if run.settings.keep_repeats else map(folder.fold, reader)
-    found = survey(run, cut_segments(frames, len(about["segments"]), sum(about["segments"])))
+    found = survey(run, cut_shards(frames, len(about["segments"]), sum(about["segments"])))
     run.files.write_array("seen", folder.seen)
     about.update(
         inputs=about["inputs"] + [asdict(each) for each in reader.inputs],
-        segments=about["segments"] + [segment.size for segment in found.segments],
+        segments=about["segments"] + [shard.size for shard in found.shards],
         repeats=about["repeats"] + folder.repeats,
         reposts=about["reposts"] + folder.reposts,
         skipped=about["skipped"] + reader.skipped.notes(),
@@ -106,7 +104,7 @@ def _read(run: Run, draft: Draft, reader: PostReader) -> Survey:
 
 
 def _build(run: Run, draft: Draft, found: Survey, knowledge: KnowledgeBase | str | None) -> None:
-    run.segments = found.segments
+    run.shards = found.shards
     if found.spellings["mention"].all():
         posts = sum(draft.about["segments"])
         raise TagsenseError(f"found no hashtag in {counted(posts, 'post')}, so there is nothing to analyse")

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
+from tagsense.base.counts import Total, incidence, renumbered, row_numbers, together
 from tagsense.base.files import Files
-from tagsense.graph.counts import Total, incidence, renumbered, row_numbers, together
 from tagsense.graph.graph import Graph
-from tagsense.graph.segments import Segment
+from tagsense.graph.shards import Shard
 from tagsense.kb.store import KnowledgeBase
 from tagsense.linking.linker import Linker
 from tagsense.pipeline.numbering import Numbering
@@ -60,16 +60,16 @@ def write_counts(
 
 
 def _count(
-    scratch: Files, linker: Linker, tags: Numbering, vocabulary: Numbering, segment: Segment
+    scratch: Files, linker: Linker, tags: Numbering, vocabulary: Numbering, shard: Shard
 ) -> tuple[Counts, csr_array]:
-    words = saved_words(scratch, segment)
+    words = saved_words(scratch, shard)
     links = linker.link_words(words)
-    post_entity = incidence(links.post, links.entity, (segment.size, len(linker.kb)))
+    post_entity = incidence(links.post, links.entity, (shard.size, len(linker.kb)))
     numbers = vocabulary.numbers(words.vocabulary)[words.word]
-    post_word = incidence(words.post, numbers, (segment.size, len(vocabulary)))
-    post_tag = post_tags(scratch, tags, segment)
+    post_word = incidence(words.post, numbers, (shard.size, len(vocabulary)))
+    post_tag = post_tags(scratch, tags, shard)
     capped = post_tag.copy()
-    capped.data[segment.first + row_numbers(capped) > scratch.array("last_posts")[capped.indices]] = 0
+    capped.data[shard.first + row_numbers(capped) > scratch.array("last_posts")[capped.indices]] = 0
     capped.eliminate_zeros()
     counts = Counts(together(capped, post_entity), together(capped, post_word), together(post_tag, post_tag))
     return counts, post_entity.astype(bool)

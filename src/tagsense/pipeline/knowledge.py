@@ -12,9 +12,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from tagsense.base.counts import Total, at_least, incidence, renumbered, row_numbers, together
 from tagsense.base.files import Files
-from tagsense.graph.counts import Total, at_least, incidence, renumbered, row_numbers, together
-from tagsense.graph.segments import Segment
+from tagsense.graph.shards import Shard
 from tagsense.kb.phrases import PhraseTable, phrase_hashes
 from tagsense.kb.store import KnowledgeBase
 from tagsense.kb.writing import write_knowledge
@@ -130,17 +130,17 @@ def _in_links(run: Run, candidates: pl.DataFrame, entities: pl.DataFrame, tags: 
     return links.filter(pl.col("posts").rank("ordinal", descending=True).over("page") <= LINKS_PER_HASHTAG)
 
 
-def _spot(scratch: Files, table: Files, count: int, segment: Segment) -> np.ndarray:
+def _spot(scratch: Files, table: Files, count: int, shard: Shard) -> np.ndarray:
     """Note which candidates each post holds, and count each one's posts."""
-    words = saved_words(scratch, segment)
+    words = saved_words(scratch, shard)
     spots = PhraseTable.read(table).spot(words.hashes, words.offsets)
-    held = incidence(words.post[spots.first], spots.anchor, (segment.size, count))
-    (scratch / segment.name).write_matrix("candidates", held.astype(bool))
+    held = incidence(words.post[spots.first], spots.anchor, (shard.size, count))
+    (scratch / shard.name).write_matrix("candidates", held.astype(bool))
     return np.bincount(held.indices, minlength=count)
 
 
-def _tag_entities(scratch: Files, tags: Numbering, count: int, segment: Segment) -> csr_array:
-    held = (scratch / segment.name).matrix("candidates")
+def _tag_entities(scratch: Files, tags: Numbering, count: int, shard: Shard) -> csr_array:
+    held = (scratch / shard.name).matrix("candidates")
     entity = scratch.array("candidate_entities")[held.indices]
-    post_entity = incidence(row_numbers(held)[entity >= 0], entity[entity >= 0], (segment.size, count))
-    return together(post_tags(scratch, tags, segment), post_entity)
+    post_entity = incidence(row_numbers(held)[entity >= 0], entity[entity >= 0], (shard.size, count))
+    return together(post_tags(scratch, tags, shard), post_entity)

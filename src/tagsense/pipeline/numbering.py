@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from tagsense.base.files import Files
-from tagsense.kb.hashtable import HashTable
-from tagsense.text.hashing import hash_strings
+from tagsense.base.hashing import hash_strings
+from tagsense.base.hashtable import HashTable
 
 
 class Numbering:

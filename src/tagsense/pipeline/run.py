@@ -8,15 +8,15 @@ from tagsense.base.files import Files
 from tagsense.base.progress import track
 from tagsense.base.workers import Workers
 from tagsense.graph.graph import Graph
-from tagsense.graph.segments import Segment
 from tagsense.graph.settings import Settings
+from tagsense.graph.shards import Shard
 
 T = TypeVar("T")
 
 
 @dataclass
 class Run:
-    """Each pass maps over the new segments, then merges their counts with each other and with `earlier`."""
+    """Each pass maps over the new shards, then merges their counts with each other and with `earlier`."""
 
     files: Files
     scratch: Files
@@ -24,7 +24,7 @@ class Run:
     workers: Workers
     earlier: Graph | None
     """The analysis that is being added to."""
-    segments: Sequence[Segment] = ()
+    shards: Sequence[Shard] = ()
 
-    def map(self, function: Callable[[Segment], T], description: str) -> Iterator[T]:
-        yield from track(self.workers.map(function, self.segments), description, len(self.segments))
+    def map(self, function: Callable[[Shard], T], description: str) -> Iterator[T]:
+        yield from track(self.workers.map(function, self.shards), description, len(self.shards))

@@ -8,35 +8,35 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from tagsense.base.counts import Tally
 from tagsense.base.files import Files
+from tagsense.base.hashing import hash_strings
 from tagsense.base.progress import track
-from tagsense.graph.counts import Tally
 from tagsense.graph.graph import NO_TIME, UNKNOWN_LANGUAGE
-from tagsense.graph.segments import Segment
+from tagsense.graph.shards import Shard
 from tagsense.pipeline.run import Run
 from tagsense.posts.tags import post_hashtags
+from tagsense.text.detection import detect_languages
 from tagsense.text.frequencies import listed_language
-from tagsense.text.hashing import hash_strings
-from tagsense.text.language import detect_languages
 from tagsense.text.tokens import Kind, Tokens, tokenize
 
-SEGMENT_POSTS = 32_768
-SEGMENT_BYTES = 16_000_000
+SHARD_POSTS = 32_768
+SHARD_BYTES = 16_000_000
 SPELLINGS = pl.Schema({"spelling": pl.String, "mention": pl.Boolean, "lang": pl.String, "posts": pl.Int64})
 
-Job = tuple[Segment, pl.DataFrame | None]
-"""A segment with the posts to store in it, or with None if it is stored already."""
+Job = tuple[Shard, pl.DataFrame | None]
+"""A shard with the posts to store in it, or with None if it is stored already."""
 
 
 @dataclass(frozen=True)
 class Survey:
-    segments: list[Segment]
+    shards: list[Shard]
     spellings: pl.DataFrame
     languages: Counter[str]
 
 
-def cut_segments(frames: Iterable[pl.DataFrame], number: int, first: int) -> Iterator[Job]:
-    """Cut batches of any size into segments, of which the first has this number and first row."""
+def cut_shards(frames: Iterable[pl.DataFrame], number: int, first: int) -> Iterator[Job]:
+    """Cut batches of any size into shards, of which the first has this number and first row."""
     waiting = None
     frames = iter(frames)
     while True:
@@ -44,11 +44,11 @@ def cut_segments(frames: Iterable[pl.DataFrame], number: int, first: int) -> Ite
         if frame is not None:
             waiting = frame if waiting is None else pl.concat([waiting, frame])
         while waiting is not None and len(waiting):
-            sizes = waiting["text"].head(SEGMENT_POSTS).str.len_bytes().cast(pl.Int64).cum_sum()
-            size = max(1, int((sizes <= SEGMENT_BYTES).sum()))
+            sizes = waiting["text"].head(SHARD_POSTS).str.len_bytes().cast(pl.Int64).cum_sum()
+            size = max(1, int((sizes <= SHARD_BYTES).sum()))
             if size == len(waiting) and frame is not None:
                 break
-            yield Segment(number, first, size), waiting.head(size)
+            yield Shard(number, first, size), waiting.head(size)
             number, first, waiting = number + 1, first + size, waiting.slice(size)
         if frame is None:
             return
@@ -58,33 +58,33 @@ def survey(run: Run, jobs: Iterable[Job]) -> Survey:
     earlier = run.earlier
     spellings = Tally(earlier.files.table("spellings") if earlier else SPELLINGS.to_frame())
     languages = Counter[str](earlier.about["languages"] if earlier else {})
-    segments = []
-    parts = run.workers.map(partial(_survey_segment, run.files, run.scratch, run.settings.lang), jobs)
+    shards = []
+    parts = run.workers.map(partial(_survey_shard, run.files, run.scratch, run.settings.lang), jobs)
     for part in track(parts, "Reading posts"):
-        segments += part.segments
+        shards += part.shards
         spellings.add(part.spellings)
         languages += part.languages
-    return Survey(segments, spellings.result(), languages)
+    return Survey(shards, spellings.result(), languages)
 
 
-def _survey_segment(files: Files, scratch: Files, lang: str | None, job: Job) -> Survey:
-    segment, fresh = job
-    posts = segment.read(files) if fresh is None else fresh
+def _survey_shard(files: Files, scratch: Files, lang: str | None, job: Job) -> Survey:
+    shard, fresh = job
+    posts = shard.read(files) if fresh is None else fresh
     tokens = tokenize(posts["text"])
     posts = posts.with_columns(lang=_languages(posts["lang"], tokens))
     if fresh is not None:
-        segment.write(files, posts)
+        shard.write(files, posts)
     languages = pl.repeat(_code(lang), len(posts), dtype=pl.String, eager=True) if lang else posts["lang"]
     languages = languages.fill_null(UNKNOWN_LANGUAGE)
 
     hashtags = post_hashtags(posts, tokens)
-    notes = scratch / segment.name
+    notes = scratch / shard.name
     notes.write_table("hashtags", hashtags.select("post", "hashtag"))
     notes.write_array("times", posts["created_at"].dt.epoch("us").fill_null(NO_TIME).to_numpy())
     authors = posts["author"].str.to_lowercase()
     notes.write_array("authors", hash_strings(authors) * authors.is_not_null().to_numpy())
     counts = Counter(dict(languages.value_counts().iter_rows()))
-    return Survey([segment], _spellings(hashtags, tokens, languages), counts)
+    return Survey([shard], _spellings(hashtags, tokens, languages), counts)
 
 
 def _languages(given: pl.Series, tokens: Tokens) -> pl.Series:

@@ -6,16 +6,16 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
+from tagsense.base.counts import incidence, renumbered, row_numbers
 from tagsense.base.files import Files
-from tagsense.graph.counts import incidence, renumbered, row_numbers
-from tagsense.graph.segments import Segment
+from tagsense.graph.shards import Shard
 from tagsense.pipeline.numbering import Numbering
 from tagsense.pipeline.run import Run
 
 
-def post_tags(scratch: Files, tags: Numbering, segment: Segment) -> csr_array:
-    pairs = (scratch / segment.name).table("hashtags")
-    return incidence(pairs["post"].to_numpy(), tags.numbers(pairs["hashtag"]), (segment.size, len(tags)))
+def post_tags(scratch: Files, tags: Numbering, shard: Shard) -> csr_array:
+    pairs = (scratch / shard.name).table("hashtags")
+    return incidence(pairs["post"].to_numpy(), tags.numbers(pairs["hashtag"]), (shard.size, len(tags)))
 
 
 def write_hashtags(run: Run, hashtags: pl.DataFrame, tags: Numbering) -> csr_array:
@@ -39,6 +39,6 @@ def write_hashtags(run: Run, hashtags: pl.DataFrame, tags: Numbering) -> csr_arr
 
 def _write_post_column(run: Run, name: str) -> np.ndarray:
     parts = [run.earlier.files.array(f"post_{name}")] if run.earlier else []
-    column = np.concatenate(parts + [(run.scratch / segment.name).array(name) for segment in run.segments])
+    column = np.concatenate(parts + [(run.scratch / shard.name).array(name) for shard in run.shards])
     run.files.write_array(f"post_{name}", column)
     return column

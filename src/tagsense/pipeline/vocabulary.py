@@ -5,14 +5,14 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from tagsense.base.counts import Tally, incidence
 from tagsense.base.files import Files
-from tagsense.graph.counts import Tally, incidence
-from tagsense.graph.segments import Segment
-from tagsense.linking.phrases import CAPITALISED, capitalised_phrases
-from tagsense.linking.words import Words, read_words
+from tagsense.graph.shards import Shard
+from tagsense.pipeline.capitalised import CAPITALISED, capitalised_phrases
 from tagsense.pipeline.run import Run
 from tagsense.pipeline.spellings import SpellingWords
 from tagsense.text.tokens import tokenize
+from tagsense.text.words import Words, read_words
 
 WORDS = pl.Schema({"word": pl.String, "posts": pl.Int64})
 
@@ -29,23 +29,23 @@ def count_words(run: Run, segment_tags: SpellingWords, *, phrases: bool) -> tupl
     return words.result(), capitalised.result()
 
 
-def saved_words(scratch: Files, segment: Segment) -> Words:
-    """A segment's words for the later passes, which need no spans."""
-    notes = scratch / segment.name
+def saved_words(scratch: Files, shard: Shard) -> Words:
+    """A shard's words for the later passes, which need no spans."""
+    notes = scratch / shard.name
     offsets, word, flags = (notes.array(name).copy() for name in ("offsets", "word", "flags"))
     nowhere = np.zeros(len(word), np.int32)
     return Words(offsets, word, nowhere, nowhere, flags, notes.table("vocabulary").to_series())
 
 
 def _count(
-    files: Files, scratch: Files, split: SpellingWords | None, phrases: bool, segment: Segment
+    files: Files, scratch: Files, split: SpellingWords | None, phrases: bool, shard: Shard
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    texts = segment.read(files, ["text"]).to_series()
+    texts = shard.read(files, ["text"]).to_series()
     words = read_words(tokenize(texts), split)
-    notes = scratch / segment.name
+    notes = scratch / shard.name
     for name in ("offsets", "word", "flags"):
         notes.write_array(name, getattr(words, name))
     notes.write_table("vocabulary", words.vocabulary.to_frame())
-    word_post = incidence(words.word, words.post, (len(words.vocabulary), segment.size))
+    word_post = incidence(words.word, words.post, (len(words.vocabulary), shard.size))
     counts = pl.DataFrame({"word": words.vocabulary, "posts": np.diff(word_post.indptr)}, WORDS)
     return counts, capitalised_phrases(words, texts) if phrases else CAPITALISED.to_frame()

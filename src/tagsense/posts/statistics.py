@@ -11,16 +11,16 @@ import numpy as np
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.progress import remark, track, warn
+from tagsense.base.progress import inform, track, warn
 from tagsense.base.workers import Workers
-from tagsense.posts.folding import Folder
+from tagsense.posts.deduplicate import Deduplicator
 from tagsense.posts.options import ReadOptions
 from tagsense.posts.reading import PostReader
 from tagsense.posts.tags import whole_hashtags
 from tagsense.tables.reading import read_lines
+from tagsense.text.detection import detect_languages
 from tagsense.text.frequencies import listed_language, zipf
 from tagsense.text.hashtags import fold, fold_all
-from tagsense.text.language import detect_languages
 from tagsense.text.layout import Region, regions
 from tagsense.text.segmentation.segmenter import Segmenter
 from tagsense.text.segmentation.vocabulary import Vocabulary
@@ -63,7 +63,7 @@ def stats(
     **reading: str | None,
 ) -> Statistics:
     """Describe any posts. `vocabulary` (words, or a file of them) takes the place of wordfreq's lists."""
-    options, folder = ReadOptions(date_format="none", **reading), Folder()
+    options, folder = ReadOptions(date_format="none", **reading), Deduplicator()
     known = None if vocabulary is None else _read_vocabulary(vocabulary, options.encoding)
     batches: Iterator[pl.DataFrame] = iter(PostReader(posts, options))
     with Workers(workers) as pool:
@@ -74,7 +74,7 @@ def stats(
     if not counts:
         raise TagsenseError("there is no post to describe")
     if folder.repeats or folder.reposts:
-        remark(f"counted once: {folder.repeats:,} repeated posts and {folder.reposts:,} reposts")
+        inform(f"counted once: {folder.repeats:,} repeated posts and {folder.reposts:,} reposts")
     shapes, tags = (pl.concat(parts) for parts in zip(*counts, strict=True))
     languages = _totals(shapes, "lang", "posts").sort("posts", "lang", descending=[True, False])
     types = _types(tags, languages)

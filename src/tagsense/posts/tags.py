@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from tagsense.posts.folding import REPOST_LEAD
+from tagsense.posts.deduplicate import REPOST_LEAD
 from tagsense.text.hashtags import SIGNS, fold_all
 from tagsense.text.tokens import Kind, Tokens, tokenize
 

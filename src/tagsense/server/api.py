@@ -7,36 +7,37 @@ from typing import Annotated, Any, get_type_hints
 import polars as pl
 from fastapi import APIRouter, Query
 
+from tagsense.analysis import Analysis
 from tagsense.linking.linker import Linker
-from tagsense.meaning.explanation import Explanation
-from tagsense.meaning.queries import Comparison, Meaning
+from tagsense.meaning.explain.explanation import Explanation
+from tagsense.meaning.relatedness import Comparison
 from tagsense.server import schemas
 from tagsense.text.hashtags import keys
 from tagsense.text.segmentation.segmenter import Segmenter
 
 
-def meaning_router(meaning: Meaning, posts: bool) -> APIRouter:
+def meaning_router(analysis: Analysis, posts: bool) -> APIRouter:
     def explain(question: schemas.Explain) -> Explanation:
         """What a hashtag means: its words, entities, neighbours, senses and typical posts."""
-        found = meaning.explain(question.tag, question.n)
+        found = analysis.explain(question.tag, question.n)
         senses = [replace(sense, typical_post="") for sense in found.senses]
         return found if posts else replace(found, typical_posts=[], senses=senses)
 
     def related(question: schemas.Related) -> list[schemas.Nearby]:
         """The nearest hashtags. One that the posts lack is placed by its words, and `by_words` says so."""
-        return _rows(meaning.related(question.tag, question.n, measure=question.measure))
+        return _rows(analysis.related(question.tag, question.n, measure=question.measure))
 
     def compare(question: schemas.Compare) -> Comparison:
         """How related two hashtags are, and why."""
-        return meaning.compare(question.a, question.b, measure=question.measure)
+        return analysis.compare(question.a, question.b, measure=question.measure)
 
     def classify(question: schemas.Classify) -> list[schemas.Classified]:
         """The best topic of each hashtag."""
-        return _rows(meaning.classify(tags=question.tags, topics=",".join(question.topics) or None))
+        return _rows(analysis.classify(tags=question.tags, topics=",".join(question.topics) or None))
 
     def suggest(question: schemas.Suggest) -> list[schemas.Scored]:
         """Hashtags for a draft post."""
-        return _rows(meaning.suggest(question.text, question.n))
+        return _rows(analysis.suggest(question.text, question.n))
 
     return _router("Hashtags", explain, related, compare, classify, suggest)
 

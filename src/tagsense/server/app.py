@@ -9,23 +9,23 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi_offline import FastAPIOffline
 
+from tagsense.analysis import Analysis
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
 from tagsense.graph.graph import Graph, UnknownHashtagError
 from tagsense.linking.linker import Linker
-from tagsense.meaning.atlas.atlas import Atlas
-from tagsense.meaning.queries import Meaning
-from tagsense.report.explorer import Explorer
 from tagsense.server.api import link_router, meaning_router, segment_router
 from tagsense.server.guards import Guards
 from tagsense.server.page import page_router
 from tagsense.server.tagme import tagme_router
+from tagsense.views.map.atlas import Atlas
+from tagsense.views.report.explorer import Explorer
 
 _REASONS_GIVEN = 5
 
 
 def create_app(
-    meaning: Meaning | None = None,
+    analysis: Analysis | None = None,
     linker: Linker | None = None,
     *,
     posts: bool = True,
@@ -34,9 +34,9 @@ def create_app(
     hosts: Collection[str] = (),
 ) -> FastAPI:
     """`linker` defaults to the analysis's own. `hosts` are the names, besides localhost, that clients use."""
-    if meaning:
-        linker = linker or _own_linker(meaning.graph)
-        lang = meaning.graph.lang
+    if analysis:
+        linker = linker or _own_linker(analysis.graph)
+        lang = analysis.graph.lang
     elif linker:
         lang = linker.lang
     else:
@@ -49,9 +49,9 @@ def create_app(
         exception_handlers={TagsenseError: _refuse, RequestValidationError: _explain_invalid},
     )
     app.add_middleware(Guards, hosts=hosts)
-    if meaning:
-        app.include_router(page_router(Explorer(Atlas(meaning, topics, k), posts)))
-        app.include_router(meaning_router(meaning, posts))
+    if analysis:
+        app.include_router(page_router(Explorer(Atlas(analysis, topics, k), posts)))
+        app.include_router(meaning_router(analysis, posts))
     else:
         app.get("/", include_in_schema=False)(lambda: RedirectResponse("docs"))
     app.include_router(segment_router(lang))
@@ -67,10 +67,10 @@ def create_app(
             "version": app.version,
             "knowledge": linker.kb.kind if linker else None,
             "lang": lang,
-            "hashtags": len(meaning.graph.hashtags) if meaning else None,
+            "hashtags": len(analysis.graph.hashtags) if analysis else None,
         }
 
-    _warm_up(meaning, linker)
+    _warm_up(analysis, linker)
     return app
 
 
@@ -84,15 +84,15 @@ def _own_linker(graph: Graph) -> Linker | None:
     return Linker(kb, method=settings.linker, read_tags=settings.read_tags, rho=settings.rho, lang=graph.lang)
 
 
-def _warm_up(meaning: Meaning | None, linker: Linker | None) -> None:
+def _warm_up(analysis: Analysis | None, linker: Linker | None) -> None:
     """Load code and indexes now, so that the first request is as quick as the rest."""
     text = "Obama in #NewYork"
     if linker:
         linker.link(text)
         linker.spot(text)
-    if meaning:
-        meaning.suggest(text)
-        meaning.explain(meaning.hashtags["hashtag"][0])
+    if analysis:
+        analysis.suggest(text)
+        analysis.explain(analysis.hashtags["hashtag"][0])
 
 
 def _refuse(_: Request, error: TagsenseError) -> JSONResponse:

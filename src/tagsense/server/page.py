@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse, JSONResponse
 
-from tagsense.report.explorer import Explorer
+from tagsense.views.report.explorer import Explorer
 
 Typed = Annotated[str, Query(max_length=500)]
 

@@ -7,7 +7,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.progress import remark, warn
+from tagsense.base.progress import inform, warn
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -31,5 +31,5 @@ def run(app: FastAPI, listener: socket.socket) -> None:
     if not ip_address(host).is_loopback:
         warn("There is no password: whoever can reach this address can read all that is served.")
     address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    remark(f"Serving on {address} (API docs at {address}/docs). Ctrl-C stops it.")
+    inform(f"Serving on {address} (API docs at {address}/docs). Ctrl-C stops it.")
     uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off")).run([listener])

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.folders import MANIFEST, kind_in
-from tagsense.base.progress import remark
+from tagsense.base.progress import inform
 from tagsense.tables import unpacking
 
 DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab")
@@ -154,7 +154,7 @@ def _tables_among(names: list[str], holder: str, choose: Choice) -> list[str]:
     if not tables:
         raise TagsenseError(f"{holder} holds no file that ends in {', '.join(SUFFIXES)}")
     if others := [name for name in visible if not _is_table(name)]:
-        remark(f"{holder}: files that are not tables were left out: {len(others):,} ({others[0]})")
+        inform(f"{holder}: files that are not tables were left out: {len(others):,} ({others[0]})")
     return tables
 
 

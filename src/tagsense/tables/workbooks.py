@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.progress import remark
+from tagsense.base.progress import inform
 from tagsense.tables import limits, unpacking
 from tagsense.tables.batches import Batch, distinct_names
 from tagsense.tables.headers import HEADER_ROWS, check_width, find_header, known_cells, sheet_batch
@@ -31,7 +31,7 @@ def workbook_batches(path: Path, name: str, known: Collection[str]) -> Iterator[
     merits = {title: known_cells(rows[starts[title]], known) for title, rows in tops.items()}
     for title, cells in sheets.items():
         if merits[title] < max(merits.values()):
-            remark(f"{name}: the sheet '{title}' lacks the columns of the others, and was left out")
+            inform(f"{name}: the sheet '{title}' lacks the columns of the others, and was left out")
             continue
         check_width(name, cells.width)
         cells.columns = distinct_names(cells.row(starts[title]))

@@ -1,7 +1,6 @@
 """Write rows to a file, whole or not at all, or to standard output."""
 
 import io
-import secrets
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -16,6 +15,7 @@ import polars.selectors as cs
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.inert import printable
+from tagsense.base.outputs import whole_file
 from tagsense.tables.cells import flatten, spell_times
 from tagsense.tables.display import table_lines
 from tagsense.tables.formulas import guard_formulas
@@ -64,33 +64,6 @@ def format_of(path: Path, format: str | None = None) -> str:
             f"end its name in one of {', '.join(_SUFFIXES)}, or give --format"
         )
     return format
-
-
-@contextmanager
-def whole_file(path: str | Path) -> Iterator[Path]:
-    """A draft to write to, which takes the place of `path` only once it is complete."""
-    path = Path(path)
-    if path.is_dir():
-        raise TagsenseError(f"cannot write {path}: it is a folder")
-    if path.parent.as_posix() in ("/dev", "/dev/fd") or (path.exists() and not path.is_file()):
-        yield path  # a device, a pipe or an open stream cannot be replaced
-        return
-    target = path.resolve()
-    draft = target.with_name(f".{secrets.token_hex(6)}.part{target.suffix}")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft.touch()
-        if target.exists():
-            shutil.copymode(target, draft)
-        yield draft
-        draft.replace(target)
-    except OSError as error:
-        if error.filename not in (None, str(draft)):
-            raise
-        raise TagsenseError(f"cannot write {path}: {error.strerror or error}") from error
-    finally:
-        if draft.exists():
-            draft.unlink()
 
 
 def _slices(rows: Rows) -> Iterator[pl.DataFrame]:

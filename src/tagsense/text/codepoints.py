@@ -1,36 +1,12 @@
 """Columns of strings as flat arrays of code points, for compiled loops, and back."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import polars as pl
 
+from tagsense.base.arrays import offsets_of
+
 # Stands between strings while they are decoded together. Unicode reserves it for such internal use.
 SEPARATOR = "\uffff"
-
-
-def as_series(texts: pl.Series | Iterable[str]) -> pl.Series:
-    if isinstance(texts, pl.Series):
-        return texts.cast(pl.String).fill_null("")
-    # Half an emoji, as cut posts have, becomes one "?", so that spans still hold.
-    return pl.Series([_text(text).encode(errors="replace").decode() for text in texts], dtype=pl.String)
-
-
-def _text(value: object) -> str:
-    """pandas marks a missing value with NaN or NA."""
-    return str(value) if isinstance(value, str | int) else ""
-
-
-def offsets_of(lengths: np.ndarray) -> np.ndarray:
-    """Where each run starts when runs of these lengths lie end to end, and where the last one ends."""
-    offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, dtype=np.int64, out=offsets[1:])
-    return offsets
-
-
-def runs_of(offsets: np.ndarray) -> np.ndarray:
-    """The run that each item lies in."""
-    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
 
 
 def code_points(texts: pl.Series) -> tuple[np.ndarray, np.ndarray]:

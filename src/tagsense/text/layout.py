@@ -7,8 +7,9 @@ from enum import IntEnum
 import numpy as np
 import polars as pl
 
+from tagsense.base.arrays import as_series
 from tagsense.base.compiled import lean_kernel
-from tagsense.text.codepoints import as_series, code_points
+from tagsense.text.codepoints import code_points
 from tagsense.text.tokens import Kind, Tokens, tokenize
 
 

@@ -8,6 +8,7 @@ bounded or made once per run of characters, so time is linear.
 import numpy as np
 
 from tagsense.base.compiled import lean_kernel
+from tagsense.base.hashing import FNV_OFFSET, FNV_PRIME
 from tagsense.text.characters import (
     DIGIT,
     EMOJI_TAIL,
@@ -21,7 +22,6 @@ from tagsense.text.characters import (
     UNSPACED,
     URL_STOP,
 )
-from tagsense.text.hashing import FNV_OFFSET, FNV_PRIME
 
 WORD, NUMBER, HASHTAG, MENTION, URL, EMAIL, EMOJI, PUNCTUATION = range(8)
 PADDING = 3

@@ -8,10 +8,11 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from tagsense.base.arrays import as_series, runs_of
 from tagsense.base.compiled import lean_kernel
 from tagsense.text import scanner
 from tagsense.text.characters import character_classes
-from tagsense.text.codepoints import SEPARATOR, as_series, code_points, runs_of, split_separated
+from tagsense.text.codepoints import SEPARATOR, code_points, split_separated
 from tagsense.text.hashtags import SIGNS, fold_all
 
 _SEPARATOR = ord(SEPARATOR)

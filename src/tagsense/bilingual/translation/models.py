@@ -14,7 +14,7 @@ import regex
 from tagsense.base.cache import cache_folder
 from tagsense.base.errors import TagsenseError, require
 from tagsense.base.folders import open_folder, write_folder
-from tagsense.base.progress import remark
+from tagsense.base.progress import inform
 
 KIND = "translation model"
 ARCHITECTURES = ("marian", "t5", "mt5")
@@ -49,7 +49,7 @@ def ready_folder(model: str | Path) -> Path:
         return _weights(home)
     source = local if local.is_dir() else _download(str(model))
     _check_architecture(source, str(model))
-    remark(f"Converting {model} for CTranslate2. This is done once, and kept in {home}.")
+    inform(f"Converting {model} for CTranslate2. This is done once, and kept in {home}.")
     with write_folder(home, KIND) as draft:
         draft.about["model"] = str(model)
         _convert(source, draft.files.root / "model", str(model))
@@ -79,7 +79,7 @@ def _download(name: str) -> Path:
         with _quiet():
             folder = Path(hub.hf_hub_download(name, "config.json")).parent
             _check_architecture(folder, name)
-            remark(f"Downloading {name}.")
+            inform(f"Downloading {name}.")
             folder = fetch("*.json", "model*.safetensors", *TOKENIZER_FILES)
             return folder if any(folder.glob("model*.safetensors")) else fetch("pytorch_model*.bin")
     except TagsenseError:

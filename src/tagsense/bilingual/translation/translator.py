@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from tagsense.base.arrays import as_series
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import track, warn
 from tagsense.bilingual.glossary import Glossary
@@ -22,9 +23,8 @@ from tagsense.bilingual.translation.tags import POLICIES, TagTranslator
 from tagsense.bilingual.translation.words import Language
 from tagsense.posts.options import ReadOptions
 from tagsense.posts.reading import names_a_file
-from tagsense.text.codepoints import as_series
+from tagsense.text.detection import detect_languages
 from tagsense.text.frequencies import listed_language
-from tagsense.text.language import detect_languages
 from tagsense.text.tokens import tokenize
 
 BATCH_POSTS = 500

@@ -14,7 +14,7 @@ from tagsense.cli.options import Format, Output
 from tagsense.cli.output import is_for_reading, show
 
 if TYPE_CHECKING:
-    from tagsense.meaning.explanation import Explanation
+    from tagsense.meaning.explain.explanation import Explanation
 
 app = typer.Typer()
 

@@ -34,6 +34,6 @@ def export(
 
     Example: tagsense export demo -o demo.gexf --what nearest --top 500
     """
-    from tagsense.export.writing import export
+    from tagsense.views.export.writing import export
 
     export(open_analysis(folder), output, what, top, topics=topics, k=k)

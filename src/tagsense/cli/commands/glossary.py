@@ -53,7 +53,7 @@ def glossary(
 
     Example: tagsense glossary pairs.csv --from en --to fr -o glossary.csv --audit audit.csv
     """
-    from tagsense.base.progress import remark
+    from tagsense.base.progress import inform
     from tagsense.bilingual.audit import Audit
     from tagsense.bilingual.learning import learn
     from tagsense.cli.sections import show_sections
@@ -75,4 +75,4 @@ def glossary(
         tables["findings"] = report.findings.select("row", "finding", "hashtag", "became", "usual")
     if found.pairs.height:
         show_sections(tables, _TITLES, format)
-    remark(f"wrote {len(learned):,} hashtags to {output}")
+    inform(f"wrote {len(learned):,} hashtags to {output}")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tagsense.base.progress import remark
+from tagsense.base.progress import inform
 from tagsense.cli.options import Format, Output, Scheduler, WorkerCount
 from tagsense.cli.output import show
 
@@ -86,7 +86,7 @@ def list_installed(format: Format = None, output: Output = None) -> None:
 
     rows = list_kbs()
     if rows.is_empty():
-        remark("None is installed. Get one with: tagsense kb install simple")
+        inform("None is installed. Get one with: tagsense kb install simple")
     if output or format or len(rows):
         show(rows, format, output)
 
@@ -113,7 +113,7 @@ def info(
     if phrase is not None:
         rows = knowledge.meanings(phrase).drop("entity")
         if rows.is_empty():
-            remark(f"{phrase!r} names nothing in {kb}")
+            inform(f"{phrase!r} names nothing in {kb}")
     elif output or format in ("jsonl", "csv"):
         rows = pl.DataFrame([summary(knowledge)])
     else:
@@ -125,5 +125,5 @@ def info(
 
 def _report(kb: KnowledgeBase, name: str) -> None:
     counts = ", ".join(f"{count:,} {what}" for what, count in kb.about["counts"].items())
-    remark(f"Built {name} ({kb.lang or 'language unknown'}): {counts}")
-    remark(f"Use it with --kb {name}" if len(kb) else "It has no articles: add the dump's other files")
+    inform(f"Built {name} ({kb.lang or 'language unknown'}): {counts}")
+    inform(f"Use it with --kb {name}" if len(kb) else "It has no articles: add the dump's other files")

@@ -95,7 +95,7 @@ def open_linker(
 def _one_post(text: str) -> pl.DataFrame:
     import polars as pl
 
-    from tagsense.text.codepoints import as_series
+    from tagsense.base.arrays import as_series
 
     return pl.DataFrame({"id": ["1"], "text": as_series([text])})
 

@@ -76,12 +76,12 @@ def segment(
 
 
 def open_segmenter(lang: str, kb: str | None = None) -> Segmenter:
-    from tagsense.base.progress import remark
+    from tagsense.base.progress import inform
     from tagsense.text.frequencies import LANGUAGES, checked_language, listed_language
     from tagsense.text.segmentation.segmenter import Segmenter
 
     if listed_language(checked_language(lang)) is None:
-        remark(
+        inform(
             f"There is no word list for {lang!r}, so tags are split only at capitals, digits and underscores."
             f" There are lists for {', '.join(sorted(LANGUAGES))}."
         )
@@ -116,12 +116,12 @@ def _every_split(tags: pl.Series, words: list[str], limit: int) -> pl.DataFrame:
 
     import polars as pl
 
-    from tagsense.base.progress import remark
+    from tagsense.base.progress import inform
     from tagsense.text.segmentation.vocabulary import Vocabulary
 
     vocabulary = Vocabulary(words)
     splits = [list(islice(vocabulary.all_splits(tag), limit + 1)) for tag in tags]
     if cut := sum(len(found) > limit for found in splits):
-        remark(f"{cut} of the tags have more splits than the {limit} shown: raise --best for more.")
+        inform(f"{cut} of the tags have more splits than the {limit} shown: raise --best for more.")
     rows = [(tag, split) for tag, found in zip(tags, splits, strict=True) for split in found[:limit] or [[]]]
     return pl.DataFrame(rows, {"hashtag": pl.String, "words": pl.List(pl.String)}, orient="row")

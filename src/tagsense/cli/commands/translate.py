@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.progress import remark, warn
+from tagsense.base.progress import inform, warn
 from tagsense.cli.commands.align import SourceLang, TargetLang
 from tagsense.cli.options import Encoding, Format, IdColumn, Output, PostsInput, TextColumn
 from tagsense.cli.output import show
@@ -150,7 +150,7 @@ def _print(result: Translation) -> None:
     print("\n".join(printable(line) for line in result.translation.splitlines()))
     for tag in result.tags:
         changed = f"{tag.source} -> " if tag.source not in ("", tag.target) else ""
-        remark(f"{changed}{tag.target} ({tag.origin})")
+        inform(f"{changed}{tag.target} ({tag.origin})")
     for site in result.over_limit:
         warn(f"Too long for {site.capitalize()}: {lengths(result.translation)[site]:,} of {LIMITS[site]}.")
     for note in result.notes:
@@ -174,7 +174,7 @@ def _summed_up(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         for column in ("unplaced_tags", "over_limit", "translation_notes"):
             flagged[column] += int((frame[column].list.len() > 0).sum())
         yield frame
-    remark(
+    inform(
         f"Posts: {posts:,}. Hashtags: {origins['glossary']:,} from the glossary, "
         f"{origins['kept']:,} kept, {origins['generated']:,} generated."
     )

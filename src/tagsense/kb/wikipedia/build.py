@@ -15,7 +15,7 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.folders import write_folder
-from tagsense.base.progress import remark, track
+from tagsense.base.progress import inform, track
 from tagsense.base.workers import Workers, cores
 from tagsense.kb.phrases import MAX_WORDS, PhraseTable
 from tagsense.kb.store import KIND, KnowledgeBase
@@ -87,7 +87,7 @@ def _find_dumps(given: str | Path | Iterable[str | Path]) -> list[Dump]:
     dumps = []
     for dump in map(Dump, dict.fromkeys(found)):
         if dump.is_index():
-            remark(f"{dump.path} is a multistream index, which is not needed")
+            inform(f"{dump.path} is a multistream index, which is not needed")
         else:
             dumps.append(dump)
     if not dumps:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from tagsense.kb.hashtable import MISSING, HashTable
+from tagsense.base.hashtable import MISSING, HashTable
 from tagsense.kb.wikipedia.reading import Role
 
 MAX_REDIRECTS = 4

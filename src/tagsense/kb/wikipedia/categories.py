@@ -3,13 +3,13 @@
 import numpy as np
 import polars as pl
 
-from tagsense.kb.hashtable import HashTable
+from tagsense.base.hashing import hash_strings
+from tagsense.base.hashtable import HashTable
 from tagsense.kb.wikipedia import conventions
 from tagsense.kb.wikipedia.catalogue import Catalogue
 from tagsense.kb.wikipedia.dump import Site
 from tagsense.kb.wikipedia.reading import Role
 from tagsense.kb.writing import Categories
-from tagsense.text.hashing import hash_strings
 
 MAX_DEPTH = 12
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 import httpx
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.progress import remark
+from tagsense.base.progress import inform
 from tagsense.kb.wikipedia.meter import metered
 
 T = TypeVar("T")
@@ -112,7 +112,7 @@ def _retrying(attempt: Callable[[], T], url: str, progress: Callable[[], int] = 
             wait = _wait(error, failures) if failures < ATTEMPTS else None
             if wait is None:
                 raise TagsenseError(f"cannot download {url}: {_cause(error)}") from error
-            remark(f"{url}: {_cause(error)}; trying again in {wait:g} s")
+            inform(f"{url}: {_cause(error)}; trying again in {wait:g} s")
             sleep(wait)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.progress import remark
+from tagsense.base.progress import inform
 from tagsense.kb.installed import data_folder, installed_path, wiki_name
 from tagsense.kb.store import KnowledgeBase
 from tagsense.kb.wikipedia.build import build_kb
@@ -47,7 +47,7 @@ def install_kb(
                 )
             kb = build_kb(dumps, installed_path(name), workers=workers, about={"installed_as": name})
             if keep_dump:
-                remark(f"The dump stays in {downloads}")
+                inform(f"The dump stays in {downloads}")
             else:
                 shutil.rmtree(downloads)
     except Timeout as error:
@@ -72,5 +72,5 @@ def _download(mirror: Mirror, day: Date | None, folder: Path) -> list[Path]:
             part.unlink()  # of a dump that a newer one has overtaken
     size = sum(remote.size or 0 for remote in remotes) / MEGABYTE
     files = remotes[0].name + (f" and {len(remotes) - 1} more" if len(remotes) > 1 else "")
-    remark(f"Downloading {files}" + (f" ({size:,.0f} MB)" if size >= 1 else "") + f" to {folder}")
+    inform(f"Downloading {files}" + (f" ({size:,.0f} MB)" if size >= 1 else "") + f" to {folder}")
     return [mirror.downloader.fetch(remote, folder) for remote in remotes]

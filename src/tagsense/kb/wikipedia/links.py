@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from tagsense.base.hashing import hash_strings
 from tagsense.kb.phrases import WordRuns
 from tagsense.kb.wikipedia.catalogue import REPEATED
 from tagsense.kb.wikipedia.spill import Spill
-from tagsense.text.hashing import hash_strings
 
 TITLE_LINKS = 2
 MIN_LINKS = 2

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from tagsense.base.hashing import hash_strings
 from tagsense.kb.store import Source
 from tagsense.kb.wikipedia import conventions
 from tagsense.kb.wikipedia.descriptions import first_sentences
 from tagsense.kb.wikipedia.dump import CATEGORY, Site, read_pages
 from tagsense.kb.wikipedia.spill import Spill
 from tagsense.kb.wikipedia.wikitext import parse, simplify
-from tagsense.text.hashing import hash_strings
 
 _QUALIFIER = r" ?[(（][^()（）]+[)）]$"
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.files import Files
-from tagsense.kb.hashtable import HashTable
+from tagsense.base.hashtable import HashTable
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ import operator
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagsense.base.arrays import offsets_of
 from tagsense.base.compiled import kernel
+from tagsense.base.counts import Total, incidence, together
 from tagsense.base.progress import track
-from tagsense.graph.counts import Total, incidence, together
 from tagsense.graph.graph import Graph
-from tagsense.graph.segments import Segment
-from tagsense.text.codepoints import offsets_of
+from tagsense.graph.shards import Shard
 from tagsense.text.frequencies import zipf
 from tagsense.text.tokens import Kind, tokenize
 
@@ -26,11 +26,11 @@ def labeled_lda(graph: Graph) -> csr_array:
     content = zipf(graph.words["word"], graph.lang) < STOP_WORD_ZIPF
     possible = Total(operator.add, csr_array((post_tag.shape[1], len(content)), dtype=np.int32))
     lengths, words = [], []
-    for segment in track(graph.posts.segments, "Reading words", len(graph.posts.segments)):
-        labels = post_tag[segment.first : segment.first + segment.size]
-        post, word = _words(graph, segment, content, labelled=np.diff(labels.indptr) > 0)
-        possible.add(together(labels, incidence(post, word, (segment.size, len(content)))))
-        lengths.append(np.bincount(post, minlength=segment.size))
+    for shard in track(graph.posts.shards, "Reading words", len(graph.posts.shards)):
+        labels = post_tag[shard.first : shard.first + shard.size]
+        post, word = _words(graph, shard, content, labelled=np.diff(labels.indptr) > 0)
+        possible.add(together(labels, incidence(post, word, (shard.size, len(content)))))
+        lengths.append(np.bincount(post, minlength=shard.size))
         words.append(word)
     return gibbs_sample(
         post_tag, offsets_of(np.concatenate(lengths)), np.concatenate(words), possible.result()
@@ -62,10 +62,10 @@ def gibbs_sample(
 
 
 def _words(
-    graph: Graph, segment: Segment, content: np.ndarray, labelled: np.ndarray
+    graph: Graph, shard: Shard, content: np.ndarray, labelled: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The post and the number of each word that is neither in a tag nor a stop word."""
-    tokens = tokenize(segment.read(graph.files, ["text"]).to_series())
+    tokens = tokenize(shard.read(graph.files, ["text"]).to_series())
     numbers = np.minimum(graph.words["word"].search_sorted(tokens.form_keys).to_numpy(), len(content) - 1)
     usable = tokens.form_kinds == Kind.WORD.value
     usable[usable] = content[numbers[usable]]

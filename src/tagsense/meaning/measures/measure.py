@@ -6,8 +6,8 @@ from math import sqrt
 
 import numpy as np
 
+from tagsense.base.linalg import largest
 from tagsense.graph.graph import Graph
-from tagsense.meaning.fused.algebra import largest
 
 STRONG, WEAK, UNRELATED, UNKNOWN = "strongly related", "weakly related", "not related", "unknown"
 

@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 
 from tagsense.base.cache import Arrays
 from tagsense.base.compiled import lean_kernel
+from tagsense.base.linalg import unit
 from tagsense.base.workers import Workers
-from tagsense.meaning.fused.algebra import unit
 from tagsense.meaning.measures.cosines import in_blocks
 from tagsense.meaning.measures.reranked import Reranked
 

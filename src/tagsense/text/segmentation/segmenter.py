@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from tagsense.base.arrays import as_series
 from tagsense.base.errors import TagsenseError
 from tagsense.base.workers import Workers
-from tagsense.text.codepoints import as_series
 from tagsense.text.frequencies import checked_language
 from tagsense.text.hashtags import fold_all
 from tagsense.text.segmentation.corpus import Corpus

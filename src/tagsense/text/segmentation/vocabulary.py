@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import polars as pl
 
-from tagsense.text.codepoints import as_series
+from tagsense.base.arrays import as_series
 from tagsense.text.segmentation.lattice import blank_lexicon, keys_of, read_only, search, word_rows
 from tagsense.text.segmentation.letters import Letters
 from tagsense.text.segmentation.written import Written

@@ -6,7 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from tagsense.text.codepoints import as_series, code_points
+from tagsense.base.arrays import as_series
+from tagsense.text.codepoints import code_points
 from tagsense.text.hashtags import SIGNS
 from tagsense.text.segmentation.letters import Letters
 

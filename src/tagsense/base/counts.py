@@ -1,0 +1,90 @@
+"""Integer count matrices that add up, whatever batches they were counted in."""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from tagsense.base.arrays import runs_of
+
+T = TypeVar("T")
+
+
+def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
+    """1 for each pair, however often it is given."""
+    matrix = csr_array((np.ones(len(rows), np.int32), (_index(rows), _index(columns))), shape=shape)
+    matrix.data[:] = 1
+    return matrix
+
+
+def together(left: csr_array, right: csr_array) -> csr_array:
+    """Given two incidences by post, the posts that each left item shares with each right item."""
+    # Transposing sorts each row in linear time, and sorted rows add up fastest.
+    return (right.T.tocsr() @ left).T.tocsr()
+
+
+def renumbered(matrix: csr_array, rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
+    """The same counts with row i at `rows[i]` and column j at `columns[j]`. Both must ascend."""
+    lengths = np.zeros(shape[0] + 1, matrix.indptr.dtype)
+    lengths[rows + 1] = np.diff(matrix.indptr)
+    indptr = np.cumsum(lengths, dtype=lengths.dtype)
+    return csr_array((matrix.data, _index(columns)[matrix.indices], indptr), shape=shape)
+
+
+def at_least(matrix: csr_array, floor: float) -> csr_array:
+    kept = np.flatnonzero(matrix.data >= floor)
+    indptr = np.searchsorted(kept, matrix.indptr).astype(matrix.indptr.dtype)
+    return csr_array((matrix.data[kept], matrix.indices[kept], indptr), shape=matrix.shape)
+
+
+def row_numbers(matrix: csr_array) -> np.ndarray:
+    """The row of each stored value."""
+    return runs_of(matrix.indptr)
+
+
+class Total(Generic[T]):
+    """A running sum that adds parts of like size, so that n parts cost n log n and not n squared."""
+
+    def __init__(self, add: Callable[[T, T], T], first: T) -> None:
+        self._add = add
+        self._parts = [(0, first)]
+
+    def add(self, part: T) -> None:
+        level = 0
+        while self._parts and self._parts[-1][0] == level:
+            part, level = self._add(self._parts.pop()[1], part), level + 1
+        self._parts.append((level, part))
+
+    def result(self) -> T:
+        total = self._parts.pop()[1]
+        while self._parts:
+            total = self._add(self._parts.pop()[1], total)
+        self._parts = [(0, total)]
+        return total
+
+
+class Tally:
+    """A running sum of frames with a column `posts`, by their other columns."""
+
+    ROWS_BEFORE_SUMMING = 2_000_000
+
+    def __init__(self, first: pl.DataFrame) -> None:
+        self._keys = [name for name in first.columns if name != "posts"]
+        self._parts = [first]
+
+    def add(self, part: pl.DataFrame) -> None:
+        summed, *waiting = self._parts = [*self._parts, part.select(self._parts[0].columns)]
+        if sum(map(len, waiting)) > max(len(summed), self.ROWS_BEFORE_SUMMING):
+            self._parts = [self._sum()]
+
+    def result(self) -> pl.DataFrame:
+        return self._sum().sort(self._keys)
+
+    def _sum(self) -> pl.DataFrame:
+        return pl.concat(self._parts).group_by(self._keys).agg(pl.col("posts").sum())
+
+
+def _index(numbers: np.ndarray) -> np.ndarray:
+    return np.asarray(numbers, np.int32)

@@ -1,0 +1,1 @@
+"""Clusters of hashtags, and their names."""

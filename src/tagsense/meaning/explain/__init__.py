@@ -1,0 +1,1 @@
+"""What one hashtag means, with the evidence."""

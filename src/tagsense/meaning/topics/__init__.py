@@ -1,0 +1,1 @@
+"""Topics for hashtags and posts."""

@@ -1,0 +1,34 @@
+"""The conditional logit: one of several options is chosen, each described by the same few features."""
+
+import numpy as np
+
+from tagsense.base.linalg import softmax
+
+_STEPS = 50
+
+
+def fit_choice(features: np.ndarray, chosen: np.ndarray, prior: np.ndarray, stiffness: float) -> np.ndarray:
+    """The likeliest weights under a Gaussian prior, by damped Newton steps.
+
+    `features` is cases by options by features, and `chosen` holds each case's option.
+    """
+    taken = features[np.arange(len(chosen)), chosen]
+
+    def loss(weights: np.ndarray) -> float:
+        surprise = np.logaddexp.reduce(features @ weights, axis=1) - taken @ weights
+        return float(surprise.sum() + stiffness / 2 * np.square(weights - prior).sum())
+
+    weights = prior.astype(np.float64)
+    for _ in range(_STEPS):
+        chances = softmax(features @ weights)[..., None]
+        expected = (chances * features).sum(axis=1)
+        spread = (np.sqrt(chances) * (features - expected[:, None])).reshape(-1, len(weights))
+        slope = (expected - taken).sum(axis=0) + stiffness * (weights - prior)
+        step = np.linalg.solve(spread.T @ spread + stiffness * np.eye(len(weights)), slope)
+        before = loss(weights)
+        while loss(weights - step) > before:
+            step /= 2
+        weights = weights - step
+        if np.abs(step).max() < 1e-5:
+            break
+    return weights

@@ -1,0 +1,71 @@
+"""The lists and tables that users hand to an analysis: files, frames or plain Python."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from tagsense.base.arrays import as_series
+from tagsense.base.errors import TagsenseError
+
+
+def listed_tags(source: Any, encoding: str | None = None) -> pl.Series:
+    """From one hashtag, several, a frame with a column `hashtag`, or a file with one a line."""
+    # No hashtag holds a full stop, so a string with a suffix names a file.
+    if isinstance(source, PathLike) or (isinstance(source, str) and Path(source).suffix):
+        return _tags_in_file(Path(source), encoding)
+    if hasattr(source, "columns"):
+        source = table_of(source, ["hashtag"])["hashtag"]
+    return as_series([source] if isinstance(source, str) else source)
+
+
+def listed_names(names: str | Iterable[str]) -> list[str]:
+    """A string holds them between commas."""
+    return [name.strip() for name in (names.split(",") if isinstance(names, str) else names)]
+
+
+def table_of(source: Any, columns: Sequence[str], **options: Any) -> pl.DataFrame:
+    """From a file, a frame, a mapping or rows. `options` are those of `read_table`."""
+    from tagsense.tables.reading import read_table
+
+    if not is_sheet(source):
+        source = _frame(source, columns)
+    return read_table(source, columns, **options)
+
+
+def is_sheet(source: Any) -> bool:
+    """Whether it is a file's name or a frame."""
+    return isinstance(source, str | PathLike) or hasattr(source, "columns")
+
+
+def _tags_in_file(path: Path, encoding: str | None) -> pl.Series:
+    from tagsense.tables.reading import read_lines
+
+    # A spreadsheet that saves one column may quote its cells, or add empty ones.
+    tags = as_series(read_lines(path, encoding=encoding)).str.strip_chars('",; \t')
+    tags = tags.filter(tags != "")
+    for line in tags.filter(tags.str.contains(r"[,;\t]|\s[#＃]")):
+        raise TagsenseError(
+            f"{path} has more than a hashtag on the line {line[:60]!r}: "
+            "put one on each line, or save a .csv with a column named hashtag"
+        )
+    return tags
+
+
+def _frame(source: Any, columns: Sequence[str]) -> pl.DataFrame:
+    if isinstance(source, Mapping) and all(isinstance(source.get(name), list | tuple) for name in columns):
+        return pl.DataFrame(source, strict=False)
+    rows = list(source.items() if hasattr(source, "items") else source)
+    if rows and all(isinstance(row, Mapping) for row in rows):
+        return pl.from_dicts(rows, infer_schema_length=None, strict=False)
+    for row in rows:
+        if not _holds_several(row) or len(row) != len(columns) or any(map(_holds_several, row)):
+            raise TagsenseError(f"each row must be ({', '.join(columns)}), not {row!r:.60}")
+    cells = [[None if cell is None or cell != cell else str(cell) for cell in row] for row in rows]
+    return pl.DataFrame(cells, dict.fromkeys(columns, pl.String), orient="row")
+
+
+def _holds_several(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str)

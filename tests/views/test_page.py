@@ -1,0 +1,160 @@
+"""The page, in a real browser."""
+
+import csv
+
+import pytest
+from playwright.sync_api import expect
+
+import tagsense
+from tagsense.server.app import create_app
+from tagsense.views.map import atlas
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def report(example, tmp_path_factory):
+    return example.report(tmp_path_factory.mktemp("page") / "report.html").as_uri()
+
+
+def title(page):
+    return page.locator("h1:visible")
+
+
+def section(page, name):
+    return page.locator("section").filter(has=page.locator("h2", has_text=name))
+
+
+def test_search_by_keyboard_opens_a_card_that_agrees_with_the_library(visit, report, example):
+    page = visit(report)
+    page.keyboard.press("/")
+    page.keyboard.type("#Nb")
+    expect(page.get_by_role("option").locator("bdi")).to_have_text(["#NBA", "#NBAFinals"])
+    for key in ("ArrowDown", "ArrowUp", "Enter"):
+        page.keyboard.press(key)
+    expect(title(page)).to_have_text("#NBA")
+    expect(title(page)).to_be_focused()
+    assert page.url.endswith("#tag=nba")
+    explanation = example.explain("nba")
+    nearest = section(page, "Nearest").locator("bdi").all_text_contents()
+    assert [tag[1:].lower() for tag in nearest] == example.related("nba")["hashtag"].to_list()
+    assert page.locator(".entities .title").all_text_contents() == [
+        each.title for each in explanation.entities
+    ]
+    assert page.locator("blockquote").all_text_contents() == explanation.typical_posts
+    page.keyboard.press("Escape")
+    expect(title(page)).to_have_text("What the hashtags mean")
+    page.go_back()
+    expect(title(page)).to_have_text("#NBA")
+
+
+def test_the_map_zooms_pans_and_opens_what_is_clicked(visit, report):
+    page = visit(f"{report}#tag=sourdough")
+    canvas = page.locator("canvas")
+    expect(title(page)).to_have_text("#sourdough")
+    canvas.click()  # the open tag is at the centre
+    box = canvas.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.down()
+    page.mouse.move(x + 80, y + 50, steps=3)
+    page.mouse.up()
+    page.mouse.move(x + 81, y + 50)
+    expect(page.locator("#tooltip")).to_contain_text("#sourdough")
+    canvas.press("0")
+    canvas.press("+")
+    expect(canvas).to_have_attribute("data-zoom", "1.40")
+    canvas.press("Enter")
+    expect(title(page)).not_to_have_text("#sourdough")
+    assert "#tag=" in page.url
+
+
+def test_lists_sort_and_download_as_text(visit, example, tmp_path):
+    page = visit(example.report(tmp_path / "r.html", topics=["=food", "sport", "music"], k=5).as_uri())
+    page.get_by_role("link", name="Clusters", exact=True).click()
+    page.get_by_role("button", name="Hashtags", exact=True).click()
+    sizes = [int(cell) for cell in page.locator("td:nth-child(3)").all_text_contents()]
+    assert sizes == sorted(example.cluster(5)["cluster"].value_counts()["count"], reverse=True)
+    page.get_by_role("button", name="Hashtags").filter(has_not_text="CSV").click()
+    assert [int(cell) for cell in page.locator("td:nth-child(3)").all_text_contents()] == sizes[::-1]
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download hashtags").click()
+    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+        rows = {row["hashtag"]: row for row in csv.DictReader(file)}
+    assert (len(rows), rows["sourdough"]["topic"]) == (len(example.hashtags), "'=food")
+    page.locator("a.named").first.click()
+    expect(page.locator("#panel tbody tr")).to_have_count(sizes[-1])
+
+
+def test_a_phone_in_the_dark_needs_no_sideways_scrolling(visit, report):
+    page = visit(report, viewport={"width": 340, "height": 700}, color_scheme="dark", has_touch=True)
+    views = {"tag=nba": "#NBA", "clusters": "Clusters", "topics": "Topics", "corpus": "The corpus"}
+    for address, heading in views.items():
+        page.goto(f"{report}#{address}")
+        expect(title(page)).to_have_text(heading)
+        assert page.evaluate("document.documentElement.scrollWidth") == 340
+    expect(page.locator("#sheet figure")).to_have_count(7)
+    expect(page.locator("body")).to_have_css("color-scheme", "dark")
+    page.get_by_role("button", name="light and dark").tap()
+    expect(page.locator("body")).to_have_css("color-scheme", "light")
+
+
+def test_the_graph_is_drawn_with_its_weights_and_entities_link_out(visit, tiny, tmp_path):
+    page = visit(tiny.report(tmp_path / "r.html").as_uri() + "#tag=%23BAND")
+    expect(page.locator(".graph .weight")).to_have_text(["1.00"])
+    expect(page.locator(".graph .uses.own")).to_have_text(
+        ["#band and Viola: 3 posts", "#band and Oboe: 2 posts"]
+    )
+    expect(page.get_by_role("link", name="Oboe", exact=True)).to_have_attribute(
+        "href", "https://en.wikipedia.org/wiki/Oboe"
+    )
+    expect(page.locator(".entities")).to_contain_text("An oboe is a woodwind.")
+    expect(section(page, "Use over time")).to_have_count(0)
+
+
+def test_markup_stays_text_and_odd_tags_open(visit, personal, markup, tmp_path):
+    address = personal.report(tmp_path / "r.html").as_uri()
+    page = visit(f"{address}#tag=storm")
+    expect(page.locator("blockquote", has_text="Rain")).to_have_count(1)
+    assert markup in page.locator("blockquote", has_text="Rain").text_content()
+    for tag, heading in {
+        "__proto__": "#__proto__",
+        "%C3%A9t%C3%A9": "#Été",
+        "<img src=x>": "#<img src=x>",
+    }.items():
+        page.goto(f"{address}#tag={tag}")
+        expect(title(page)).to_have_text(heading)
+    assert page.locator("img").count() == 0
+    page.get_by_role("combobox").fill("ete")
+    expect(page.get_by_role("option")).to_contain_text("#Été")
+
+
+def test_one_post_is_enough(visit, tmp_path):
+    address = tagsense.analyze(["alone #only"], kb="posts").report(tmp_path / "r.html").as_uri()
+    page = visit(address)
+    for view, heading in {"tag=only": "#only", "clusters": "Clusters", "corpus": "The corpus"}.items():
+        page.goto(f"{address}#{view}")
+        expect(title(page)).to_have_text(heading)
+
+
+def test_in_a_notebook_links_stay_in_the_frame(visit, tiny, tmp_path):
+    notebook = tmp_path / "notebook.html"
+    notebook.write_text(f"<meta charset=utf-8>{tiny._repr_html_()}", encoding="utf-8")
+    frame = visit(notebook.as_uri()).frame_locator("iframe")
+    frame.get_by_role("link", name="Clusters", exact=True).click()
+    frame.get_by_role("link", name="#sky", exact=True).click()
+    expect(frame.locator("h1:visible")).to_have_text("#sky")
+
+
+def test_a_served_page_reaches_tags_that_a_report_lacks(visit, serving, example, monkeypatch, tmp_path):
+    monkeypatch.setattr(atlas, "MAPPED_TAGS", 20)
+    page = visit(example.report(tmp_path / "r.html").as_uri())
+    page.get_by_role("combobox").fill("wwdc")
+    expect(page.get_by_role("status")).to_contain_text("holds the 20 most used")
+    with serving(create_app(example)) as client:
+        page = visit(f"{client.base_url}/")
+        page.get_by_role("combobox").fill("wwd")
+        page.get_by_role("option").click()
+        expect(title(page)).to_have_text("#WWDC")
+        page.goto(f"{client.base_url}/#tag=absent")
+        expect(page.locator("#panel")).to_contain_text("no such hashtag")
+        expect(visit(f"{client.base_url}/docs").get_by_text("/api/related").first).to_be_visible()
