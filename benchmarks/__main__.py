@@ -17,7 +17,7 @@ def main() -> None:
     modules = pkgutil.iter_modules([str(Path(__file__).parent)])
     areas = [module.name for module in modules if module.name not in ("__main__", "harness", "growth")]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("data", type=Path, help="the data folder (see docs/figures.md)")
+    parser.add_argument("data", type=Path, help="the data folder (see docs/results.md)")
     parser.add_argument("areas", nargs="*", default=areas, help=f"any of: {', '.join(areas)}")
     parser.add_argument("--parts", default="speed,accuracy", help=f"any of: {','.join(PARTS)}")
     parser.add_argument("--work", type=Path, help="keep built knowledge and analyses here between runs")
