@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
     from tagsense.kb.store import KnowledgeBase
+    from tagsense.posts.privacy import Privacy
 
 KIND = "analysis"
 UNKNOWN_LANGUAGE = "und"
@@ -108,6 +109,13 @@ class Graph:
     def post_authors(self) -> np.ndarray:
         """A hash of each post's author, or 0."""
         return self.files.array("post_authors")
+
+    @cached_property
+    def privacy(self) -> Privacy:
+        """What may be shown of these posts to others."""
+        from tagsense.posts.privacy import Privacy
+
+        return Privacy(self.posts.scan(), self.hashtags, self.lang)
 
     @cached_property
     def weights(self) -> csr_array:
