@@ -88,7 +88,7 @@ def test_damage_is_named_and_writing_again_mends_it(tmp_path, harm, message):
 def test_a_newer_format_is_named_and_not_overwritten(tmp_path):
     write(tmp_path / "a", 1)
     manifest = tmp_path / "a" / "manifest.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": 2}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": 99}))
     with pytest.raises(TagsenseError, match="newer tagsense"):
         write(tmp_path / "a", 2, extend=True)
 

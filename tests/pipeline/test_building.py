@@ -63,7 +63,7 @@ def test_the_summary_says_what_was_folded_and_what_is_not_covered(tiny_kb):
     summary = tagsense.analyze(frame, kb=tiny_kb).summary()
     assert summary.startswith("2 posts, 1 hashtag")
     assert "1 repeat" in summary
-    assert "does not cover fr" in summary
+    assert "does not cover French" in summary
 
 
 def test_add_counts_as_one_run_does_and_refit_equals_it(example, tmp_path):

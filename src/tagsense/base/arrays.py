@@ -28,3 +28,11 @@ def offsets_of(lengths: np.ndarray) -> np.ndarray:
 def runs_of(offsets: np.ndarray) -> np.ndarray:
     """The run that each item lies in."""
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+
+
+def rows_in_sorted(known: pl.Series, wanted: pl.Series) -> np.ndarray:
+    """The row of each wanted value in a sorted column, or -1."""
+    if known.is_empty():
+        return np.full(len(wanted), -1)
+    rows = np.minimum(known.search_sorted(wanted).to_numpy().astype(np.int64), len(known) - 1)
+    return np.where((known.gather(rows) == wanted).fill_null(False).to_numpy(), rows, -1)

@@ -5,7 +5,7 @@ from types import ModuleType
 
 
 class TagsenseError(Exception):
-    """Something the user can remedy. The message is one line that names the cause."""
+    """A problem with the input or the set-up. The message is one line that names the cause."""
 
 
 def require(module: str, extra: str) -> ModuleType:

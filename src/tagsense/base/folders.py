@@ -4,26 +4,36 @@ A writer fills a new `gen-N` directory and then replaces `manifest.json`, which 
 is changed once listed, so a killed writer leaves the old state and open readers are not disturbed.
 """
 
+from __future__ import annotations
+
 import json
 import os
 import shutil
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import tagsense
 from tagsense.base.errors import TagsenseError
-from tagsense.base.files import Files
 from tagsense.base.progress import inform
 
-FORMAT_VERSION = 1
+if TYPE_CHECKING:  # `Files` needs Polars, which `tagsense --help` does not wait for
+    from tagsense.base.files import Files
+
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 LOCK = ".lock"
-LIBRARIES = ("tagsense", "numpy", "scipy", "polars", "numba", "wordfreq", "wordllama")
-# Every later generation inherits these, so readers need not hold them open.
+SCRATCH = "scratch"  # until it is removed, it also marks a generation that a writer did not finish
+CACHE = "cache"
+LIBRARIES = ("numpy", "scipy", "polars", "numba", "wordfreq")
+RENAME_WAITS = (0.05, 0.1, 0.2, 0.5, 1, 2, 4)  # seconds; a guess at how long a virus scanner holds a new file
 LASTING_PREFIX = "posts/"
+# There are some of these for each shard of posts: too many for a reader to hold open.
+UNPINNED = (LASTING_PREFIX, "post_words/")
 
 
 @dataclass(frozen=True)
@@ -59,25 +69,93 @@ def open_folder(path: str | Path, kind: str, remedy: str = "build it again") -> 
 @contextmanager
 def write_folder(path: str | Path, kind: str, *, extend: bool = False) -> Iterator[Draft]:
     """Write a new folder, replace one of the same kind or, with `extend`, change some of its files."""
-    path = Path(path).expanduser().resolve()
+    from tagsense.base.files import Files
+
+    named, path = path, Path(path).expanduser().resolve()
+    if (above := stored_folder_of(path)) and is_managed(path, above):
+        raise TagsenseError(f"{named} is part of a folder that tagsense keeps: choose another folder")
     if extend:
         open_folder(path, kind)
-    with _home(path, kind) as home:
+    with naming_write_errors(named, path, _hidden(path)), _home(path, kind) as home:
         previous = open_folder(home, kind) if extend else None
         generation = 1 + max(_generations(home), default=0)
         root = home / f"gen-{generation}"
         files = Files(root, previous.files.elsewhere if previous else {})
-        draft = Draft(files, root / "scratch", dict(previous.about) if previous else {}, previous)
+        draft = Draft(files, root / SCRATCH, dict(previous.about) if previous else {}, previous)
         draft.scratch.mkdir(parents=True)
         try:
             yield draft
             shutil.rmtree(draft.scratch, ignore_errors=True)
+            draft.scratch.mkdir(exist_ok=True)
             staged = _stage_manifest(home, kind, generation, draft)
         except BaseException:
             shutil.rmtree(root, ignore_errors=True)
             raise
-        staged.replace(home / MANIFEST)
-        _remove_unlisted(home)
+        _publish(staged, home / MANIFEST)
+        _remove_obsolete(home)
+
+
+@contextmanager
+def naming_write_errors(name: str | Path, *drafts: Path) -> Iterator[None]:
+    """Report an error under `drafts`, such as a full disk, by the name that the user gave."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        if error.filename is not None and not any(
+            Path(str(error.filename)).is_relative_to(at) for at in drafts
+        ):
+            raise
+        raise TagsenseError(f"cannot write {name}: {error.strerror or error}") from error
+
+
+def rename(source: Path, target: Path) -> None:
+    """Windows refuses a rename while another program holds a file, so try for some seconds."""
+    for seconds in RENAME_WAITS:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(seconds)
+    source.replace(target)
+
+
+def stored_folder_of(path: Path) -> Path | None:
+    """The stored folder that a path lies in, if any."""
+    return next((folder for folder in path.parents if _is_stored(folder)), None)
+
+
+def is_managed(path: Path, folder: Path) -> bool:
+    """Whether a path in a stored folder is the manifest, the lock or within a generation."""
+    top = path.relative_to(folder).parts[0].lower()
+    return top in (MANIFEST, LOCK) or (top.removeprefix("gen-").isdecimal() and top.startswith("gen-"))
+
+
+def stored_about(path: Path) -> dict[str, Any]:
+    """A folder's description, even if its files are damaged."""
+    return _raw_manifest(path).get("about", {})
+
+
+def listed_files(path: Path, prefix: str) -> list[Path]:
+    """The files under a prefix that a folder's manifest lists and that exist, even if others are damaged."""
+    names = (
+        name for name in _raw_manifest(path).get("files", {}) if name.partition("/")[2].startswith(prefix)
+    )
+    return [path / name for name in names if (path / name).is_file()]
+
+
+def _publish(finished: Path, target: Path) -> None:
+    try:
+        rename(finished, target)
+    except OSError as error:
+        raise TagsenseError(
+            f"the work is finished and kept, but renaming it failed ({error.strerror}): "
+            f"rename {finished} to {target}"
+        ) from error
+
+
+def _hidden(path: Path) -> Path:
+    return path.parent / f".{path.name}.partial"
 
 
 @contextmanager
@@ -88,45 +166,53 @@ def _home(path: Path, kind: str) -> Iterator[Path]:
             yield path
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    hidden = path.with_name(f".{path.name}.partial")
-    lock = path.with_name(f".{path.name}.lock")
+    hidden, lock = _hidden(path), path.with_name(f".{path.name}.lock")
     with _locked(lock, path):
         if path.exists():  # the writer that this one waited for has made it
             with _home(path, kind) as home:
                 yield home
             return
         try:
-            shutil.rmtree(hidden, ignore_errors=True)  # left by a killed run
-            hidden.mkdir()
+            _remove_if_unfinished(hidden)  # left by a killed run
+            hidden.mkdir(exist_ok=True)
             (hidden / LOCK).touch()
             yield hidden
-            hidden.rename(path)
+            _publish(hidden, path)
         finally:
-            shutil.rmtree(hidden, ignore_errors=True)
+            _remove_if_unfinished(hidden)
             with suppress(OSError):
                 lock.unlink()
+
+
+def _remove_if_unfinished(hidden: Path) -> None:
+    if not (hidden / MANIFEST).exists() and not any(hidden.glob(f"gen-*/{MANIFEST}")):
+        shutil.rmtree(hidden, ignore_errors=True)
+
+
+def _is_stored(path: Path) -> bool:
+    # The lock file beside a generation marks one even where the manifest is lost.
+    return kind_in(path) is not None or ((path / LOCK).exists() and bool(_generations(path)))
 
 
 def _is_replaceable(path: Path, kind: str) -> bool:
     if not path.exists():
         return False
     if path.is_dir():
-        # The lock file beside a generation is tagsense's mark, even where the manifest is lost.
-        marked = (path / LOCK).exists() and _generations(path)
-        if (
-            not set(path.iterdir()) - {path / LOCK}
-            or (marked and kind_in(path) is None)
-            or kind_in(path) == kind
-        ):
+        is_empty = not set(path.iterdir()) - {path / LOCK}
+        if is_empty or (_is_stored(path) and kind_in(path) in (None, kind)):
             return True
     raise TagsenseError(f"{path} exists and is not a tagsense {kind}: choose another folder")
 
 
 def kind_in(path: Path) -> str | None:
     """What tagsense stored in a folder, if anything."""
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        return json.loads((path / MANIFEST).read_bytes())["tagsense"]
-    return None
+    return _raw_manifest(path).get("tagsense")
+
+
+def _raw_manifest(path: Path) -> dict[str, Any]:
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads((path / MANIFEST).read_bytes()))
+    return {}
 
 
 def _generations(home: Path) -> dict[int, Path]:
@@ -156,15 +242,15 @@ def _stage_manifest(home: Path, kind: str, generation: int, draft: Draft) -> Pat
     root = draft.files.root
     written = {file.relative_to(root).as_posix(): file for file in root.rglob("*") if file.is_file()}
     listed = {**draft.files.elsewhere, **written}
+    sizes = {file.relative_to(home).as_posix(): file.stat().st_size for _, file in sorted(listed.items())}
     manifest = {
         "tagsense": kind,
         "format_version": FORMAT_VERSION,
         "generation": generation,
-        "libraries": {name: version(name) for name in LIBRARIES},
+        "libraries": {"tagsense": tagsense.__version__} | {name: version(name) for name in LIBRARIES},
         "about": draft.about,
-        "files": {
-            file.relative_to(home).as_posix(): file.stat().st_size for _, file in sorted(listed.items())
-        },
+        "files": sizes,
+        "obsolete": [name for name in _own_files(home) if name not in sizes and (home / name).exists()],
     }
     staged = root / MANIFEST
     staged.write_text(json.dumps(manifest, indent=1), encoding="utf-8")
@@ -174,14 +260,37 @@ def _stage_manifest(home: Path, kind: str, generation: int, draft: Draft) -> Pat
     return staged
 
 
-def _remove_unlisted(home: Path) -> None:
-    """Windows keeps a file that a reader has mapped; the next writer removes it."""
-    listed = {home / name for name in json.loads((home / MANIFEST).read_bytes())["files"]}
+def _own_files(home: Path) -> list[str]:
+    """What the manifest says that tagsense wrote. Any other file in the folder may be a user's."""
+    manifest = _raw_manifest(home)
+    names = [*manifest.get("files", ()), *manifest.get("obsolete", ())]
+    return [name for name in names if _is_in_generation(name)]
+
+
+def _is_in_generation(name: str) -> bool:
+    return name.startswith("gen-") and ".." not in PurePosixPath(name.replace("\\", "/")).parts
+
+
+def _remove_obsolete(home: Path) -> None:
+    """Windows keeps a file that a reader has mapped. It stays in `obsolete`, for the next writer."""
+    listed = {home / name for name in _raw_manifest(home)["files"]}
+    own = {home / name for name in _own_files(home)}
+    own_generations = {home / file.relative_to(home).parts[0] for file in own}
     for generation in _generations(home).values():
-        for entry in [*sorted(generation.rglob("*"), reverse=True), generation]:
-            if entry not in listed:
-                with suppress(OSError):
-                    entry.rmdir() if entry.is_dir() else entry.unlink()
+        is_unfinished = (generation / SCRATCH).is_dir() and generation not in own_generations
+        if is_unfinished:
+            shutil.rmtree(generation, ignore_errors=True)
+        elif generation in own_generations:
+            for name in (SCRATCH, CACHE):
+                shutil.rmtree(generation / name, ignore_errors=True)
+    for file in own - listed:
+        with suppress(OSError):
+            file.unlink()
+    for folder in sorted(
+        {above for file in own for above in file.parents if home in above.parents}, reverse=True
+    ):
+        with suppress(OSError):  # it is not empty
+            folder.rmdir()
 
 
 def _read_manifest(path: Path, kind: str, remedy: str) -> dict[str, Any]:
@@ -212,18 +321,20 @@ def _read_manifest(path: Path, kind: str, remedy: str) -> dict[str, Any]:
 
 
 def _open_listed(path: Path, manifest: dict[str, Any], remedy: str) -> Stored:
+    from tagsense.base.files import Files
+
     root = path / f"gen-{manifest['generation']}"
     files = Files(root, remedy=remedy)
     located = {}
     for listed, size in manifest["files"].items():
-        if ".." in PurePosixPath(listed).parts or not listed.startswith("gen-"):
+        if not _is_in_generation(listed):
             raise TagsenseError(f"{path / MANIFEST} is damaged: {remedy}")
         file, name = path / listed, listed.partition("/")[2]
         if file.stat().st_size != size:
             raise TagsenseError(f"{file} is damaged (its size has changed): {remedy}")
         located[name] = file
-        if size and not name.startswith(LASTING_PREFIX):
+        if size and not name.startswith(UNPINNED):
             files.pin(file)
     # Named by content, lest a reader of a deleted folder fill the cache of a new one in its place.
-    cache = root / "cache" / f"{zlib.crc32(json.dumps(manifest).encode()):08x}"
+    cache = root / CACHE / f"{zlib.crc32(json.dumps(manifest).encode()):08x}"
     return Stored(path, replace(files, elsewhere=located), manifest["about"], cache)

@@ -10,7 +10,9 @@ from typing import Annotated
 
 import typer
 
+import tagsense
 from tagsense.base.errors import TagsenseError
+from tagsense.base.outputs import protecting
 from tagsense.cli import commands, evaluate
 from tagsense.cli.terminal import reporting, say
 
@@ -37,9 +39,7 @@ app.add_typer(_group(evaluate, "Run the papers' protocols on your own labelled d
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"tagsense {version('tagsense')}")
+        print(f"tagsense {tagsense.__version__}")
         raise typer.Exit
 
 
@@ -55,7 +55,7 @@ def _options(
 def run(arguments: list[str]) -> int:
     """Run one command line and return its exit status."""
     try:
-        with reporting():
+        with reporting(), protecting():
             app(arguments, prog_name="tagsense")
     except SystemExit as stop:
         if stop.code == INTERRUPTED:

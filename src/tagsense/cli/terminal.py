@@ -1,6 +1,7 @@
-"""Progress and remarks on standard error."""
+"""Progress and log messages on standard error."""
 
 import logging
+import re
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -13,18 +14,29 @@ from tagsense.base.progress import log, tracker
 SECONDS_BETWEEN_LINES = 10
 
 
+def as_options(text: str) -> str:
+    """The library's messages name parameters: `` `text_column=` `` becomes --text-column here."""
+    return re.sub(
+        r"`([a-z_]+)=(True|[^`]*)`",
+        lambda found: (
+            f"--{found[1].replace('_', '-')} {found[2].removeprefix('True').strip(chr(34))}".rstrip()
+        ),
+        text,
+    )
+
+
 def say(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+    print(printable(as_options(text)), file=sys.stderr, flush=True)
 
 
-class _Remarks(logging.Handler):
+class _ToStderr(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         say(record.getMessage())
 
 
 @contextmanager
 def reporting() -> Iterator[None]:
-    handler, level = _Remarks(), log.level
+    handler, level = _ToStderr(), log.level
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     token = tracker.set(_bar if sys.stderr.isatty() else _lines)

@@ -3,30 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import polars as pl
 
-from tagsense.base.arrays import as_series
+from tagsense.base.arrays import as_series, rows_in_sorted
 from tagsense.base.cache import Arrays, cached_arrays
 from tagsense.base.errors import TagsenseError
 from tagsense.base.files import Files
 from tagsense.base.folders import MANIFEST, Stored, open_folder
-from tagsense.graph.settings import Settings
-from tagsense.graph.shards import StoredPosts
+from tagsense.base.outputs import protect
+from tagsense.base.workers import Workers
+from tagsense.graph.manifest import Manifest
+from tagsense.graph.shards import Shard, StoredPosts
 from tagsense.text.hashtags import key, keys
+from tagsense.text.languages import UNKNOWN_LANGUAGE as UNKNOWN_LANGUAGE
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
     from tagsense.kb.store import KnowledgeBase
     from tagsense.posts.privacy import Privacy
+    from tagsense.text.words import Words
 
 KIND = "analysis"
-UNKNOWN_LANGUAGE = "und"
 NO_TIME = np.iinfo(np.int64).min
 
 
@@ -40,22 +43,26 @@ class Graph:
     The `tag_*` matrices hold raw counts of posts; `weights` is what the paper's threshold leaves.
     """
 
-    def __init__(self, files: Files, about: dict[str, Any], cache: Path) -> None:
+    def __init__(self, files: Files, manifest: Manifest, cache: Path) -> None:
         self.files = files
-        self.about = about
-        self.settings = Settings(**about["settings"])
-        self.lang: str = about["lang"]
-        self.posts = StoredPosts(files, about["segments"])
+        self.manifest = manifest
+        self.about = manifest.to_json()
+        self.settings = manifest.settings
+        self.lang = manifest.lang
+        self.posts = StoredPosts(files, manifest.segments)
         self._cache = cache
 
     @classmethod
     def open(cls, path: str | Path) -> Self:
-        return cls.of(open_folder(path, KIND, f"run tagsense analyze POSTS -o {path} again"))
+        stored = open_folder(path, KIND, f"run tagsense analyze POSTS -o {path} again")
+        graph = cls.of(stored)
+        protect(partial(graph.manifest.has_input, analysis=stored.path))
+        return graph
 
     @classmethod
     def of(cls, stored: Stored) -> Self:
         try:
-            return cls(stored.files, stored.about, stored.cache)
+            return cls(stored.files, Manifest.from_json(stored.about), stored.cache)
         except (KeyError, TypeError) as error:
             raise TagsenseError(f"{stored.path / MANIFEST} is damaged: {stored.files.remedy}") from error
 
@@ -77,7 +84,7 @@ class Graph:
     @cached_property
     def words(self) -> pl.DataFrame:
         """word, posts."""
-        return self.files.table("words")
+        return self.files.table("words").rechunk()
 
     @cached_property
     def tag_entity(self) -> csr_array:
@@ -99,6 +106,47 @@ class Graph:
     @cached_property
     def post_entity(self) -> csr_array:
         return self.files.matrix("post_entity")
+
+    @cached_property
+    def post_tag(self) -> csr_array:
+        return self.tag_post.T.tocsr()
+
+    @cached_property
+    def post_word(self) -> csr_array:
+        """Which post holds which of `words`, those of its hashtags and mentions included."""
+        from scipy.sparse import vstack
+
+        from tagsense.base.counts import incidence
+
+        def of_shard(shard: Shard) -> csr_array:
+            words = self.shard_words(shard)
+            columns = rows_in_sorted(self.words["word"], words.vocabulary)[words.word]
+            known = columns >= 0
+            return incidence(words.post[known], columns[known], (shard.size, len(self.words))).astype(bool)
+
+        def of_all() -> csr_array:
+            with Workers() as workers:
+                return vstack(list(workers.map(of_shard, self.posts.shards)), format="csr")
+
+        return self.kept_matrix("post-word-1", of_all)
+
+    def shard_words(self, shard: Shard) -> Words:
+        """A shard's posts as words, in order."""
+        from tagsense.graph.post_words import files_of, stored_words
+
+        if files_of(self.files, shard).has("word"):
+            return stored_words(self.files, shard)
+        return self.read_words(shard.read(self.files, ["text"]).to_series())  # format 1 did not keep them
+
+    def read_words(self, texts: pl.Series) -> Words:
+        """Any texts as words, read as the analysed posts were."""
+        from tagsense.text.segmentation.segmenter import Segmenter
+        from tagsense.text.tokens import tokenize
+        from tagsense.text.words import read_words
+
+        return read_words(
+            tokenize(texts), Segmenter(self.lang).segment_many if self.settings.read_tags else None
+        )
 
     @cached_property
     def post_times(self) -> np.ndarray:
@@ -146,8 +194,8 @@ class Graph:
         """The knowledge that the posts were linked with."""
         from tagsense.kb.store import KnowledgeBase
 
-        knowledge = self.about["knowledge"]
-        if knowledge["source"] == "posts":
+        knowledge = self.manifest.knowledge
+        if not self.manifest.has_wikipedia:
             return KnowledgeBase(self.files / "kb", knowledge)
         return _same_knowledge(knowledge)
 
@@ -160,9 +208,7 @@ class Graph:
 
     def rows(self, hashtags: pl.Series | Iterable[str]) -> np.ndarray:
         """Each hashtag's number, or -1."""
-        wanted, known = keys(as_series(hashtags)), self.hashtags["hashtag"]
-        rows = np.minimum(known.search_sorted(wanted).to_numpy().astype(np.int64), len(known) - 1)
-        return np.where((known.gather(rows) == wanted).fill_null(False).to_numpy(), rows, -1)
+        return rows_in_sorted(self.hashtags["hashtag"], keys(as_series(hashtags)))
 
     def unknown(self, hashtag: str) -> UnknownHashtagError:
         return UnknownHashtagError(f"#{key(hashtag)} is not in these posts.{self.did_you_mean(hashtag)}")

@@ -10,13 +10,11 @@ from scipy.sparse import csr_array, vstack
 from tagsense.base.counts import Total, incidence, renumbered, row_numbers, together
 from tagsense.base.files import Files
 from tagsense.graph.graph import Graph
+from tagsense.graph.post_words import stored_words
 from tagsense.graph.shards import Shard
 from tagsense.kb.store import KnowledgeBase
 from tagsense.linking.linker import Linker
-from tagsense.pipeline.numbering import Numbering
-from tagsense.pipeline.run import Run
-from tagsense.pipeline.tags import post_tags
-from tagsense.pipeline.vocabulary import saved_words
+from tagsense.pipeline.run import Numbering, Run, ShardIndex
 
 
 class Counts(NamedTuple):
@@ -39,7 +37,7 @@ def write_counts(
         first, post_entities = _earlier_counts(run.earlier, tags, words, shapes)
     total = Total(_add, first)
     del first
-    for counts, linked in run.map(partial(_count, run.scratch, linker, tags, words), "Linking"):
+    for counts, linked in run.map(partial(_count, run.files, run.scratch, linker, tags, words), "Linking"):
         total.add(counts)
         post_entities.append(linked)
     counts = total.result()
@@ -60,14 +58,14 @@ def write_counts(
 
 
 def _count(
-    scratch: Files, linker: Linker, tags: Numbering, vocabulary: Numbering, shard: Shard
+    files: Files, scratch: Files, linker: Linker, tags: Numbering, vocabulary: Numbering, shard: Shard
 ) -> tuple[Counts, csr_array]:
-    words = saved_words(scratch, shard)
+    words = stored_words(files, shard)
     links = linker.link_words(words)
     post_entity = incidence(links.post, links.entity, (shard.size, len(linker.kb)))
     numbers = vocabulary.numbers(words.vocabulary)[words.word]
     post_word = incidence(words.post, numbers, (shard.size, len(vocabulary)))
-    post_tag = post_tags(scratch, tags, shard)
+    post_tag = ShardIndex(scratch, shard).post_tag(tags)
     capped = post_tag.copy()
     capped.data[shard.first + row_numbers(capped) > scratch.array("last_posts")[capped.indices]] = 0
     capped.eliminate_zeros()

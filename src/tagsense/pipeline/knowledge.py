@@ -14,14 +14,12 @@ from scipy.sparse import csr_array
 
 from tagsense.base.counts import Total, at_least, incidence, renumbered, row_numbers, together
 from tagsense.base.files import Files
+from tagsense.graph.post_words import stored_words
 from tagsense.graph.shards import Shard
 from tagsense.kb.phrases import PhraseTable, phrase_hashes
 from tagsense.kb.store import KnowledgeBase
 from tagsense.kb.writing import write_knowledge
-from tagsense.pipeline.numbering import Numbering
-from tagsense.pipeline.run import Run
-from tagsense.pipeline.tags import post_tags
-from tagsense.pipeline.vocabulary import saved_words
+from tagsense.pipeline.run import Numbering, Run, ShardIndex
 from tagsense.text.frequencies import zipf
 from tagsense.text.hashtags import fold_all
 
@@ -87,7 +85,7 @@ def _with_holders(run: Run, phrases: pl.DataFrame) -> pl.DataFrame:
     """Add `holders`, the posts that hold each phrase, and `entity` as an earlier run numbered it."""
     table = run.scratch / "candidates"
     PhraseTable.of(phrases["title"]).write(table)
-    counts = run.map(partial(_spot, run.scratch, table, len(phrases)), "Counting phrases")
+    counts = run.map(partial(_spot, run.files, run.scratch, table, len(phrases)), "Counting phrases")
     holders = sum(counts, np.zeros(len(phrases), int))
     phrases = phrases.with_columns(holders=holders, entity=pl.lit(None, pl.Int32))
     if run.earlier is None:
@@ -130,9 +128,9 @@ def _in_links(run: Run, candidates: pl.DataFrame, entities: pl.DataFrame, tags: 
     return links.filter(pl.col("posts").rank("ordinal", descending=True).over("page") <= LINKS_PER_HASHTAG)
 
 
-def _spot(scratch: Files, table: Files, count: int, shard: Shard) -> np.ndarray:
+def _spot(files: Files, scratch: Files, table: Files, count: int, shard: Shard) -> np.ndarray:
     """Note which candidates each post holds, and count each one's posts."""
-    words = saved_words(scratch, shard)
+    words = stored_words(files, shard)
     spots = PhraseTable.read(table).spot(words.hashes, words.offsets)
     held = incidence(words.post[spots.first], spots.anchor, (shard.size, count))
     (scratch / shard.name).write_matrix("candidates", held.astype(bool))
@@ -143,4 +141,4 @@ def _tag_entities(scratch: Files, tags: Numbering, count: int, shard: Shard) -> 
     held = (scratch / shard.name).matrix("candidates")
     entity = scratch.array("candidate_entities")[held.indices]
     post_entity = incidence(row_numbers(held)[entity >= 0], entity[entity >= 0], (shard.size, count))
-    return together(post_tags(scratch, tags, shard), post_entity)
+    return together(ShardIndex(scratch, shard).post_tag(tags), post_entity)

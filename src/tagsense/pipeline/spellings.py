@@ -1,26 +1,12 @@
 """Every hashtag and mention split into words once, in the language of its posts."""
 
-from collections import Counter
-
 import polars as pl
 
 from tagsense.base.files import Files
-from tagsense.graph.graph import UNKNOWN_LANGUAGE
 from tagsense.kb.store import KnowledgeBase
-from tagsense.pipeline.numbering import Numbering
+from tagsense.pipeline.run import Numbering
 from tagsense.text.hashtags import fold_all
 from tagsense.text.segmentation.segmenter import Segmenter
-
-# Below both, a language is more likely a slip of the detector than a part of the corpus.
-LEAST_SHARE = 0.01
-LEAST_POSTS = 3
-
-
-def main_languages(languages: Counter[str]) -> list[str]:
-    """The corpus's languages, commonest first; English if nothing is known."""
-    ranked = sorted(languages.keys() - {UNKNOWN_LANGUAGE}, key=lambda lang: (-languages[lang], lang))
-    floor = max(LEAST_POSTS, LEAST_SHARE * languages.total())
-    return [lang for rank, lang in enumerate(ranked) if not rank or languages[lang] >= floor] or ["en"]
 
 
 def split_spellings(

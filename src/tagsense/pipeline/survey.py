@@ -9,19 +9,22 @@ import numpy as np
 import polars as pl
 
 from tagsense.base.counts import Tally
+from tagsense.base.errors import TagsenseError
 from tagsense.base.files import Files
 from tagsense.base.hashing import hash_strings
 from tagsense.base.progress import track
-from tagsense.graph.graph import NO_TIME, UNKNOWN_LANGUAGE
+from tagsense.graph.graph import NO_TIME
 from tagsense.graph.shards import Shard
-from tagsense.pipeline.run import Run
+from tagsense.pipeline.run import Run, ShardIndex
 from tagsense.posts.tags import post_hashtags
 from tagsense.text.detection import detect_languages
-from tagsense.text.frequencies import listed_language
+from tagsense.text.languages import UNKNOWN_LANGUAGE, known_language
 from tagsense.text.tokens import Kind, Tokens, tokenize
 
 SHARD_POSTS = 32_768
 SHARD_BYTES = 16_000_000
+# Work grows with the square of a post's hashtags. A guess, far above use: Instagram allows 30.
+MAX_HASHTAGS = 1000
 SPELLINGS = pl.Schema({"spelling": pl.String, "mention": pl.Boolean, "lang": pl.String, "posts": pl.Int64})
 
 Job = tuple[Shard, pl.DataFrame | None]
@@ -57,7 +60,7 @@ def cut_shards(frames: Iterable[pl.DataFrame], number: int, first: int) -> Itera
 def survey(run: Run, jobs: Iterable[Job]) -> Survey:
     earlier = run.earlier
     spellings = Tally(earlier.files.table("spellings") if earlier else SPELLINGS.to_frame())
-    languages = Counter[str](earlier.about["languages"] if earlier else {})
+    languages = Counter[str](earlier.manifest.languages if earlier else {})
     shards = []
     parts = run.workers.map(partial(_survey_shard, run.files, run.scratch, run.settings.lang), jobs)
     for part in track(parts, "Reading posts"):
@@ -74,28 +77,36 @@ def _survey_shard(files: Files, scratch: Files, lang: str | None, job: Job) -> S
     posts = posts.with_columns(lang=_languages(posts["lang"], tokens))
     if fresh is not None:
         shard.write(files, posts)
-    languages = pl.repeat(_code(lang), len(posts), dtype=pl.String, eager=True) if lang else posts["lang"]
+    languages = (
+        pl.repeat(known_language(lang), len(posts), dtype=pl.String, eager=True) if lang else posts["lang"]
+    )
     languages = languages.fill_null(UNKNOWN_LANGUAGE)
 
     hashtags = post_hashtags(posts, tokens)
-    notes = scratch / shard.name
-    notes.write_table("hashtags", hashtags.select("post", "hashtag"))
-    notes.write_array("times", posts["created_at"].dt.epoch("us").fill_null(NO_TIME).to_numpy())
+    _check_hashtag_counts(posts, hashtags)
     authors = posts["author"].str.to_lowercase()
-    notes.write_array("authors", hash_strings(authors) * authors.is_not_null().to_numpy())
+    ShardIndex(scratch, shard).write(
+        hashtags.select("post", "hashtag"),
+        times=posts["created_at"].dt.epoch("us").fill_null(NO_TIME).to_numpy(),
+        authors=hash_strings(authors) * authors.is_not_null().to_numpy(),
+    )
     counts = Counter(dict(languages.value_counts().iter_rows()))
     return Survey([shard], _spellings(hashtags, tokens, languages), counts)
 
 
 def _languages(given: pl.Series, tokens: Tokens) -> pl.Series:
-    codes = {lang: _code(lang) for lang in given.drop_nulls().unique()}
+    codes = {lang: known_language(lang) for lang in given.drop_nulls().unique()}
     known = given.replace_strict(codes, default=None, return_dtype=pl.String)
     return known.fill_null(detect_languages(tokens)) if known.has_nulls() else known
 
 
-def _code(lang: str) -> str:
-    """`pt` for `pt-BR`."""
-    return listed_language(lang) or lang.lower().replace("_", "-").partition("-")[0]
+def _check_hashtag_counts(posts: pl.DataFrame, hashtags: pl.DataFrame) -> None:
+    counts = np.bincount(hashtags["post"].to_numpy(), minlength=1)
+    if counts.max() > MAX_HASHTAGS:
+        raise TagsenseError(
+            f"post {posts['id'][int(counts.argmax())]} has {counts.max():,} hashtags, and the limit is "
+            f"{MAX_HASHTAGS:,} a post: split it or leave it out"
+        )
 
 
 def _spellings(hashtags: pl.DataFrame, tokens: Tokens, languages: pl.Series) -> pl.DataFrame:

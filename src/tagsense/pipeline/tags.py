@@ -6,21 +6,15 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
-from tagsense.base.counts import incidence, renumbered, row_numbers
+from tagsense.base.counts import renumbered, row_numbers
 from tagsense.base.files import Files
 from tagsense.graph.shards import Shard
-from tagsense.pipeline.numbering import Numbering
-from tagsense.pipeline.run import Run
-
-
-def post_tags(scratch: Files, tags: Numbering, shard: Shard) -> csr_array:
-    pairs = (scratch / shard.name).table("hashtags")
-    return incidence(pairs["post"].to_numpy(), tags.numbers(pairs["hashtag"]), (shard.size, len(tags)))
+from tagsense.pipeline.run import Numbering, Run, ShardIndex
 
 
 def write_hashtags(run: Run, hashtags: pl.DataFrame, tags: Numbering) -> csr_array:
     """Store the table of hashtags and what is known of each post. Returns `tag_post`."""
-    parts = list(run.map(partial(post_tags, run.scratch, tags), "Indexing hashtags"))
+    parts = list(run.map(partial(_post_tag, run.scratch, tags), "Indexing hashtags"))
     if earlier := run.earlier:
         posts = len(earlier.posts)
         rows = tags.numbers(earlier.hashtags["hashtag"])
@@ -28,8 +22,9 @@ def write_hashtags(run: Run, hashtags: pl.DataFrame, tags: Numbering) -> csr_arr
     tag_post = vstack(parts, format="csr").T.tocsr()
     run.files.write_matrix("tag_post", tag_post.astype(bool))
 
-    _write_post_column(run, "times")
-    authors = _write_post_column(run, "authors")
+    indexes = [ShardIndex(run.scratch, shard) for shard in run.shards]
+    _write_post_column(run, "post_times", [index.times for index in indexes])
+    authors = _write_post_column(run, "post_authors", [index.authors for index in indexes])
     by_tag = pl.DataFrame({"tag": row_numbers(tag_post), "author": authors[tag_post.indices]})
     writers = np.bincount(by_tag.filter(pl.col("author") != 0).unique()["tag"], minlength=len(tags))
     counts = {"posts": np.diff(tag_post.indptr).astype(np.int64), "authors": writers}
@@ -37,8 +32,11 @@ def write_hashtags(run: Run, hashtags: pl.DataFrame, tags: Numbering) -> csr_arr
     return tag_post
 
 
-def _write_post_column(run: Run, name: str) -> np.ndarray:
-    parts = [run.earlier.files.array(f"post_{name}")] if run.earlier else []
-    column = np.concatenate(parts + [(run.scratch / shard.name).array(name) for shard in run.shards])
-    run.files.write_array(f"post_{name}", column)
+def _post_tag(scratch: Files, tags: Numbering, shard: Shard) -> csr_array:
+    return ShardIndex(scratch, shard).post_tag(tags)
+
+
+def _write_post_column(run: Run, name: str, new: list[np.ndarray]) -> np.ndarray:
+    column = np.concatenate([run.earlier.files.array(name), *new] if run.earlier else new)
+    run.files.write_array(name, column)
     return column

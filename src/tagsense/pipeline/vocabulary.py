@@ -7,12 +7,13 @@ import polars as pl
 
 from tagsense.base.counts import Tally, incidence
 from tagsense.base.files import Files
+from tagsense.graph.post_words import write_words
 from tagsense.graph.shards import Shard
 from tagsense.pipeline.capitalised import CAPITALISED, capitalised_phrases
 from tagsense.pipeline.run import Run
 from tagsense.pipeline.spellings import SpellingWords
 from tagsense.text.tokens import tokenize
-from tagsense.text.words import Words, read_words
+from tagsense.text.words import read_words
 
 WORDS = pl.Schema({"word": pl.String, "posts": pl.Int64})
 
@@ -23,29 +24,18 @@ def count_words(run: Run, segment_tags: SpellingWords, *, phrases: bool) -> tupl
     words = Tally(earlier.words if earlier else WORDS.to_frame())
     capitalised = Tally(earlier.files.table("capitalised") if earlier and phrases else CAPITALISED.to_frame())
     split = segment_tags if run.settings.read_tags else None
-    for found, marked in run.map(partial(_count, run.files, run.scratch, split, phrases), "Reading words"):
+    for found, marked in run.map(partial(_count, run.files, split, phrases), "Reading words"):
         words.add(found)
         capitalised.add(marked)
     return words.result(), capitalised.result()
 
 
-def saved_words(scratch: Files, shard: Shard) -> Words:
-    """A shard's words for the later passes, which need no spans."""
-    notes = scratch / shard.name
-    offsets, word, flags = (notes.array(name).copy() for name in ("offsets", "word", "flags"))
-    nowhere = np.zeros(len(word), np.int32)
-    return Words(offsets, word, nowhere, nowhere, flags, notes.table("vocabulary").to_series())
-
-
 def _count(
-    files: Files, scratch: Files, split: SpellingWords | None, phrases: bool, shard: Shard
+    files: Files, split: SpellingWords | None, phrases: bool, shard: Shard
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     texts = shard.read(files, ["text"]).to_series()
     words = read_words(tokenize(texts), split)
-    notes = scratch / shard.name
-    for name in ("offsets", "word", "flags"):
-        notes.write_array(name, getattr(words, name))
-    notes.write_table("vocabulary", words.vocabulary.to_frame())
+    write_words(files, shard, words)
     word_post = incidence(words.word, words.post, (len(words.vocabulary), shard.size))
     counts = pl.DataFrame({"word": words.vocabulary, "posts": np.diff(word_post.indptr)}, WORDS)
     return counts, capitalised_phrases(words, texts) if phrases else CAPITALISED.to_frame()

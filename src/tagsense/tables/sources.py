@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.folders import MANIFEST, kind_in
+from tagsense.base.outputs import protect
 from tagsense.base.progress import inform
 from tagsense.tables import unpacking
 
@@ -23,8 +24,6 @@ SUFFIXES = (*DELIMITED_SUFFIXES, *JSON_SUFFIXES, *SHEET_SUFFIXES, ".parquet", ".
 ZIP_MARK = b"PK\x03\x04"
 
 Choice = Callable[[list[str]], list[str]]
-
-_inputs: set[Path] = set()
 
 
 @dataclass(frozen=True)
@@ -68,11 +67,6 @@ def table_suffix(name: str) -> str:
     """The ending that tells a file's format: .csv for posts.CSV.gz."""
     path = PurePosixPath(name.lower())
     return (path.with_suffix("") if path.suffix in unpacking.PACKED_SUFFIXES else path).suffix
-
-
-def is_input(path: Path) -> bool:
-    """Whether this process has taken the file as input, under any of its names."""
-    return path.is_file() and any(read.exists() and path.samefile(read) for read in _inputs)
 
 
 @contextmanager
@@ -120,7 +114,7 @@ def _head(path: Path) -> bytes:
 
 
 def _file_sources(name: str, path: Path, choose: Choice, found: bool = False) -> list[Source]:
-    _inputs.add(path.absolute())
+    protect(path)
     head = _head(path)
     if head.startswith(ZIP_MARK):
         with unpacking.naming_damage(name), zipfile.ZipFile(path) as archive:

@@ -10,7 +10,8 @@ import polars as pl
 from tagsense.base.cache import cached_arrays
 from tagsense.base.compiled import kernel
 from tagsense.base.hashing import hash_strings
-from tagsense.text.frequencies import LANGUAGES, listed_language, word_list
+from tagsense.text.frequencies import word_list
+from tagsense.text.languages import WORD_LISTS, word_list_code
 from tagsense.text.tokens import Kind, Tokens
 
 # Evidence is in tenths of a Zipf unit: a lead of 10 means ten times as likely.
@@ -18,7 +19,7 @@ _RAREST = 3.5  # words under this Zipf frequency say nothing
 _MARGIN = 20.0  # the lead over the runner-up below which a post gets no language
 _ENGLISH = 15  # a head start, since English words turn up in every language's posts
 _CAPITAL_WEIGHT = 0.4  # capitalised words are often names, which belong to no language
-_CODES = sorted(LANGUAGES)
+_CODES = sorted(WORD_LISTS)
 
 
 def detect_languages(tokens: Tokens, among: Sequence[str] | None = None) -> pl.Series:
@@ -30,7 +31,7 @@ def detect_languages(tokens: Tokens, among: Sequence[str] | None = None) -> pl.S
     names = {code: code for code in _CODES}
     prior = np.where(np.equal(_CODES, "en"), _ENGLISH, 0.0)
     if among is not None:
-        names = {listed_language(lang) or lang: lang for lang in among}
+        names = {word_list_code(lang) or lang: lang for lang in among}
         prior = np.where(np.isin(_CODES, list(names)), 0.0, -np.inf)
     rows, weights = _look_up(tokens)
     best = np.empty(len(tokens.offsets) - 1, np.int64)

@@ -5,9 +5,7 @@ tokeniser for each of Chinese, Japanese and Korean.
 """
 
 import gzip
-import re
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -16,37 +14,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tagsense.base.errors import TagsenseError
-
-
-def package_folder(package: str) -> Path:
-    """Where an installed package keeps its files, found without importing it."""
-    spec = find_spec(package)
-    if spec is None or spec.origin is None:
-        raise ModuleNotFoundError(f"No module named {package!r}", name=package)
-    return Path(spec.origin).parent
-
-
-WORDFREQ = package_folder("wordfreq") / "data"
-LANGUAGES = frozenset(path.name.split(".")[0][6:] for path in WORDFREQ.glob("small_*"))
-_FILED_UNDER = {
-    **{"no": "nb", "nn": "nb", "hr": "sh", "sr": "sh", "bs": "sh", "tl": "fil"},
-    **{"in": "id", "iw": "he"},  # retired codes, which X still writes
-}
-
-
-def checked_language(lang: str) -> str:
-    """`english` must not pass for a language that merely has no word list."""
-    if not re.fullmatch(r"[A-Za-z]{2,3}([-_]\w+)*", lang):
-        raise TagsenseError(f"{lang!r} is not a language code such as en, fr or pt-BR")
-    return lang
-
-
-def listed_language(lang: str) -> str | None:
-    """The list that serves a language tag (`pt-BR` gives `pt`), or None if there is none."""
-    code = lang.lower().replace("_", "-").split("-")[0]
-    code = _FILED_UNDER.get(code, code)
-    return code if code in LANGUAGES else None
+from tagsense.text import languages
+from tagsense.text.languages import WORDFREQ, word_list_code
 
 
 def read_packed(path: Path) -> Any:
@@ -59,7 +28,7 @@ def word_list(lang: str, *, small: bool = False) -> pl.DataFrame:
 
     Numbers of two digits or more are listed with zeros for digits.
     """
-    code = listed_language(lang)
+    code = word_list_code(lang)
     bands = []
     if code is not None:
         large = WORDFREQ / f"large_{code}.msgpack.gz"
@@ -79,3 +48,8 @@ def zipf(words: pl.Series, lang: str) -> NDArray[np.float32]:
     )
     found = asked.join(word_list(lang), on="word", how="left", maintain_order="left")
     return found["zipf"].fill_null(0).to_numpy()
+
+
+# Until their callers import `tagsense.text.languages`.
+LANGUAGES, listed_language = languages.WORD_LISTS, word_list_code
+checked_language, package_folder = languages.checked_language, languages.package_folder

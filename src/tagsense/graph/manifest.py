@@ -1,0 +1,102 @@
+"""What an analysis's manifest says: what was read, with which settings and knowledge."""
+
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any, Self
+
+from tagsense.base.errors import TagsenseError
+from tagsense.base.outputs import sha256
+from tagsense.text.languages import checked_language
+
+FROM_POSTS = "posts"
+"""In place of a knowledge base: take the entities from the posts themselves."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The choices that shape an analysis, as `analyze` documents them.
+
+    The thresholds' defaults are those of Ferragina et al., section 3.
+    """
+
+    lang: str | None = None
+    rho: float = 0.15
+    min_weight: int = 2
+    min_relatedness: float = 0.5
+    posts_per_tag: int | None = None
+    read_tags: bool = True
+    linker: str = "posts"
+    keep_repeats: bool = False
+
+    def check(self) -> Self:
+        if self.lang is not None:
+            checked_language(self.lang)
+        for name in ("rho", "min_relatedness"):
+            if not 0 <= getattr(self, name) <= 1:
+                raise TagsenseError(f"{name} must lie between 0 and 1, not {getattr(self, name)}")
+        for name in ("min_weight", "posts_per_tag"):
+            if getattr(self, name) is not None and getattr(self, name) < 1:
+                raise TagsenseError(f"{name} must be 1 or more, not {getattr(self, name)}")
+        return self
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """A file that posts were read from, as it was then."""
+
+    name: str
+    """As the user typed it."""
+    bytes: int
+    fingerprint: str
+    """Its SHA-256."""
+    path: str | None = None
+    """Where it was. Format 1 lacks this."""
+
+    def is_at(self, file: Path, analysis: Path) -> bool:
+        """Whether `file` is this input, even if it was since edited, renamed or moved with the analysis."""
+        name = Path(self.name)
+        places = [Path(self.path or name), *(above / name for above in analysis.parents)]
+        if any(place.is_file() and file.samefile(place) for place in places):
+            return True
+        size = file.stat().st_size
+        may_be_it = size == self.bytes or (size > self.bytes and file.name == name.name)
+        return may_be_it and sha256(file, self.bytes) == self.fingerprint
+
+
+@dataclass
+class Manifest:
+    """A field that format 1 lacks has the default that suits such an analysis."""
+
+    settings: Settings
+    inputs: list[InputFile] = field(default_factory=list)
+    only_files: bool = False
+    """Whether `inputs` accounts for every post, so that none came from a list or a frame."""
+    segments: list[int] = field(default_factory=list)
+    """The number of posts in each shard."""
+    repeats: int = 0
+    reposts: int = 0
+    skipped: list[str] = field(default_factory=list)
+    """A sentence for each kind of record that could not be used."""
+    lang: str = "en"
+    """The main language."""
+    languages: dict[str, int] = field(default_factory=dict)
+    """The number of posts in each language."""
+    knowledge: dict[str, Any] = field(default_factory=dict)
+    """The knowledge base's own description, and a Wikipedia's `path`."""
+
+    @property
+    def has_wikipedia(self) -> bool:
+        return self.knowledge["source"] != FROM_POSTS
+
+    def has_input(self, file: Path, analysis: Path) -> bool:
+        return any(each.is_at(file, analysis) for each in self.inputs)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        known = {each.name: stored[each.name] for each in fields(cls) if each.name in stored}
+        known["settings"] = Settings(**stored["settings"])
+        known["inputs"] = [InputFile(**each) for each in stored["inputs"]]
+        return cls(**known)
