@@ -125,3 +125,35 @@ def test_resembling():
     known = pl.Series(["lakers", "bakers", "celtics", "nba"])
     assert resembling("lakrs", known, pl.Series([5, 5, 5, 5])) == ["lakers", "bakers"]
     assert resembling("zzz", known, pl.Series([5, 5, 5, 5])) == []
+
+
+@pytest.mark.parametrize(
+    ("site", "text", "tags"),
+    [
+        ("x", "loaf#baking #a#b #tea🌹", ["#tea"]),
+        ("instagram", "loaf#baking #a#b #tea🌹 #👍🏽#1", ["#baking", "#a", "#b", "#tea🌹", "#👍🏽"]),
+        ("instagram", "https://example.org/a#top &#x27; 春#桜#花見", ["#桜", "#花見"]),
+        ("youtube", "#a#b🌹", ["#a", "#b"]),
+        ("weibo", "#早餐##咖啡#好喝，看#3.15 晚会#，#未完", ["#早餐#", "#咖啡#", "#3.15 晚会#"]),
+        ("weibo", "#a\nb# ## # c #", []),
+        ("bluesky", "#co-op, #node.js! (#no) #1 #1.5 #🌹 a#b", ["#co-op", "#node.js", "#🌹"]),
+    ],
+)
+def test_each_site_has_its_rule(site, text, tags):
+    assert [tag.text for tag in find_hashtags(text, site=site)] == tags
+
+
+def test_a_batch_may_mix_sites_and_a_topic_never_spans_posts():
+    tokens = tokenize(
+        ["#a#b", "#a#b", "#a#b #c", "d# #猫[超话]#"], pl.Series(["x", "tiktok", "weibo", "weibo"])
+    )
+    at = tokens.kind == Kind.HASHTAG
+    found = zip(tokens.post[at], tokens.form_bodies.gather(tokens.form[at]), strict=True)
+    assert list(found) == [(1, "a"), (1, "b"), (2, "a"), (3, "猫")]
+
+
+@pytest.mark.parametrize(
+    "address", ["josé.núñez@correo.example", "иван.петров@почта.рф", "sean.o'brien@mail.example"]
+)
+def test_an_address_in_any_script_is_one_token(address):
+    assert [(token.text, token.kind) for token in split(f"à {address}.")][1] == (address, Kind.EMAIL)

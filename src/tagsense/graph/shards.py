@@ -1,7 +1,11 @@
 """The analysed posts, in Parquet files that are written once and never changed."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -9,9 +13,29 @@ import polars as pl
 from tagsense.base.arrays import offsets_of
 from tagsense.base.files import Files
 from tagsense.base.folders import LASTING_PREFIX
+from tagsense.text.sites import DEFAULT_SITE
 
-COLUMNS = ("id", "created_at", "author", "text", "lang", "site_tags")
+if TYPE_CHECKING:
+    from tagsense.text.tokens import Tokens
+
+COLUMNS = (
+    "id",
+    "created_at",
+    "author",
+    "text",
+    "lang",
+    "repost_of",
+    "reply_to",
+    "url",
+    "public",
+    "site",
+    "site_tags",
+)
+"""What every stored post has. The user's own columns follow these, as strings."""
 ROW_GROUP = 512  # small, so that one post is read quickly
+
+# Format 1 has neither column. Any other column that a shard lacks is null.
+_DEFAULTS = {"public": pl.lit(True), "site": pl.lit(DEFAULT_SITE)}
 
 
 @dataclass(frozen=True)
@@ -26,10 +50,27 @@ class Shard:
         return f"{LASTING_PREFIX}{self.number:06}"
 
     def write(self, files: Files, posts: pl.DataFrame) -> None:
-        files.write_table(self.name, posts.select(COLUMNS), row_group_size=ROW_GROUP, statistics=False)
+        posts = posts.select(*COLUMNS, pl.exclude(*COLUMNS, "numbered"))
+        files.write_table(self.name, posts, row_group_size=ROW_GROUP, statistics=False)
 
-    def read(self, files: Files, columns: Sequence[str] = COLUMNS) -> pl.DataFrame:
-        return files.table(self.name, list(columns))
+    def read(self, files: Files, columns: Sequence[str] | None = None) -> pl.DataFrame:
+        """By default, `COLUMNS` and the user's columns that this shard has."""
+        with files.guard(files.path(f"{self.name}.parquet")):
+            return self.scan(files, columns).collect()
+
+    def tokens(self, files: Files) -> Tokens:
+        """Each post is read by its own site's rule for hashtags."""
+        from tagsense.text.tokens import tokenize
+
+        return tokenize(*self.read(files, ["text", "site"]).get_columns())
+
+    def scan(self, files: Files, columns: Sequence[str] | None = None) -> pl.LazyFrame:
+        posts = pl.scan_parquet(files.path(f"{self.name}.parquet"), glob=False)
+        stored = posts.collect_schema()
+        columns = list(dict.fromkeys([*COLUMNS, *stored]) if columns is None else columns)
+        absent = pl.lit(None, pl.String)
+        filled = [_DEFAULTS.get(name, absent).alias(name) for name in columns if name not in stored]
+        return posts.with_columns(filled).select(columns)
 
 
 class StoredPosts:
@@ -41,20 +82,33 @@ class StoredPosts:
     def __len__(self) -> int:
         return int(self._firsts[-1])
 
+    @cached_property
+    def columns(self) -> list[str]:
+        """`COLUMNS`, and then the user's own."""
+        with self._files.guard(self._files.root.parent):
+            schemas = [shard.scan(self._files).collect_schema() for shard in self.shards]
+        return list(dict.fromkeys(name for schema in schemas for name in schema))
+
+    @property
+    def user_columns(self) -> list[str]:
+        """The other columns of the user's files, such as party or likes."""
+        return self.columns[len(COLUMNS) :]
+
     def scan(self) -> pl.LazyFrame:
-        """Every post, in row order."""
-        return self._scan(self.shards)
+        """Every post, in row order, with all `columns`."""
+        return pl.concat([shard.scan(self._files, self.columns) for shard in self.shards])
 
     def take(self, rows: Sequence[int] | np.ndarray, columns: Sequence[str] = COLUMNS) -> pl.DataFrame:
         """The posts with these row numbers, in the order given. Only their row groups are read."""
         wanted, order = np.unique(np.asarray(rows, np.int64), return_inverse=True)
         numbers = np.searchsorted(self._firsts, wanted, side="right") - 1
-        used, among_used = np.unique(numbers, return_inverse=True)
-        places = wanted - self._firsts[numbers] + offsets_of(np.diff(self._firsts)[used])[among_used]
-        scanned = self._scan([self.shards[number] for number in used] or self.shards[:1])
-        found = scanned.with_row_index("place").filter(pl.col("place").is_in(places.tolist()))
         with self._files.guard(self._files.root.parent):
-            return found.select(columns).collect()[order]
+            parts = [
+                self._rows(self.shards[number], wanted[numbers == number], columns)
+                for number in (np.unique(numbers) if len(wanted) else [0])
+            ]
+            return pl.concat(parts).collect()[order]
 
-    def _scan(self, shards: Sequence[Shard]) -> pl.LazyFrame:
-        return pl.scan_parquet([self._files.path(f"{each.name}.parquet") for each in shards], glob=False)
+    def _rows(self, shard: Shard, rows: np.ndarray, columns: Sequence[str]) -> pl.LazyFrame:
+        numbered = shard.scan(self._files, columns).with_row_index("\0row")
+        return numbered.filter(pl.col("\0row").is_in((rows - shard.first).tolist())).select(columns)

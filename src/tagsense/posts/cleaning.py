@@ -20,6 +20,9 @@ SCHEMA = pl.Schema(
         "lang": pl.String(),
         "repost_of": pl.String(),
         "reply_to": pl.String(),
+        "url": pl.String(),
+        "public": pl.Boolean(),
+        "site": pl.String(),
         "site_tags": pl.List(pl.String),
         "numbered": pl.Boolean(),  # the id is only the row's number
     }
@@ -72,6 +75,9 @@ class Cleaner:
             "lang": _language(records["lang"]),
             "repost_of": _reference(records["repost_of"]),
             "reply_to": _reference(records["reply_to"]),
+            "url": records["url"],
+            "public": records["public"],
+            "site": pl.repeat("x", len(ids), eager=True),
             "site_tags": records["site_tags"],
             "numbered": numbered,
         }

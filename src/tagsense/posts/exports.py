@@ -36,6 +36,8 @@ class Export:
     repost_of: Field = ()
     reply_to: Field = ()
     site_tags: Field = ()
+    url: Field = ("url",)
+    public: Field = ()
     private: Field = ()  # true for a direct message
     deletes: Field = ()  # the id of a post that this record withdraws
     markup: Literal["entities", "html", "none"] = "entities"
@@ -151,6 +153,7 @@ EXPORTS = {
         repost_of=("reblog.id",),
         reply_to=("in_reply_to_id",),
         private=(col("visibility") == "direct",),
+        public=(col("visibility") == "public",),
         markup="html",
     ),
     "Mastodon outbox": Export(

@@ -15,9 +15,10 @@ from tagsense.tables.reading import MissingColumnError, listing
 FIELDS = ("id", "created_at", "author", "text", "lang", "repost_of", "reply_to")
 
 _ABSENT = {
-    **dict.fromkeys((*FIELDS, "deletes"), pl.lit(None, pl.String)),
+    **dict.fromkeys((*FIELDS, "deletes", "url"), pl.lit(None, pl.String)),
     "site_tags": pl.lit(None, pl.List(pl.String)),
     "private": pl.lit(False),
+    "public": pl.lit(True),
 }
 _ENVELOPES = {"posts", "tweets", "statuses", "data", "items", "results", "records", "rows", "messages"}
 _OPTIONS = {"text": "text", "id": "id", "created_at": "date", "author": "author"}

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Mapping as Mapping_
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -18,11 +19,15 @@ from tagsense.posts.columns import KNOWN
 from tagsense.posts.deletions import Deletions
 from tagsense.posts.mapping import FIELDS, Mapping, find_export, find_mapping, missing_column
 from tagsense.posts.options import ReadOptions
+from tagsense.tables.arguments import FilePath, FrameLike
 from tagsense.tables.batches import RECORD, Batch, plain_name
 from tagsense.tables.formats import file_batches, frame_batches, is_frame
 from tagsense.tables.records import JsonBatch, without_surrogates
 from tagsense.tables.skipped import Skipped
 from tagsense.tables.sources import SUFFIXES, Source, open_sources, table_suffix
+
+PostsLike = FilePath | FrameLike | Mapping_[str, object] | Iterable[FilePath | Mapping_[str, object] | None]
+"""Posts as users give them: a path or several, a list of texts, a frame, its columns, or records."""
 
 NO_POST = "records that hold no post (notices, likes, boosts without the text)"
 DELETED = "deleted posts left out"
@@ -38,7 +43,7 @@ class Input:
     fingerprint: str
 
 
-def read_posts(source: Any, options: ReadOptions | None = None, **settings: str | None) -> pl.DataFrame:
+def read_posts(source: PostsLike, options: ReadOptions | None = None, **settings: str | None) -> pl.DataFrame:
     """All the posts, unfolded, with their `hashtags`. `settings` are the fields of `ReadOptions`."""
     from tagsense.posts.tags import with_hashtags
 

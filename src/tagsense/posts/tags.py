@@ -41,7 +41,9 @@ def with_hashtags(posts: pl.DataFrame) -> pl.DataFrame:
     lists = tags.group_by("post").agg(hashtags="hashtag")
     rows = posts.with_columns(post=pl.int_range(pl.len(), dtype=pl.Int32))
     rows = rows.join(lists, on="post", how="left", maintain_order="left")
-    return rows.with_columns(pl.col("hashtags").fill_null([])).drop("post", "site_tags", "numbered")
+    return rows.with_columns(pl.col("hashtags").fill_null([])).drop(
+        "post", "site_tags", "numbered", "url", "public", "site"
+    )
 
 
 def _with_site_tags(written: pl.DataFrame, site_tags: pl.Series) -> pl.DataFrame:

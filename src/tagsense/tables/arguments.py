@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import polars as pl
 
@@ -11,7 +11,21 @@ from tagsense.base.arrays import as_series
 from tagsense.base.errors import TagsenseError
 
 
-def listed_tags(source: Any, encoding: str | None = None) -> pl.Series:
+class PandasFrame(Protocol):
+    """A pandas frame, named without importing pandas."""
+
+    def itertuples(self) -> Iterable[object]: ...
+
+
+FilePath = str | PathLike[str]
+FrameLike = pl.DataFrame | pl.LazyFrame | PandasFrame
+TableLike = FilePath | FrameLike | Mapping[str, object] | Iterable[Mapping[str, object] | Sequence[object]]
+"""A table as users give it: a file, a frame, a mapping, or rows."""
+TagsLike = FilePath | FrameLike | Iterable[str]
+"""Hashtags as users give them: one, several, a frame with a column `hashtag`, or a file with one a line."""
+
+
+def listed_tags(source: TagsLike, encoding: str | None = None) -> pl.Series:
     """From one hashtag, several, a frame with a column `hashtag`, or a file with one a line."""
     # No hashtag holds a full stop, so a string with a suffix names a file.
     if isinstance(source, PathLike) or (isinstance(source, str) and Path(source).suffix):
@@ -26,7 +40,7 @@ def listed_names(names: str | Iterable[str]) -> list[str]:
     return [name.strip() for name in (names.split(",") if isinstance(names, str) else names)]
 
 
-def table_of(source: Any, columns: Sequence[str], **options: Any) -> pl.DataFrame:
+def table_of(source: TableLike, columns: Sequence[str], **options: Any) -> pl.DataFrame:
     """From a file, a frame, a mapping or rows. `options` are those of `read_table`."""
     from tagsense.tables.reading import read_table
 

@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.metadata import version
+from zlib import crc32
 
 import numpy as np
 
@@ -10,7 +11,9 @@ from tagsense.base.cache import cached_arrays
 LETTER, MARK, DIGIT, TAG_BODY, SPACE, UNSPACED, PICTURE, EMOJI_TAIL, FLAG_HALF, HANDLE, URL_STOP = (
     1 << bit for bit in range(11)
 )
+PUNCTUATION_MARK, ADDRESS = 1 << 11, 1 << 12
 
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc\uff70]"
 _CLASSES = {
     LETTER: r"[\p{L}--\p{Extended_Pictographic}]",
     MARK: r"[\p{M}--[\ufe0e\ufe0f\u20e3]]",
@@ -19,11 +22,14 @@ _CLASSES = {
     TAG_BODY: r"[[\p{L}\p{M}\p{Nd}_\u200c\u200d\ua67e\u05be\u05f3\u05f4\uff5e\u301c\u309b\u309c\u30a0\u30fb"
     r"\u3003\u0f0b\u0f0c\u00b7]--[\ufe0e\ufe0f\u20e3\p{Extended_Pictographic}]]",
     SPACE: r"[\s\p{Cc}\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\uffff]",
-    UNSPACED: r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc\uff70]",
+    UNSPACED: _UNSPACED,
     PICTURE: r"[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}]",
     EMOJI_TAIL: r"[\ufe0e\ufe0f\u20e3\p{Emoji_Modifier}\U000e0020-\U000e007f]",
     FLAG_HALF: r"\p{Regional_Indicator}",
     HANDLE: r"[A-Za-z0-9_]",
+    PUNCTUATION_MARK: r"\p{P}",
+    # Of an e-mail address. In a script without spaces, it would take in the sentence around it.
+    ADDRESS: rf"[[\p{{L}}\p{{M}}\p{{Nd}}_]--{_UNSPACED}--[\ufe0e\ufe0f\u20e3\p{{Extended_Pictographic}}]]",
     URL_STOP: r"[<>\"“”«»…\u3000-\u303f\uff01-\uff0f\uff1a-\uff20"
     r"\p{Extended_Pictographic}\p{Regional_Indicator}]",
 }
@@ -31,7 +37,8 @@ _CLASSES = {
 
 @cache
 def character_classes() -> np.ndarray:
-    return cached_arrays(f"characters-1-{version('regex')}", _classify)["classes"]
+    name = f"characters-{crc32(repr(_CLASSES).encode()):08x}-{version('regex')}"
+    return cached_arrays(name, _classify)["classes"]
 
 
 def _classify() -> dict[str, np.ndarray]:

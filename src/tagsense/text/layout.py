@@ -10,6 +10,7 @@ import polars as pl
 from tagsense.base.arrays import as_series
 from tagsense.base.compiled import lean_kernel
 from tagsense.text.codepoints import code_points
+from tagsense.text.sites import DEFAULT_SITE, Site
 from tagsense.text.tokens import Kind, Tokens, tokenize
 
 
@@ -58,19 +59,27 @@ _PUNCTUATION = {
 _LIST_OF_TAGS = 3  # this many in a row are a list, even before a full stop
 
 
-def layout(text: str) -> Layout:
+def layout(text: str, *, site: Site = DEFAULT_SITE) -> Layout:
     """Split a post into its prologue, text and epilogue.
 
-    >>> layout("#Health: test for #radon. #safety")
-    Layout(prologue='#Health: ', text='test for #radon.', epilogue=' #safety')
+    Args:
+        text: One post.
+        site: The site whose rule decides what a hashtag is.
+
+    Returns:
+        The three parts, each possibly empty, which concatenate to the post.
+
+    Example:
+        >>> layout("#Health: test for #radon. #safety")
+        Layout(prologue='#Health: ', text='test for #radon.', epilogue=' #safety')
     """
-    return layouts([text])[0]
+    return layouts([text], site)[0]
 
 
-def layouts(texts: pl.Series | Sequence[str]) -> list[Layout]:
+def layouts(texts: pl.Series | Sequence[str], site: str = DEFAULT_SITE) -> list[Layout]:
     """`layout` for many posts at once."""
     column = as_series(texts)
-    tokens = tokenize(column)
+    tokens = tokenize(column, site)
     first, last = _text_bounds(tokens, column)
     found = []
     for post, text in enumerate(column):

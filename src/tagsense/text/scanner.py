@@ -10,6 +10,7 @@ import numpy as np
 from tagsense.base.compiled import lean_kernel
 from tagsense.base.hashing import FNV_OFFSET, FNV_PRIME
 from tagsense.text.characters import (
+    ADDRESS,
     DIGIT,
     EMOJI_TAIL,
     FLAG_HALF,
@@ -17,22 +18,27 @@ from tagsense.text.characters import (
     LETTER,
     MARK,
     PICTURE,
+    PUNCTUATION_MARK,
     SPACE,
     TAG_BODY,
     UNSPACED,
     URL_STOP,
 )
+from tagsense.text.codepoints import SEPARATOR
+from tagsense.text.sites import CLOSED, JOINED, TO_SPACE, WITH_EMOJI
 
 WORD, NUMBER, HASHTAG, MENTION, URL, EMAIL, EMOJI, PUNCTUATION = range(8)
 PADDING = 3
-LONGEST_MAILBOX = 64
-LONGEST_HOST = 253
+LONGEST_MAILBOX = 64  # RFC 5321
+LONGEST_HOST = 253  # RFC 1035
+LONGEST_PHRASE_TAG = 64  # Bluesky's limit; for Weibo a guess
 
 HASH, WIDE_HASH, AT, WIDE_AT, DOT, COMMA, COLON, SLASH, HYPHEN, PLUS, AMPERSAND, STAR = map(
     ord, "#＃@＠.,:/-+&*"
 )
-APOSTROPHE, CURLY_APOSTROPHE, OPENING, CLOSING, LOWER_S = map(ord, "'’()s")
+APOSTROPHE, CURLY_APOSTROPHE, OPENING, CLOSING, LOWER_S, NEWLINE = map(ord, "'’()s\n")
 NON_JOINER, JOINER, SELECTOR, KEYCAP = 0x200C, 0x200D, 0xFE0F, 0x20E3
+SEPARATOR_POINT = ord(SEPARATOR)
 LOWER_CASE_BIT = 0x20
 
 
@@ -75,13 +81,13 @@ def _run_end(text: np.ndarray, classes: np.ndarray, at: int, flags: int) -> int:
 
 
 @lean_kernel
-def _host_end(text: np.ndarray, classes: np.ndarray, at: int) -> tuple[int, int]:
+def _host_end(text: np.ndarray, classes: np.ndarray, at: int, letters: int) -> tuple[int, int]:
     """The end of a dotted host name whose last label is a word, and that label's start; else `at` twice."""
     end = last = label = scan = at
-    while scan - at < LONGEST_HOST and classes[text[scan]] & HANDLE:
+    while scan - at < LONGEST_HOST and classes[text[scan]] & letters:
         scan += 1
         follows = text[scan]
-        if classes[follows] & HANDLE:
+        if classes[follows] & letters:
             continue
         if label > at and scan - label > 1 and classes[text[label]] & LETTER:
             end, last = scan, label
@@ -113,19 +119,31 @@ def _is_scheme_separator(text: np.ndarray, at: int) -> bool:
 
 
 @lean_kernel
+def _email_end(text: np.ndarray, classes: np.ndarray, at: int) -> int:
+    scan = at
+    while scan - at < LONGEST_MAILBOX and (
+        classes[text[scan]] & ADDRESS or text[scan] in (DOT, HYPHEN, PLUS, APOSTROPHE, CURLY_APOSTROPHE)
+    ):
+        scan += 1
+    if text[scan] != AT or not classes[text[scan - 1]] & ADDRESS:
+        return at
+    # An ASCII host comes first, since Korean joins its particles to it.
+    end, _ = _host_end(text, classes, scan + 1, np.int64(HANDLE))
+    if end == scan + 1:
+        end, _ = _host_end(text, classes, scan + 1, np.int64(ADDRESS))
+    return end if end > scan + 1 else at
+
+
+@lean_kernel
 def _address_end(text: np.ndarray, classes: np.ndarray, at: int, word_end: int) -> tuple[int, int]:
     """A URL or an e-mail address whose first word is `at:word_end`, and which of the two it is."""
     first = _pack(text, at, word_end)
     if _is_scheme_separator(text, word_end) and _contains(SCHEMES, first):
         return _path_end(text, classes, at), URL
-    scan = at
-    while scan - at < LONGEST_MAILBOX and (classes[text[scan]] & HANDLE or text[scan] in (DOT, HYPHEN, PLUS)):
-        scan += 1
-    if text[scan] == AT and classes[text[scan - 1]] & HANDLE:
-        end, _ = _host_end(text, classes, scan + 1)
-        if end > scan + 1:
-            return end, EMAIL
-    end, last = _host_end(text, classes, at)
+    end = _email_end(text, classes, at)
+    if end > at and classes[text[word_end - 1]] & ADDRESS:  # an elided l' is a word of its own
+        return end, EMAIL
+    end, last = _host_end(text, classes, at, np.int64(HANDLE))
     if end > at and text[last] & LOWER_CASE_BIT:
         domain = _pack(text, last, end)
         known = _contains(BARE_DOMAINS, domain) or first == WWW[0]
@@ -137,17 +155,54 @@ def _address_end(text: np.ndarray, classes: np.ndarray, at: int, word_end: int) 
 
 
 @lean_kernel
-def _hashtag_end(text: np.ndarray, classes: np.ndarray, at: int) -> int:
+def _hashtag_end(text: np.ndarray, classes: np.ndarray, at: int, last: int, rules: int) -> int:
+    if rules & CLOSED:
+        return _closed_tag_end(text, classes, at, last)
+    if rules & TO_SPACE:
+        return _spaced_tag_end(text, classes, at)
     before = text[at - 1]
-    if before == AMPERSAND or classes[before] & TAG_BODY:
+    if before == AMPERSAND or (classes[before] & TAG_BODY and not rules & JOINED):
         return at
     end, seen = at + 1, 0
-    while classes[text[end]] & TAG_BODY:
-        seen |= classes[text[end]]
-        end += 1
-    if not seen & (LETTER | MARK) or text[end] in (HASH, WIDE_HASH) or _is_scheme_separator(text, end):
+    while True:
+        here = classes[text[end]]
+        if here & TAG_BODY:
+            end += 1
+        elif here & PICTURE and rules & WITH_EMOJI:
+            end = _emoji_end(text, classes, end)
+        else:
+            break
+        seen |= here
+    touches_next = text[end] in (HASH, WIDE_HASH) and not rules & JOINED
+    if not seen & (LETTER | MARK | PICTURE) or touches_next or _is_scheme_separator(text, end):
         return at
     return end
+
+
+@lean_kernel
+def _closed_tag_end(text: np.ndarray, classes: np.ndarray, at: int, last: int) -> int:
+    """Weibo's `#topic#`, which may hold spaces and punctuation, but is on one line."""
+    for end in range(at + 1, min(last, at + LONGEST_PHRASE_TAG + 2)):
+        if text[end] == NEWLINE or text[end] == SEPARATOR_POINT:
+            break
+        if text[end] in (HASH, WIDE_HASH):
+            padded = (classes[text[at + 1]] | classes[text[end - 1]]) & SPACE
+            return at if end == at + 1 or padded else end + 1
+    return at
+
+
+@lean_kernel
+def _spaced_tag_end(text: np.ndarray, classes: np.ndarray, at: int) -> int:
+    """Bluesky's tag: from a space to a space, with something besides digits and punctuation."""
+    if not classes[text[at - 1]] & SPACE or text[at + 1] == SELECTOR:
+        return at
+    end, scan, worded = at, at + 1, False
+    while not classes[text[scan]] & SPACE and text[scan] not in (NON_JOINER, JOINER):
+        here = classes[text[scan]]
+        scan += 1
+        if not here & PUNCTUATION_MARK:
+            end, worded = scan, worded or not here & DIGIT
+    return end if worded and end - at <= LONGEST_PHRASE_TAG + 1 else at
 
 
 @lean_kernel
@@ -159,9 +214,9 @@ def _mention_end(text: np.ndarray, classes: np.ndarray, at: int) -> int:
     while classes[text[end]] & (HANDLE | LETTER | MARK) and not classes[text[end]] & UNSPACED:
         end += 1
     if text[end] == AT:
-        host_end, _ = _host_end(text, classes, end + 1)
+        host_end, _ = _host_end(text, classes, end + 1, np.int64(HANDLE))
         return host_end if host_end > end + 1 else end
-    host_end, last = _host_end(text, classes, at + 1)
+    host_end, last = _host_end(text, classes, at + 1, np.int64(HANDLE))
     dots = 0
     for scan in range(at, host_end):
         dots += text[scan] == DOT
@@ -225,7 +280,7 @@ def _is_possessive(text: np.ndarray, classes: np.ndarray, at: int) -> bool:
 
 
 @lean_kernel
-def _token_end(text: np.ndarray, classes: np.ndarray, at: int) -> tuple[int, int]:
+def _token_end(text: np.ndarray, classes: np.ndarray, at: int, last: int, rules: int) -> tuple[int, int]:
     first = text[at]
     here = classes[first]
     if not here & LETTER:
@@ -236,14 +291,14 @@ def _token_end(text: np.ndarray, classes: np.ndarray, at: int) -> tuple[int, int
         return _run_end(text, classes, at + 1, np.int64(MARK)), WORD
     if here & (LETTER | DIGIT | MARK):
         end, kind = _word_end(text, classes, at)
-        if here & HANDLE and not classes[text[end]] & SPACE and not classes[text[end + 1]] & SPACE:
+        if here & ADDRESS and not classes[text[end]] & SPACE and not classes[text[end + 1]] & SPACE:
             address_end, address_kind = _address_end(text, classes, at, end)
             if address_end > at:
                 return address_end, address_kind
         return end, kind
     end, kind = at, PUNCTUATION
     if first in (HASH, WIDE_HASH):
-        end, kind = _hashtag_end(text, classes, at), HASHTAG
+        end, kind = _hashtag_end(text, classes, at, last, rules), HASHTAG
     elif first in (AT, WIDE_AT):
         end, kind = _mention_end(text, classes, at), MENTION
     elif _is_possessive(text, classes, at):
@@ -256,13 +311,17 @@ def scan(
     text: np.ndarray,
     classes: np.ndarray,
     bounds: np.ndarray,
+    rules: np.ndarray,
     offsets: np.ndarray,
     starts: np.ndarray,
     ends: np.ndarray,
     kinds: np.ndarray,
     hashes: np.ndarray,
 ) -> None:
-    """Fill the last five arrays. Text `i` starts at `bounds[i]`, with `PADDING` spaces on either side."""
+    """Fill the last five arrays. Text `i` starts at `bounds[i]`, with `PADDING` spaces on either side.
+
+    Its hashtags follow `rules[i]`, the flags of `text.sites`.
+    """
     count = 0
     for i in range(len(bounds) - 1):
         at = bounds[i]
@@ -270,7 +329,7 @@ def scan(
             if classes[text[at]] & SPACE:
                 at += 1
                 continue
-            end, kind = _token_end(text, classes, at)
+            end, kind = _token_end(text, classes, at, bounds[i + 1] - PADDING, rules[i])
             value = (FNV_OFFSET + np.uint64(kind)) * FNV_PRIME
             for inside in range(at, end):
                 value = (value ^ np.uint64(text[inside])) * FNV_PRIME

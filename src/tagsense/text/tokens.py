@@ -12,10 +12,12 @@ from tagsense.base.arrays import as_series, runs_of
 from tagsense.base.compiled import lean_kernel
 from tagsense.text import scanner
 from tagsense.text.characters import character_classes
-from tagsense.text.codepoints import SEPARATOR, code_points, split_separated
+from tagsense.text.codepoints import code_points, split_separated
 from tagsense.text.hashtags import SIGNS, fold_all
+from tagsense.text.sites import CLOSED, DEFAULT_SITE, Site, hashtag_rules
 
-_SEPARATOR = ord(SEPARATOR)
+# The end of `#topic#`. Weibo and Xiaohongshu may write the kind of topic before it.
+_CLOSING = rf"(?:\[(?:超话|话题)\])?[{SIGNS}]$"
 
 
 class Kind(IntEnum):
@@ -31,6 +33,8 @@ class Kind(IntEnum):
 
 @dataclass(frozen=True)
 class Token:
+    """A token's `text` is `post[start:end]`."""
+
     text: str
     kind: Kind
     start: int
@@ -58,9 +62,11 @@ class Tokens:
 
     @cached_property
     def form_bodies(self) -> pl.Series:
-        """The forms as written, less the sign of a hashtag or a mention."""
+        """The forms as written, less the signs of a hashtag or a mention."""
         signed = (self.form_kinds == Kind.HASHTAG) | (self.form_kinds == Kind.MENTION)
-        return self.forms.str.slice(pl.Series(signed.astype(np.int64)))
+        bodies = self.forms.str.slice(pl.Series(signed.astype(np.int64)))
+        tags = np.flatnonzero(self.form_kinds == Kind.HASHTAG)
+        return bodies.scatter(tags, bodies.gather(tags).str.replace(_CLOSING, "")) if len(tags) else bodies
 
     @cached_property
     def form_keys(self) -> pl.Series:
@@ -68,14 +74,18 @@ class Tokens:
 
     def names(self, forms: np.ndarray) -> pl.Series:
         """These hashtags and mentions as a segmenter takes them: no sign, and no server's name."""
-        return self.form_bodies.gather(forms).str.replace(r"[@.].*", "")
+        bodies = self.form_bodies.gather(forms)
+        return bodies.zip_with(
+            pl.Series(self.form_kinds[forms] == Kind.HASHTAG), bodies.str.replace(r"[@.].*", "")
+        )
 
 
-def tokenize(texts: pl.Series | Iterable[str]) -> Tokens:
+def tokenize(texts: pl.Series | Iterable[str], site: str | pl.Series = DEFAULT_SITE) -> Tokens:
+    """`site` decides what a hashtag is: one for all the texts, or a column with each text's."""
     padding = " " * scanner.PADDING
     points, bounds = code_points(pl.concat([pl.Series([""]), as_series(texts).rename("")]) + padding)
     bounds = bounds[1:]
-    offsets, start, end, kind, hashes = _scan(points, bounds)
+    offsets, start, end, kind, hashes = _scan(points, bounds, site)
     form = np.empty(len(start), np.int32)
     slots = np.zeros(2 << len(start).bit_length(), np.int32)
     form_hashes, form_kinds = np.empty_like(hashes), np.empty_like(kind)
@@ -87,29 +97,50 @@ def tokenize(texts: pl.Series | Iterable[str]) -> Tokens:
     return Tokens(offsets, start.copy(), end.copy(), kind.copy(), form, forms, form_kinds[:count].copy())
 
 
-def split(text: str) -> list[Token]:
+def split(text: str, site: str = DEFAULT_SITE) -> list[Token]:
     padding = " " * scanner.PADDING
     points = np.frombuffer(f"{padding}{text}{padding}".encode("utf-32-le", "surrogatepass"), np.uint32)
-    _, starts, ends, kinds, _ = _scan(points, np.array([len(padding), len(points)], np.int64))
+    _, starts, ends, kinds, _ = _scan(points, np.array([len(padding), len(points)], np.int64), site)
     spans = zip(starts.tolist(), ends.tolist(), kinds.tolist(), strict=True)
     return [Token(text[start:end], Kind(kind), start, end) for start, end, kind in spans]
 
 
-def find_hashtags(text: str) -> list[Token]:
-    return [token for token in split(text) if token.kind is Kind.HASHTAG]
+def find_hashtags(text: str, *, site: Site = DEFAULT_SITE) -> list[Token]:
+    """Find the hashtags in a text.
+
+    Args:
+        text: One post.
+        site: The site whose rule decides what a hashtag is.
+
+    Returns:
+        Each hashtag as written, with its sign, and its `start` and `end` in the text.
+
+    Example:
+        >>> [tag.text for tag in find_hashtags("Evening walk #sunset#beach", site="instagram")]
+        ['#sunset', '#beach']
+    """
+    return [token for token in split(text, site) if token.kind is Kind.HASHTAG]
 
 
-def is_hashtag(text: str) -> bool:
+def is_hashtag(text: str, site: str = DEFAULT_SITE) -> bool:
     """Whether the whole of `text`, with or without its sign, is one valid hashtag."""
     signed = text if text.startswith(tuple(SIGNS)) else f"#{text}"
-    return [token.text for token in find_hashtags(signed)] == [signed]
+    if hashtag_rules(site) & CLOSED and not signed[1:].endswith(tuple(SIGNS)):
+        signed += "#"
+    return split(signed, site) == [Token(signed, Kind.HASHTAG, 0, len(signed))]
 
 
-def _scan(points: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, ...]:
+def _scan(points: np.ndarray, bounds: np.ndarray, site: str | pl.Series) -> tuple[np.ndarray, ...]:
+    rules = np.zeros(len(bounds) - 1, np.int64)
+    if isinstance(site, str):
+        rules[:] = hashtag_rules(site)
+    else:
+        for name in site.drop_nulls().unique():
+            rules[site.eq_missing(name).to_numpy()] = hashtag_rules(name)
     offsets = np.zeros(len(bounds), np.int64)
     # Room for a token at every character: only the pages that get written take memory.
     columns = [np.empty(len(points), dtype) for dtype in (np.int32, np.int32, np.uint8, np.uint64)]
-    scanner.scan(points, character_classes(), bounds, offsets, *columns)
+    scanner.scan(points, character_classes(), bounds, rules, offsets, *columns)
     return offsets, *(column[: offsets[-1]] for column in columns)
 
 
@@ -143,7 +174,7 @@ def _intern(
                 for at in range(bounds[post] + start[token], bounds[post] + end[token]):
                     letters[length] = points[at]
                     length += 1
-                letters[length] = _SEPARATOR
+                letters[length] = scanner.SEPARATOR_POINT
                 length += 1
             form[token] = slots[slot] - 1
     return count, length
