@@ -1,0 +1,1 @@
+"""Collect posts from Mastodon and Bluesky."""
