@@ -1,0 +1,1 @@
+"""Studies of an analysis over time and between groups, and figures of them."""
