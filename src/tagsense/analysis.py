@@ -15,22 +15,23 @@ import numpy as np
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.progress import counted, warn
+from tagsense.base.progress import counted
 from tagsense.base.workers import Workers
-from tagsense.embedding.space import RELATED, STRONGLY_RELATED, Space
+from tagsense.embedding.space import Space
 from tagsense.graph.graph import Graph
 from tagsense.graph.settings import Settings
+from tagsense.meaning import relatedness
 from tagsense.meaning.explain.explanation import Explanation, explain_rows
 from tagsense.meaning.explain.profiles import Profiles
-from tagsense.meaning.measures.measure import UNKNOWN, UNRELATED, Measure, verdicts
-from tagsense.meaning.measures.names import FUSED, paper_measure
-from tagsense.meaning.placing import Asked
-from tagsense.meaning.relatedness import Comparison
+from tagsense.meaning.measures.measure import Measure
+from tagsense.meaning.measures.names import FUSED, measure_named
+from tagsense.meaning.query import Query
+from tagsense.meaning.relatedness import Comparison, one_tag
 from tagsense.tables.arguments import listed_names, table_of
-from tagsense.text.hashtags import key
 
 if TYPE_CHECKING:
     import networkx
+    from numpy.typing import NDArray
 
     from tagsense.meaning.explain.senses import Senses
     from tagsense.meaning.suggestions import Suggester
@@ -128,89 +129,112 @@ class Analysis:
         """Every hashtag, most used first: spelling, words, lang, posts and authors."""
         return self.graph.hashtags.sort("posts", descending=True, maintain_order=True)
 
-    def measure(self, name: str) -> Measure:
-        """One of the paper's measures, over rows of the graph."""
+    def measure(self, name: str = FUSED) -> Measure:
+        """A relatedness measure, which scores rows of the graph.
+
+        Args:
+            name: "fused", or one of the paper's: "exp-cos-entity", "topk-pairs", "cos-ppr", "cos-entity",
+                "cos-text" or "cos-llda".
+
+        Returns:
+            The measure, prepared on first use and then kept.
+
+        Example:
+            >>> rows, scores = analysis.measure("cos-text").nearest(analysis.graph.row("#nba"), 5)
+        """
         if name not in self._measures:
-            self._measures[name] = paper_measure(name, self.graph)
+            self._measures[name] = measure_named(name, self.space)
         return self._measures[name]
+
+    def vectors(self, tags: str | Iterable[str] | None = None) -> NDArray[np.float32]:
+        """The hashtags as dense unit vectors, for a classifier, a map or a vector database.
+
+        Args:
+            tags: By default every hashtag, in the order of `hashtags`. One that is not in the posts is
+                placed by its own words.
+
+        Returns:
+            One row for each hashtag, with zeros where there is no evidence.
+
+        Example:
+            >>> lakers, celtics = analysis.vectors(["#lakers", "#celtics"])
+        """
+        query = Query.of(self.space, tags)
+        query.warn_of_unseen(self.space)
+        return query.vectors(self.space)
 
     def explain(self, tag: str, n: int = 10) -> Explanation:
         """Raises `UnknownHashtagError`, with near spellings, for a hashtag that is not in the posts."""
-        senses = self._senses.of(self.graph.row(_one(tag)))
+        senses = self._senses.of(self.graph.row(one_tag(tag)))
         return replace(self.explain_many([tag], n)[0], senses=senses)
 
     def explain_many(self, tags: Iterable[str], n: int = 10) -> list[Explanation]:
         """Quicker than `explain` on each, and without senses."""
-        asked = Asked.of(self.space, tags)
+        asked = Query.of(self.space, tags)
         for tag in asked.written.filter(~asked.in_corpus):
             raise self.graph.unknown(tag)
         return explain_rows(self.space, self.profiles, asked.rows.tolist(), _count(n))
 
-    def related(self, tag: str, n: int = 10, *, measure: str = FUSED) -> pl.DataFrame:
-        """The `n` nearest: hashtag, score, posts, and `by_words` if `tag` is not in the posts."""
-        asked = Asked.of(self.space, [_one(tag)])
-        if measure == FUSED:
-            asked.warn_of_unseen(self.space)
-            own_row = int(asked.rows[0]) if asked.in_corpus[0] else None
-            rows, scores = self.space.nearest(asked.vectors(self.space)[0], _count(n), own_row)
-        else:
-            scorer, row = self.measure(measure), self.graph.row(tag)
-            rows, scores = scorer.nearest(row, _count(n))
-            if not scorer.knows[row]:
-                warn(f"#{asked.hashtags[0]} has no {scorer.evidence}, so only {FUSED} can place it.")
-        found = self.graph.hashtags[rows]
-        by_words = np.full(len(rows), not asked.in_corpus[0])
-        score = scores.astype(np.float64).round(4)
-        return pl.DataFrame(
-            {"hashtag": found["hashtag"], "score": score, "posts": found["posts"], "by_words": by_words}
-        )
+    def related(
+        self,
+        tag: str | Sequence[str],
+        n: int = 10,
+        *,
+        away_from: str | Sequence[str] = (),
+        measure: str = FUSED,
+    ) -> pl.DataFrame:
+        """The hashtags nearest in meaning to one, or to several at once.
+
+        Args:
+            tag: A hashtag, or several seeds. One that is not in the posts is placed by its own words.
+            n: How many to return at most.
+            away_from: Hashtags whose neighbours should rank lower.
+            measure: See `measure`.
+
+        Returns:
+            Columns hashtag, score and posts, best first. `by_words` says that a hashtag asked for is not in
+            the posts, and `hint` then names its near spellings.
+
+        Example:
+            >>> analysis.related(["#bread", "#baking"], 5, away_from="#cake")
+        """
+        return relatedness.related(self.space, self.measure(measure), tag, away_from, _count(n))
 
     def compare(self, a: str, b: str, *, measure: str = FUSED) -> Comparison:
-        return Comparison(**self.compare_many([(_one(a), _one(b))], measure=measure).row(0, named=True))
+        """Say how two hashtags are related, and why.
 
-    def compare_many(self, pairs: Any, *, measure: str = FUSED) -> pl.DataFrame:
-        """`Comparison`'s fields for each pair. `pairs` may be a file or frame with columns a and b."""
+        Args:
+            a: A hashtag.
+            b: Another.
+            measure: See `measure`.
+
+        Returns:
+            The score, the verdict, and the entities that they share.
+
+        Example:
+            >>> analysis.compare("#lakers", "#celtics").verdict
+            'strongly related'
+        """
+        pairs = self.compare_many([(one_tag(a), one_tag(b))], measure=measure)
+        return Comparison(**pairs.row(0, named=True))
+
+    def compare_many(
+        self, pairs: Iterable[Sequence[str]] | pl.DataFrame | str | Path, *, measure: str = FUSED
+    ) -> pl.DataFrame:
+        """`compare` for many pairs at once.
+
+        Args:
+            pairs: Pairs of hashtags, or a frame or a file with columns a and b.
+            measure: See `measure`.
+
+        Returns:
+            A row for each pair, with the fields of `Comparison`.
+
+        Example:
+            >>> analysis.compare_many([("#nba", "#lakers"), ("#nba", "#bread")])
+        """
         table = table_of(pairs, ("a", "b"))
-        both = Asked.of(self.space, pl.concat([table["a"], table["b"].rename("a")]))
-        both.warn_of_unseen(self.space, *([] if measure == FUSED else ["not scored"]))
-        first, second = both.rows.reshape(2, -1)
-        scores = self.scores(both, measure)
-        scored = ~np.isnan(scores)
-        found = np.full(len(table), UNKNOWN, dtype=object)
-        if measure == FUSED:
-            found[scored] = verdicts(scores[scored] >= RELATED, scores[scored] >= STRONGLY_RELATED)
-        else:
-            found[scored] = self.measure(measure).verdicts(first[scored], second[scored], scores[scored])
-        in_corpus = (first >= 0) & (second >= 0)
-        reasons = [
-            self.profiles.in_common(a, b, with_links=verdict != UNRELATED) if min(a, b) >= 0 else ([], [])
-            for a, b, verdict in zip(first, second, found, strict=True)
-        ]
-        titles = pl.List(pl.String)
-        return pl.DataFrame(
-            {
-                "a": both.hashtags[: len(table)],
-                "b": both.hashtags[len(table) :],
-                "score": pl.Series(scores.round(4), nan_to_null=True),
-                "verdict": pl.Series(found.tolist(), dtype=pl.String),
-                "shared": pl.Series([shared for shared, _ in reasons], dtype=titles),
-                "linked": pl.Series([linked for _, linked in reasons], dtype=titles),
-                "in_corpus": in_corpus,
-            }
-        )
-
-    def scores(self, both: Asked, measure: str) -> np.ndarray:
-        """The first half of the hashtags against the second; NaN where the measure has nothing to go on."""
-        scores = np.full(len(both.rows) // 2, np.nan)
-        if measure == FUSED:
-            first, second = np.split(both.vectors(self.space), 2)
-            known = first.any(axis=1) & second.any(axis=1)
-            scores[known] = self.space.scores(first[known], second[known])
-        else:
-            scorer = self.measure(measure)
-            known = (both.in_corpus & scorer.knows[both.rows]).reshape(2, -1).all(axis=0)
-            scores[known] = scorer.between(*both.rows.reshape(2, -1)[:, known])
-        return scores
+        return relatedness.compare(self.space, self.measure(measure), self.profiles, table)
 
     def cluster(
         self, k: int | None = None, *, tags: Any = None, measure: str = FUSED, seed: int = 0
@@ -221,12 +245,12 @@ class Analysis:
         """
         from tagsense.meaning.clustering import clusters as clustering
 
-        asked = Asked.of(self.space, tags)
-        asked.warn_of_unseen(self.space, *([] if measure == FUSED else ["left out of the clusters"]))
+        asked = Query.of(self.space, tags)
+        asked.warn_of_unseen(self.space, self.measure(measure).unseen)
         distinct = asked.distinct()
         posts = distinct.posts(self.space)
-        if measure == FUSED:
-            labels = clustering.cluster_vectors(distinct.vectors(self.space), posts, k, seed)
+        if (vectors := self.measure(measure).dense_vectors(distinct)) is not None:
+            labels = clustering.cluster_vectors(vectors, posts, k, seed)
         else:
             labels = clustering.cluster_medoids(self.measure(measure), distinct.rows, posts, k, seed)
         clustering.warn_if_by_language(self.graph, distinct.rows, labels)
@@ -257,13 +281,24 @@ class Analysis:
         from tagsense.meaning.topics.labelling import classify
 
         examples = None if labels is None else table_of(labels, ("hashtag", "topic"))
-        asked = Asked.of(self.space, tags)
+        asked = Query.of(self.space, tags)
         names = None if topics is None else listed_names(topics)
         found = classify(self.space, asked, names, examples, features, depth, tags is None, multi_label)
         return self._rows(asked, found)
 
     def suggest(self, text: str, n: int = 5) -> pl.DataFrame:
-        """hashtag, score and posts of the `n` hashtags that best suit a draft post."""
+        """Propose hashtags for a draft post.
+
+        Args:
+            text: The draft. Hashtags that it has already are not proposed.
+            n: How many to return at most.
+
+        Returns:
+            Columns hashtag, score and posts, best first. The scores add up to 1 at most.
+
+        Example:
+            >>> analysis.suggest("Fresh loaf out of the oven")
+        """
         return self._suggester.suggest(text, _count(n))
 
     @cached_property
@@ -278,9 +313,11 @@ class Analysis:
 
         return Suggester(self.space)
 
-    def _rows(self, asked: Asked, answers: pl.DataFrame) -> pl.DataFrame:
+    def _rows(self, asked: Query, answers: pl.DataFrame) -> pl.DataFrame:
         frame = asked.hashtags.to_frame().hstack(answers)
-        return frame.with_columns(posts=asked.posts(self.space), in_corpus=asked.in_corpus)
+        return frame.with_columns(
+            posts=asked.posts(self.space), in_corpus=asked.in_corpus, hint=asked.hints(self.graph)
+        )
 
     def report(self, path: str | Path | None = None, *, posts: bool = True, **options: Any) -> Path:
         """Write the explorer page, by default into the analysis's folder. `options`: `topics` and `k`."""
@@ -326,12 +363,6 @@ def _count(n: int) -> int:
     if n < 1:
         raise TagsenseError(f"the number of results must be 1 or more, not {n}")
     return n
-
-
-def _one(tag: str) -> str:
-    if not isinstance(tag, str) or not key(tag):
-        raise TagsenseError(f"name one hashtag, as in '#nba', not {tag!r:.60}")
-    return tag
 
 
 class _Temporary:

@@ -68,7 +68,7 @@ def test_a_post_cannot_steer_the_terminal(cli):
 
 
 def test_the_command_line_offers_every_measure_and_feature():
-    assert (get_args(MeasureName), get_args(FeatureName)) == (MEASURES, FEATURES)
+    assert (get_args(MeasureName), get_args(FeatureName)) == (tuple(MEASURES), FEATURES)
 
 
 def test_help_imports_nothing_heavy():

@@ -12,8 +12,8 @@ import tagsense
 from tagsense.base.files import Files
 from tagsense.base.linalg import centred, largest, latent_axes, unit, weighted_concat
 from tagsense.embedding import fitting, terms
-from tagsense.embedding.encoder import blend, maturity_mix
 from tagsense.embedding.languages import main_languages, word_weights
+from tagsense.embedding.projection import blend, maturity_mix
 from tagsense.embedding.space import Space
 from tagsense.embedding.static import static_vectors
 from tests.corpus import EXAMPLES

@@ -66,7 +66,7 @@ def test_only_related_hashtags_are_given_links(tiny):
     assert (unrelated.verdict, unrelated.linked) == ("not related", [])
 
 
-@pytest.mark.parametrize("tag", ["", "#", None, ["nba", "nfl"]])
+@pytest.mark.parametrize("tag", ["", "#", None, []])
 def test_a_question_about_one_hashtag_needs_one(example, tag):
     with pytest.raises(tagsense.TagsenseError, match="name one hashtag"):
         example.related(tag)

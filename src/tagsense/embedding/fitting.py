@@ -18,9 +18,9 @@ from tagsense.base.linalg import (
     weighted_concat,
 )
 from tagsense.base.workers import Workers
-from tagsense.embedding.encoder import Encoder, Places, blend, maturity_mix
 from tagsense.embedding.languages import language_axes, main_languages, without, word_weights
 from tagsense.embedding.lexicon import Lexicon
+from tagsense.embedding.projection import Places, Projection, blend, maturity_mix
 from tagsense.embedding.static import static_vectors
 from tagsense.embedding.terms import Terms, choose_terms, commonest
 from tagsense.graph.graph import Graph
@@ -79,7 +79,7 @@ def latent_vectors(bags: sparse.csr_array) -> np.ndarray:
     return latent_axes(weighted, USAGE_DIMENSIONS, rounds=1) * idf[:, None]
 
 
-def fit_encoder(wording: np.ndarray, usage: np.ndarray, mix: np.ndarray) -> Encoder:
+def fit_encoder(wording: np.ndarray, usage: np.ndarray, mix: np.ndarray) -> Projection:
     wording_mean, usage_mean = shrunk_mean(wording), shrunk_mean(usage)
     wording, usage = centred(wording, wording_mean), centred(usage, usage_mean)
 
@@ -94,7 +94,7 @@ def fit_encoder(wording: np.ndarray, usage: np.ndarray, mix: np.ndarray) -> Enco
     axes, variances = principal_axes(wording, DETAIL_DIMENSIONS)
     detail_axes = axes * (variances / variances.mean() + 0.05) ** -float(mix @ WHITENING)
     weights = np.array([mix @ THEME_WEIGHT, 1])
-    return Encoder(
+    return Projection(
         wording_mean,
         usage_mean,
         context_weights,
@@ -107,7 +107,7 @@ def fit_encoder(wording: np.ndarray, usage: np.ndarray, mix: np.ndarray) -> Enco
     )
 
 
-def _place(terms: Terms, table: np.ndarray, encoder: Encoder, first: int) -> Places:
+def _place(terms: Terms, table: np.ndarray, encoder: Projection, first: int) -> Places:
     bags = terms.bags(slice(first, first + BATCH_TAGS))
     wording, usage = np.hsplit(bags @ table, [len(encoder.wording_mean)])
     silent = np.flatnonzero(~wording.any(axis=1))  # all their words are too rare to be terms
@@ -127,7 +127,7 @@ def _write_places(batches: Iterable[Places], tags: int, files: Files) -> None:
     files.write_array("cells", np.concatenate(cells))
 
 
-def _readout(encoder: Encoder, wording: np.ndarray, is_english: bool) -> np.ndarray:
+def _readout(encoder: Projection, wording: np.ndarray, is_english: bool) -> np.ndarray:
     """The linear map from a vector (last row: a bias) back to its wording, exact for a typical tag."""
     offsets = unit(wording) - encoder.wording_mean
     length = np.median(np.linalg.norm(offsets @ encoder.detail_axes, axis=1))

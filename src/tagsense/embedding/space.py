@@ -10,7 +10,7 @@ import numpy as np
 
 from tagsense.base.files import Files
 from tagsense.base.linalg import largest, unit
-from tagsense.embedding.encoder import Encoder, maturity_mix
+from tagsense.embedding.projection import Projection, maturity_mix
 from tagsense.graph.graph import Graph
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Space:
 
     def place_many(self, texts: Sequence[Sequence[str]]) -> np.ndarray:
         """One row for each list of words; zeros for an empty one."""
-        return self._encoder.encode(*self._lexicon.sums(texts))[0]
+        return self._projection.encode(*self._lexicon.sums(texts))[0]
 
     @staticmethod
     def scores(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -107,8 +107,8 @@ class Space:
         return self._files.array("cells")
 
     @cached_property
-    def _encoder(self) -> Encoder:
-        return Encoder.read(self._files / "encoder")
+    def _projection(self) -> Projection:
+        return Projection.read(self._files / "encoder")
 
     @cached_property
     def _lexicon(self) -> Lexicon:

@@ -1,30 +1,75 @@
-"""Static word vectors, read from the files that come with wordllama (its own loader goes to the network)."""
+"""English word vectors, from two data files of WordLlama. Its own code is never imported."""
 
+import hashlib
 from collections.abc import Sequence
 from functools import cache
+from importlib.util import find_spec
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
+import polars as pl
 from safetensors.numpy import load_file
 from scipy.sparse import csr_array
 from tokenizers import Tokenizer
 
 from tagsense.base.arrays import offsets_of
-from tagsense.text.frequencies import package_folder
+from tagsense.base.errors import TagsenseError
+from tagsense.base.linalg import unit
+from tagsense.embedding.encoders import STATIC
+from tagsense.embedding.hub import download
+from tagsense.embedding.sentences import plain_text
+
+REPOSITORY = "dleemiller/word-llama-l2-supercat"
+TOKENIZER, WEIGHTS = "l2_supercat_tokenizer_config.json", "l2_supercat_256.safetensors"
+# SHA-256 of the files in the wheel of wordllama 0.4.0.post1.
+CHECKSUMS = {
+    TOKENIZER: "93248f2a9ec36c7b35f700a033d5f36228aae48db61aee31007fa49062cdeb68",
+    WEIGHTS: "64b47a2dc493cb8e85944076601189739852d7b64e0e1eedcb1937a251cd9fd5",
+}
+_OTHER_SCRIPTS = r"[\p{L}--\p{Latin}][\p{L}\p{M}--\p{Latin}]*"
 
 
-def static_vectors(phrases: Sequence[str]) -> np.ndarray:
-    """The sum of each phrase's word pieces. Length is weight: that of "the" is nearly nil."""
-    tokenizer, pieces = _model()
-    encoded = [each.ids for each in tokenizer.encode_batch_fast(list(phrases), add_special_tokens=False)]
+class StaticEncoder:
+    """A text's vector is the normalised sum of its words' vectors."""
+
+    name = STATIC
+    fingerprint = CHECKSUMS[WEIGHTS][:16]
+    dimensions = 256
+
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        return unit(static_vectors(plain_text(pl.Series(texts, dtype=pl.String)).str.to_lowercase()))
+
+
+def static_vectors(phrases: Sequence[str] | pl.Series) -> np.ndarray:
+    """The sum of each phrase's subword vectors, which are short for words as common as "the".
+
+    Letters of other scripts than Latin are left out: the model knows only which script they are in.
+    """
+    tokenizer, subwords = _model()
+    latin = pl.Series(phrases, dtype=pl.String).str.replace_all(_OTHER_SCRIPTS, "").str.strip_chars()
+    encoded = [each.ids for each in tokenizer.encode_batch_fast(latin.to_list(), add_special_tokens=False)]
     used, columns = np.unique(np.fromiter(chain.from_iterable(encoded), np.int64), return_inverse=True)
-    offsets = offsets_of(np.array([len(ids) for ids in encoded]))
+    offsets = offsets_of(np.array([len(ids) for ids in encoded], np.int64))
     bags = csr_array((np.ones(len(columns), np.float32), columns, offsets), shape=(len(encoded), len(used)))
-    return bags @ pieces[used].astype(np.float32)
+    return bags @ subwords[used].astype(np.float32)
+
+
+def model_files() -> tuple[Path, Path]:
+    """The tokenizer and the weights: from wordllama's wheel, or from the hub on a platform that has none."""
+    if (package := find_spec("wordllama")) and package.origin:
+        folder = Path(package.origin).parent
+        return folder / "tokenizers" / TOKENIZER, folder / "weights" / WEIGHTS
+    folder = download(REPOSITORY, list(CHECKSUMS))
+    for file, checksum in CHECKSUMS.items():
+        if hashlib.sha256((folder / file).read_bytes()).hexdigest() != checksum:
+            raise TagsenseError(
+                f"{folder / file} is not the file of wordllama 0.4.0: delete it and try again"
+            )
+    return folder / TOKENIZER, folder / WEIGHTS
 
 
 @cache
 def _model() -> tuple[Tokenizer, np.ndarray]:
-    folder = package_folder("wordllama")
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizers" / "l2_supercat_tokenizer_config.json"))
-    return tokenizer, load_file(folder / "weights" / "l2_supercat_256.safetensors")["embedding.weight"]
+    tokenizer, weights = model_files()
+    return Tokenizer.from_file(str(tokenizer)), load_file(weights)["embedding.weight"]

@@ -12,7 +12,7 @@ from tagsense.base.progress import track
 from tagsense.evaluation.judgements import agreed_topics
 from tagsense.evaluation.metrics import F1, classification_f1, f1
 from tagsense.meaning.measures.names import FUSED
-from tagsense.meaning.placing import Asked
+from tagsense.meaning.query import Query
 from tagsense.meaning.topics.linear import from_labels
 from tagsense.meaning.topics.svm import DEPTH, FEATURES, LinearSvm, feature_vectors
 from tagsense.tables.arguments import listed_names
@@ -39,7 +39,7 @@ def evaluate_topics(
     if not all(0 < share < 100 for share in train) or (folds is not None and folds < 2):
         raise TagsenseError("a training share is from 1 to 99 per cent, and folds are 2 or more")
     table = agreed_topics(labels, encoding)
-    tags = Asked.of(analysis.space, table["hashtag"])
+    tags = Query.of(analysis.space, table["hashtag"])
     tags.warn_of_unseen(analysis.space, "left out")
     topics = np.array(table["topic"].filter(tags.in_corpus).to_list())
     names, sizes = np.unique(topics, return_counts=True)

@@ -19,8 +19,9 @@ from tagsense.evaluation.metrics import (
 )
 from tagsense.meaning.clustering.clusters import cluster_vectors
 from tagsense.meaning.clustering.kmedoids import kmedoids
+from tagsense.meaning.measures.measure import Measure
 from tagsense.meaning.measures.names import FUSED, MEASURES
-from tagsense.meaning.placing import Asked
+from tagsense.meaning.query import Query
 from tagsense.tables.arguments import listed_names, table_of
 
 OFTEN_TOGETHER = 10
@@ -35,13 +36,13 @@ def evaluate_relatedness(
     pairs: Any = None,
     labels: Any = None,
     triples: Any = None,
-    measures: Sequence[str] | str = MEASURES,
+    measures: Sequence[str] | str = tuple(MEASURES),
     seed: int = 0,
     encoding: str | None = None,
 ) -> pl.DataFrame:
     """One row a measure. A pair that a measure has nothing to go on for scores 0. Errors are percentages."""
     if pairs is None and labels is None and triples is None:
-        raise TagsenseError("give --pairs, --labels or --triples to evaluate on")
+        raise TagsenseError("give pairs, labels or triples to evaluate on")
     parts = []
     if pairs is not None:
         parts.append(_PairErrors(analysis, agreed_pairs(pairs, encoding), seed).row)
@@ -49,21 +50,23 @@ def evaluate_relatedness(
         parts.append(_Triples(analysis, table_of(triples, ("hashtag", "near", "far"), encoding=encoding)).row)
     if labels is not None:
         parts.append(_Clusters(analysis, agreed_topics(labels, encoding), seed).row)
-    rows, measures = [], listed_names(measures)
-    for measure in measures:
-        if measure != FUSED:
-            analysis.measure(measure)  # a misspelt name is told before the long work
-    for measure in track(measures, "Evaluating", len(measures)):
-        rows.append(
-            {"measure": measure} | {name: value for part in parts for name, value in part(measure).items()}
-        )
+    named = {name: analysis.measure(name) for name in listed_names(measures)}
+    rows = [
+        {"measure": name} | {column: value for part in parts for column, value in part(named[name]).items()}
+        for name in track(named, "Evaluating", len(named))
+    ]
     return pl.DataFrame(rows).with_columns(pl.col(pl.Float64).round(4))
 
 
-def _asked(analysis: Analysis, *columns: pl.Series) -> Asked:
-    asked = Asked.of(analysis.space, [tag for column in columns for tag in column])
+def _asked(analysis: Analysis, *columns: pl.Series) -> Query:
+    asked = Query.of(analysis.space, [tag for column in columns for tag in column])
     asked.warn_of_unseen(analysis.space, f"placed by its own words under {FUSED}, and scores 0 otherwise")
     return asked
+
+
+def _pair_scores(measure: Measure, both: Query) -> np.ndarray:
+    """The first half of the hashtags against the second."""
+    return np.nan_to_num(measure.pair_scores(*map(both.take, np.arange(len(both.rows)).reshape(2, -1))))
 
 
 class _PairErrors:
@@ -74,7 +77,7 @@ class _PairErrors:
             )
         if pairs["related"].n_unique() < 2:
             raise TagsenseError("fitting a threshold takes both related and unrelated pairs")
-        self.meaning, self.seed = analysis, seed
+        self.seed = seed
         self.both = _asked(analysis, pairs["a"], pairs["b"])
         self.related = pairs["related"].to_numpy()
         first, second = self.both.rows.reshape(2, -1)
@@ -86,8 +89,8 @@ class _PairErrors:
         )
         self.subsets = pairs["subset"].fill_null(pl.Series(bands)).to_list()
 
-    def row(self, measure: str) -> dict[str, float]:
-        scores = np.nan_to_num(self.meaning.scores(self.both, measure))
+    def row(self, measure: Measure) -> dict[str, float]:
+        scores = _pair_scores(measure, self.both)
         found = pair_error(scores, self.related, self.subsets, seed=self.seed)
         by_subset = {f"error_{name}": 100 * error for name, error in found.by_subset.items()}
         return {"threshold": found.threshold, "error": 100 * found.error, **by_subset}
@@ -97,11 +100,10 @@ class _Triples:
     def __init__(self, analysis: Analysis, triples: pl.DataFrame) -> None:
         if triples.is_empty():
             raise TagsenseError("there are no triples to evaluate on")
-        self.meaning = analysis
         self.both = _asked(analysis, triples["hashtag"], triples["hashtag"], triples["near"], triples["far"])
 
-    def row(self, measure: str) -> dict[str, float]:
-        near, far = np.nan_to_num(self.meaning.scores(self.both, measure)).reshape(2, -1)
+    def row(self, measure: Measure) -> dict[str, float]:
+        near, far = _pair_scores(measure, self.both).reshape(2, -1)
         return {"triples": 100 * triples_in_order(near, far)}
 
 
@@ -111,21 +113,20 @@ class _Clusters:
     def __init__(self, analysis: Analysis, labels: pl.DataFrame, seed: int) -> None:
         if labels["topic"].n_unique() < 2:
             raise TagsenseError("evaluating clusters takes labels of two topics or more")
-        self.meaning, self.seed = analysis, seed
+        self.seed = seed
         self.tags = _asked(analysis, labels["hashtag"])
         self.topics = np.array(labels["topic"].to_list())
 
-    def row(self, measure: str) -> dict[str, float]:
+    def row(self, measure: Measure) -> dict[str, float]:
         def cluster(rows: np.ndarray, k: int) -> np.ndarray:
-            if measure == FUSED:
-                vectors = self.tags.take(rows).vectors(self.meaning.space)
+            if (vectors := measure.dense_vectors(self.tags.take(rows))) is not None:
                 return cluster_vectors(vectors, np.ones(len(rows)), k, self.seed)
-            return _medoid_labels(self._similarities(rows, measure), k, self.seed)
+            return _medoid_labels(measure.similarities(self.tags.take(rows)), k, self.seed)
 
         first = np.flatnonzero(
             stratified_sample(self.topics, TAGS_PER_TOPIC, np.random.default_rng(self.seed))
         )
-        similarities, k = self._similarities(first, measure), len(set(self.topics))
+        similarities, k = measure.similarities(self.tags.take(first)), len(set(self.topics))
         runs = [
             adjusted_rand_index(
                 self.topics[first], _medoid_labels(similarities, k, self.seed + run, restarts=1)
@@ -137,14 +138,6 @@ class _Clusters:
             "medoids_best": max(runs),
             "medoids_mean": float(np.mean(runs)),
         }
-
-    def _similarities(self, places: np.ndarray, measure: str) -> np.ndarray:
-        tags = self.tags.take(places)
-        if measure == FUSED:
-            vectors = tags.vectors(self.meaning.space)
-            return (vectors @ vectors.T).clip(0, 1)
-        scores = self.meaning.measure(measure).across(tags.rows, tags.rows)
-        return (scores * np.outer(tags.in_corpus, tags.in_corpus)).astype(np.float32)
 
 
 def _medoid_labels(similarities: np.ndarray, k: int, seed: int, **options: int) -> np.ndarray:

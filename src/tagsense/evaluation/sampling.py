@@ -9,7 +9,7 @@ from scipy.sparse import triu
 from tagsense.analysis import Analysis
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
-from tagsense.meaning.placing import Asked
+from tagsense.meaning.query import Query
 
 BANDS = {"over 20 times": (21, np.inf), "10 to 20 times": (10, 20), "once": (1, 1), "never": (0, 0)}
 """Posts together: the bands from which the paper drew D1, D3, D2 and D4."""
@@ -59,7 +59,7 @@ def sample_pairs(
     if tags is None:
         rows = candidate_rows(analysis, min_posts, min_entities)
     else:
-        asked = Asked.of(analysis.space, tags)
+        asked = Query.of(analysis.space, tags)
         asked.warn_of_unseen(analysis.space, "left out")
         rows = np.unique(asked.rows[asked.in_corpus])
     if len(rows) < 2:

@@ -9,14 +9,14 @@ from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import counted, warn
 from tagsense.embedding.space import Space
 from tagsense.meaning.measures.names import FUSED
-from tagsense.meaning.placing import Asked
+from tagsense.meaning.query import Query
 from tagsense.meaning.topics.linear import PAPER_TOPICS, from_labels, from_names
 from tagsense.text.hashtags import fold_all
 
 
 def classify(
     space: Space,
-    asked: Asked,
+    asked: Query,
     topics: Sequence[str] | None,
     labels: pl.DataFrame | None,
     features: str,
@@ -37,7 +37,7 @@ def classify(
         classifier = from_names(space, PAPER_TOPICS if topics is None else topics)
     else:
         labels = tidy_labels(labels)
-        known = Asked.of(space, labels["hashtag"])
+        known = Query.of(space, labels["hashtag"])
         known.warn_of_unseen(space)
         classifier = from_labels(space, known.vectors(space), labels["topic"].to_list())
     asked.warn_of_unseen(space)
@@ -61,7 +61,7 @@ def _only(answers: pl.DataFrame, answered: np.ndarray) -> pl.DataFrame:
 
 def _as_published(
     space: Space,
-    asked: Asked,
+    asked: Query,
     labels: pl.DataFrame | None,
     features: str,
     depth: int,
@@ -75,7 +75,7 @@ def _as_published(
         feature_vectors(space.graph, asked.rows[:0], features, depth)
         raise TagsenseError(f"--features {features} learns from examples: give them with --labels")
     labels = tidy_labels(labels)
-    known = Asked.of(space, labels["hashtag"])
+    known = Query.of(space, labels["hashtag"])
     known.warn_of_unseen(space, "not learned from")
     asked.warn_of_unseen(space, "given no topic")
     topics = labels["topic"].filter(known.in_corpus).to_list()

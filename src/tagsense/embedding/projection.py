@@ -16,7 +16,7 @@ Places = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
-class Encoder:
+class Projection:
     """Takes two sums over a tag's terms: of static vectors (`wording`) and of LSA vectors (`usage`)."""
 
     wording_mean: np.ndarray
@@ -42,7 +42,7 @@ class Encoder:
             files.write_array(field.name, getattr(self, field.name))
 
     @classmethod
-    def read(cls, files: Files) -> Encoder:
+    def read(cls, files: Files) -> Projection:
         return cls(*(files.array(field.name) for field in fields(cls)))
 
 
