@@ -25,7 +25,8 @@ def download(repository: str, files: Sequence[str], optional: Sequence[str] = ()
         for file in optional:
             if hub.file_exists(repository, file):
                 hub.hf_hub_download(repository, file)
-        return [Path(hub.hf_hub_download(repository, file)) for file in files][0].parent
+        paths = [hub.hf_hub_download(repository, file) for file in files]
+        return Path(paths[0]).parent
     except Exception as error:  # the hub's client passes on the errors of whichever HTTP library it uses
         cause = (str(error).strip() or type(error).__name__).splitlines()[0][:120].rstrip(". ")
         raise DownloadError(f"{repository} could not be downloaded ({cause})") from error
