@@ -13,9 +13,8 @@ import polars as pl
 from benchmarks.harness import Bench
 from tagsense.base.workers import Workers
 from tagsense.kb.store import KnowledgeBase
-from tagsense.kb.wikipedia.descriptions import first_sentences
 from tagsense.kb.wikipedia.dump import Dump
-from tagsense.kb.wikipedia.wikitext import parse, simplify
+from tagsense.kb.wikipedia.wikitext import first_sentences, parse, simplify
 
 TIMES = 10
 ENGLISH_BYTES = 25e9

@@ -1,9 +1,10 @@
-"""Fit the weights in `tagsense/linking/weights.py`, and cross-validate them.
+"""Fit the weights in `tagsense/linking/weights.json`, and cross-validate them.
 
 python -m training.linker KB DATA/linking/tweeki.jsonl DATA/linking/meij.jsonl
 """
 
 import argparse
+import json
 import math
 from pathlib import Path
 
@@ -18,15 +19,16 @@ from tagsense.evaluation.linking import (
     read_linked_posts,
     title_pairs,
 )
-from tagsense.linking import posts as method
+from tagsense.linking import RHO
+from tagsense.linking import logistic as method
+from tagsense.linking.features import sense_features, spot_features
 from tagsense.linking.linker import Linker
-from tagsense.linking.signals import sense_signals, spot_signals
 from tagsense.linking.spots import find_spots, senses_of
 
 FOLDS = 10
 ROUNDS = 3
-# F1 is best at about this chance of being right. The bias is shifted so that it falls on the paper's rho.
-BEST_CUT, RHO = 0.175, 0.15
+# F1 is best at about this probability. The bias is shifted so that it falls on the paper's rho.
+BEST_CUT = 0.175
 
 
 def read_sets(files: list[Path]) -> pl.DataFrame:
@@ -37,23 +39,23 @@ def fit(linker: Linker, posts: pl.DataFrame) -> dict[str, float]:
     """Logistic regression on every candidate. Coherence needs weights itself, hence the rounds."""
     kb, words = linker.kb, linker.read(posts["text"])
     spots = find_spots(kb, words, method.MIN_LINK_PROBABILITY, read_tags=True)
-    spot, sense = senses_of(kb, spots, method.MIN_COMMONNESS, method.MOST_SENSES)
+    spot, sense = senses_of(kb, spots, method.MIN_COMMONNESS, method.MAX_SENSES)
     post, entity = words.post[spots.first[spot]], kb.senses.entity[sense]
-    of_spots = spot_signals(kb, words, spots, linker.lang)
-    signals = {
+    of_spots = spot_features(kb, words, spots, linker.lang)
+    features = {
         name: values[spot] for name, values in of_spots.items() if name not in ("everyday", "lower_case")
     }
-    signals |= sense_signals(kb, of_spots, spot, sense)
+    features |= sense_features(kb, of_spots, spot, sense)
     gold = gold_pairs(posts["entities"].to_list())
     right = np.array([title_pairs([pair]) <= gold for pair in zip(post, kb.titles.take(entity), strict=True)])
 
-    weights = _regress(signals, right, np.ones(len(right), bool))
+    weights = _regress(features, right, np.ones(len(right), bool))
     for _ in range(ROUNDS):
-        found = method.Candidates(spot, entity, method.weigh(signals, weights) + weights["bias"])
-        standing = method.wins_its_words(spots, method.best_by_spot(spots, spot, found.odds))[spot]
+        found = method.CandidateLinks(spot, entity, method.linear_score(features, weights) + weights["bias"])
+        standing = method.wins_overlaps(spots, method.best_by_spot(spots, spot, found.odds))[spot]
         coherence = np.zeros(len(spot))
         coherence[standing] = method.coherence(kb, post[standing], found.where(standing))
-        weights = _regress(signals | {"coherence": coherence}, right, standing)
+        weights = _regress(features | {"coherence": coherence}, right, standing)
     weights["bias"] += _log_odds(RHO) - _log_odds(BEST_CUT)
     return {name: round(weight, 2) for name, weight in weights.items()}
 
@@ -77,14 +79,14 @@ def cross_validate(linker: Linker, posts: pl.DataFrame) -> dict[str, LinkingScor
     }
 
 
-def _regress(signals: dict[str, np.ndarray], right: np.ndarray, rows: np.ndarray) -> dict[str, float]:
-    table = np.column_stack(list(signals.values())).astype(float)
+def _regress(features: dict[str, np.ndarray], right: np.ndarray, rows: np.ndarray) -> dict[str, float]:
+    table = np.column_stack(list(features.values())).astype(float)
     model = LogisticRegression(C=2, solver="newton-cholesky").fit(table[rows], right[rows])
-    return {"bias": float(model.intercept_[0]), **dict(zip(signals, model.coef_[0].tolist(), strict=True))}
+    return {"bias": float(model.intercept_[0]), **dict(zip(features, model.coef_[0].tolist(), strict=True))}
 
 
-def _log_odds(chance: float) -> float:
-    return math.log(chance / (1 - chance))
+def _log_odds(probability: float) -> float:
+    return math.log(probability / (1 - probability))
 
 
 def main() -> None:
@@ -93,7 +95,7 @@ def main() -> None:
     parser.add_argument("files", nargs="+", type=Path)
     arguments = parser.parse_args()
     linker, posts = Linker(arguments.kb), read_sets(arguments.files)
-    print("WIKIPEDIA =", fit(linker, posts))
+    print(json.dumps({"wikipedia": fit(linker, posts)}, indent=2))
     for name, score in cross_validate(linker, posts).items():
         print(f"{name}, cross-validated: {score}")
 

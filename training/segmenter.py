@@ -14,11 +14,11 @@ import polars as pl
 
 from tagsense.evaluation.segmentation import read_splits
 from tagsense.text.hashtags import key
-from tagsense.text.segmentation.lattice import search
-from tagsense.text.segmentation.model import WEIGHTS, Weights, weigh
+from tagsense.text.segmentation.crf import WEIGHTS, CrfWeights, build_lexicon
+from tagsense.text.segmentation.letters import TagText
 from tagsense.text.segmentation.segmenter import BEAM, MARGIN
-from tagsense.text.segmentation.sources import gather
-from tagsense.text.segmentation.written import Written
+from tagsense.text.segmentation.viterbi import search
+from tagsense.text.segmentation.word_lists import read_word_lists
 from training.segmenter_fit import candidates, fit, joined, prior
 
 LABELLED = {
@@ -70,7 +70,7 @@ def _capitalised(data: Path) -> pl.Series:
     uses = tags.rename("tag").value_counts().filter(pl.col("count") >= LEAST_USES)
     usual = uses.sort("count", "tag").filter(pl.col("tag").str.to_lowercase().is_last_distinct())
     phrases = usual["tag"].str.replace_all("#?([A-Z])", " $1").str.strip_chars()
-    lexicon = gather("en", web=True).words.filter(pl.col("zipf") >= 2.5)
+    lexicon = read_word_lists("en", web=True).words.filter(pl.col("zipf") >= 2.5)
     common = set(lexicon["word"])
     names = dict(lexicon.filter(dictionary=0).select("word", "zipf").iter_rows())
 
@@ -108,12 +108,12 @@ class Trainer:
         self.rows = rows.filter(lang="en") if english else rows
         self._start = STARTS[name]
         parts = self.rows.partition_by("lang", as_dict=True)
-        self._sources = {lang: gather(lang, web=english) for (lang,) in parts}
+        self._sources = {lang: read_word_lists(lang, web=english) for (lang,) in parts}
         self._candidates = joined(
             [candidates(part, self._sources[lang], self._start) for (lang,), part in parts.items()]
         )
 
-    def fit(self, held_out: int | None = None) -> Weights:
+    def fit(self, held_out: int | None = None) -> CrfWeights:
         importance = self.rows["set"].replace_strict(IMPORTANCE, default=1.0).to_numpy()
         return fit(
             self._candidates, importance * self.rows["fold"].ne_missing(held_out).to_numpy(), self._start
@@ -126,8 +126,8 @@ class Trainer:
             weights = self.fit(fold)
             for lang in languages:
                 rows = self.rows.filter(fold=fold, lang=lang)
-                written = Written.many(rows["hashtag"])
-                paths = search(written.letters, weigh(self._sources[lang], weights), BEAM, MARGIN)
+                written = TagText.many(rows["hashtag"])
+                paths = search(written.letters, build_lexicon(self._sources[lang], weights), BEAM, MARGIN)
                 found.append(rows.with_columns(words=written.word_lists(paths.starts[0])))
         return pl.concat(found)
 

@@ -9,9 +9,11 @@ from scipy import sparse
 from scipy.optimize import minimize
 
 from tagsense.evaluation.segmentation import exact_matches
-from tagsense.text.segmentation import model
-from tagsense.text.segmentation.lattice import (
-    HUMPED,
+from tagsense.text.segmentation import crf
+from tagsense.text.segmentation.crf import CrfWeights
+from tagsense.text.segmentation.letters import ALWAYS_CUT, Letters, TagText
+from tagsense.text.segmentation.viterbi import (
+    INNER_CAPITAL,
     LONGEST_WORD,
     NO_PATH,
     ROLES,
@@ -20,14 +22,11 @@ from tagsense.text.segmentation.lattice import (
     keys_of,
     search,
 )
-from tagsense.text.segmentation.letters import APART, Letters
-from tagsense.text.segmentation.model import Weights
-from tagsense.text.segmentation.sources import Sources
-from tagsense.text.segmentation.written import Written
+from tagsense.text.segmentation.word_lists import WordLists
 
 CANDIDATES = 30
 WRONG_LABELS = 0.01  # keeps a slip in the labels from pulling on the weights
-PENALTIES = Weights(direct=1, hidden=3, output=3, spelling=1, lengths=0.3, cuts=0.3, pairs=1)
+PENALTIES = CrfWeights(direct=1, hidden=3, output=3, spelling=1, lengths=0.3, cuts=0.3, pairs=1)
 
 
 class Candidates(NamedTuple):
@@ -40,29 +39,29 @@ class Candidates(NamedTuple):
     right: np.ndarray
 
 
-def prior(features: int, hidden: int) -> Weights:
+def prior(features: int, hidden: int) -> CrfWeights:
     """A plain language model, which proposes the candidates and which the fit starts from."""
-    direct, lengths = np.zeros((features, ROLES)), np.zeros((model.length_features().shape[1], ROLES))
+    direct, lengths = np.zeros((features, ROLES)), np.zeros((crf.length_features().shape[1], ROLES))
     direct[0], direct[1], lengths[0] = 1, -0.5, -3
     # A capital inside a word suits a known name, but hardly an ordinary word or an unlisted one.
-    direct[np.array(list(model.FEATURES)[:features]) == "dictionary", HUMPED] = -5
-    lengths[0, HUMPED] = -6
+    direct[np.array(list(crf.FEATURES)[:features]) == "dictionary", INNER_CAPITAL] = -5
+    lengths[0, INNER_CAPITAL] = -6
     marks = {r"a\|A": 4, r"A\|Aa": 2, r"AA\|aA": 4, r"[aA]\|0": 1, r"0\|[aA]": 1}
-    return Weights(
+    return CrfWeights(
         direct=direct,
         hidden=np.random.default_rng(0).normal(0, 0.2, (features, hidden)),
         output=np.zeros((hidden, ROLES)),
         spelling=np.array([0.85, 0]),
         lengths=lengths,
-        cuts=np.array([marks.get(pattern, 0) for pattern in model.CUTS], float),
+        cuts=np.array([marks.get(pattern, 0) for pattern in crf.CUTS], float),
         pairs=np.array([0, 0.3, -0.3]),
     )
 
 
-def candidates(rows: pl.DataFrame, sources: Sources, start: Weights) -> Candidates:
+def candidates(rows: pl.DataFrame, sources: WordLists, start: CrfWeights) -> Candidates:
     """`rows` have `hashtag` and `gold`."""
-    written = Written.many(rows["hashtag"])
-    paths = search(written.letters, model.weigh(sources, start), CANDIDATES)
+    written = TagText.many(rows["hashtag"])
+    paths = search(written.letters, crf.build_lexicon(sources, start), CANDIDATES)
     gold = rows["gold"].list.eval(pl.element().str.replace_all("'", "")).to_list()
     possible, right, words = paths.scores > NO_PATH, [], []
     for rank, starts in enumerate(paths.starts):
@@ -76,18 +75,18 @@ def candidates(rows: pl.DataFrame, sources: Sources, start: Weights) -> Candidat
         )
     known, listed, rest = _describe(pl.concat(words), sources, possible.size)
     return Candidates(
-        model.word_features(known, len(start.direct)), listed, rest, possible, possible & np.transpose(right)
+        crf.word_features(known, len(start.direct)), listed, rest, possible, possible & np.transpose(right)
     )
 
 
 def _describe(
-    words: pl.DataFrame, sources: Sources, size: int
+    words: pl.DataFrame, sources: WordLists, size: int
 ) -> tuple[pl.DataFrame, sparse.csr_array, np.ndarray]:
-    """What the search adds up for these words, in the order of `Weights`."""
+    """What the search adds up for these words, in the order of `CrfWeights`."""
     letters = Letters.of(words["word"])
     row, gap, key = words["row"].to_numpy(), words["gap"].to_numpy(), keys_of(letters)
-    role = WHOLE * ((gap == APART) & (np.roll(gap, -1) == APART))
-    role[words["word"].str.contains(r"\p{Ll}\p{Lu}").to_numpy()] = HUMPED
+    role = WHOLE * ((gap == ALWAYS_CUT) & (np.roll(gap, -1) == ALWAYS_CUT))
+    role[words["word"].str.contains(r"\p{Ll}\p{Lu}").to_numpy()] = INNER_CAPITAL
     known = sources.words.filter(pl.col("key").is_in(np.unique(key)))
     place = np.searchsorted(known["key"], key).clip(max=len(known) - 1)
     listed = known["key"].to_numpy()[place] == key
@@ -103,13 +102,13 @@ def _describe(
     pairs = pl.DataFrame({"key": chained(np.roll(key, 1), key)})
     association = pairs.join(sources.pairs, on="key", how="left", maintain_order="left")["association"]
     seen = association.is_not_null().to_numpy()
-    surprise = ~seen * np.maximum(0, paired + np.roll(paired, 1) - model.LISTED_PAIRS)
+    surprise = ~seen * np.maximum(0, paired + np.roll(paired, 1) - crf.LISTED_PAIRS)
 
     by_length = counts(ROLES * length.clip(max=LONGEST_WORD) + role, ROLES * (LONGEST_WORD + 1), ~listed)
     rest = [
         counts(every, len(row), ~listed) @ spelling,
-        by_length @ np.kron(model.length_features(), np.eye(ROLES)),
-        counts(gap, APART + 1, gap < APART) @ model.cut_features(),
+        by_length @ np.kron(crf.length_features(), np.eye(ROLES)),
+        counts(gap, ALWAYS_CUT + 1, gap < ALWAYS_CUT) @ crf.cut_features(),
         counts(every, len(row), adjacent) @ np.column_stack([seen, association.fill_null(0), surprise]),
     ]
     return known, counts(ROLES * place + role, ROLES * len(known), listed), np.hstack(rest)
@@ -120,7 +119,7 @@ def joined(parts: Sequence[Candidates]) -> Candidates:
     return Candidates(np.vstack(features), sparse.block_diag(listed, "csr"), *map(np.vstack, others))
 
 
-def fit(data: Candidates, importance: np.ndarray, start: Weights) -> Weights:
+def fit(data: Candidates, importance: np.ndarray, start: CrfWeights) -> CrfWeights:
     """`importance` weighs each tag; one with 0 is left out."""
     used = (importance > 0) & data.right.any(axis=1)
     possible, right, importance = data.possible[used], data.right[used], importance[used, None]
@@ -128,9 +127,9 @@ def fit(data: Candidates, importance: np.ndarray, start: Weights) -> Weights:
     centre = _flat(start._replace(hidden=0 * start.hidden))
     penalty = _flat([np.full(part.shape, each) for part, each in zip(start, PENALTIES, strict=True)])
 
-    def shaped(flat: np.ndarray) -> Weights:
+    def shaped(flat: np.ndarray) -> CrfWeights:
         parts = np.split(flat, np.cumsum([part.size for part in start])[:-1])
-        return Weights(*(part.reshape(like.shape) for part, like in zip(parts, start, strict=True)))
+        return CrfWeights(*(part.reshape(like.shape) for part, like in zip(parts, start, strict=True)))
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         weights = shaped(flat)

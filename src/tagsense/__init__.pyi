@@ -13,19 +13,22 @@ from .evaluation.classification import evaluate_topics as evaluate_topics
 from .evaluation.relatedness import evaluate_relatedness as evaluate_relatedness
 from .evaluation.sampling import sample_pairs as sample_pairs
 from .evaluation.sampling import sample_tags as sample_tags
+from .kb.installed import list_kbs as list_kbs
 from .kb.store import KnowledgeBase as KnowledgeBase
-from .kb.summary import list_kbs as list_kbs
 from .kb.wikipedia.build import build_kb as build_kb
 from .kb.wikipedia.install import install_kb as install_kb
 from .linking.linker import Annotation as Annotation
 from .linking.linker import Linker as Linker
+from .linking.linker import Spot as Spot
+from .linking.linker import link as link
 from .posts.options import ReadOptions as ReadOptions
 from .posts.reading import read_posts as read_posts
 from .posts.statistics import stats as stats
 from .text.layout import layout as layout
 from .text.segmentation.segmenter import Segmenter as Segmenter
+from .text.segmentation.segmenter import Split as Split
+from .text.segmentation.segmenter import Vocabulary as Vocabulary
 from .text.segmentation.segmenter import segment as segment
-from .text.segmentation.vocabulary import Vocabulary as Vocabulary
 from .text.tokens import find_hashtags as find_hashtags
 
 __version__: str

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from tagsense.base.errors import TagsenseError
-from tagsense.kb.store import KnowledgeBase, Source
+from tagsense.kb.store import AnchorSource, KnowledgeBase
 from tagsense.kb.wikipedia import dump, links
 from tagsense.kb.wikipedia.build import build_kb
 from tests.dumps import dump_parts, write_dump
@@ -69,8 +69,8 @@ def test_senses_say_where_they_come_from(kb):
         row = kb.senses.offsets[kb.table.rows(pl.Series([phrase]))[0]]
         return kb.senses.source[row], kb.senses.capitals[row]
 
-    assert first_sense("mercury") == (Source.TITLE | Source.QUALIFIED, pytest.approx(4 / 5))
-    assert first_sense("our sun") == (Source.REDIRECT, 0)
+    assert first_sense("mercury") == (AnchorSource.TITLE | AnchorSource.QUALIFIED, pytest.approx(4 / 5))
+    assert first_sense("our sun") == (AnchorSource.REDIRECT, 0)
     assert first_sense("the day star") == (0, 0)
 
 
@@ -239,7 +239,7 @@ def test_a_page_past_the_limit_is_refused(build, monkeypatch):
         build({"A": "a" * 10_000})
 
 
-def test_a_missing_file_names_the_command_that_mends_it(cli, build, tmp_path):
+def test_a_missing_file_names_the_command_that_repairs_it(cli, build, tmp_path):
     lost = build({"A": ""}).files.path("page_ids.npy")
     lost.unlink()
     result = cli("kb", "info", tmp_path / "kb")

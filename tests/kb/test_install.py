@@ -5,9 +5,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tagsense.base import http
 from tagsense.base.errors import TagsenseError
 from tagsense.kb.installed import find_kb, installed_for
-from tagsense.kb.wikipedia import download
 from tagsense.kb.wikipedia.install import install_kb
 from tests.dumps import write_dump
 
@@ -73,7 +73,7 @@ def mirror(tmp_path, monkeypatch):
     monkeypatch.setenv("TAGSENSE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with Mirror(tmp_path) as server:
-        monkeypatch.setattr(download, "sleep", server.waits.append)
+        monkeypatch.setattr(http, "sleep", server.waits.append)
         server.publish("20270101", server.dump("Thé"))
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
@@ -171,7 +171,7 @@ def test_the_largest_wikipedia_of_a_language_is_used(mirror):
     assert len(installed_for("en")) == 2
 
 
-def test_a_damaged_installation_names_its_mend(mirror):
+def test_a_damaged_installation_names_the_command_that_repairs_it(mirror):
     mirror.install().files.path("page_ids.npy").unlink()
     with pytest.raises(TagsenseError, match=r"page_ids\.npy is missing: run tagsense kb install fr$"):
         find_kb("fr")

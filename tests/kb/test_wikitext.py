@@ -4,9 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagsense.kb.wikipedia import conventions
-from tagsense.kb.wikipedia.descriptions import first_sentences
 from tagsense.kb.wikipedia.dump import Site
-from tagsense.kb.wikipedia.wikitext import parse, simplify
+from tagsense.kb.wikipedia.wikitext import first_sentences, parse, simplify
 
 SITE = Site("enwiki", "en", None, capitalises=True, namespaces={})
 

@@ -2,13 +2,17 @@ import polars as pl
 import pytest
 
 from tagsense.base.folders import write_folder
-from tagsense.kb.store import KIND, KnowledgeBase, Source
+from tagsense.kb.store import KIND, AnchorSource, KnowledgeBase
 from tagsense.kb.writing import write_knowledge
 
 
 def _source(phrase, title):
     name, bracket, _ = title.casefold().partition(" (")
-    return int(Source.TITLE | (Source.QUALIFIED if bracket else 0)) if name == phrase.casefold() else 0
+    return (
+        int(AnchorSource.TITLE | (AnchorSource.QUALIFIED if bracket else 0))
+        if name == phrase.casefold()
+        else 0
+    )
 
 
 def _write_kb(path, anchors, in_links=None, source="wikipedia", lang="en", pages=1000):

@@ -107,8 +107,8 @@ def test_relatedness_follows_the_formula(random_sets, pair):
     assert linker.relatedness(*titles) == pytest.approx(expected)
 
 
-def test_probing_a_few_in_links_estimates_the_overlap(make_kb):
+def test_sampling_a_few_in_links_estimates_the_overlap(make_kb):
     kb = make_kb({"a": (1, {"A": 2})}, {"A": range(100), "B": range(50, 250)})
     exact = 1 - math.log(200 / 50) / math.log(1000 / 100)
     pair = np.arange(2)
-    assert votes(kb, np.zeros(2), pair, pair, np.ones(2), probes=11)[0] == pytest.approx([exact, exact])
+    assert votes(kb, np.zeros(2), pair, pair, np.ones(2), samples=11)[0] == pytest.approx([exact, exact])

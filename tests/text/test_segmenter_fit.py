@@ -2,10 +2,10 @@ import numpy as np
 import polars as pl
 import pytest
 
-from tagsense.text.segmentation.lattice import search
-from tagsense.text.segmentation.model import UNIT, Weights, weigh
-from tagsense.text.segmentation.sources import gather
-from tagsense.text.segmentation.written import Written
+from tagsense.text.segmentation.crf import UNIT, CrfWeights, build_lexicon
+from tagsense.text.segmentation.letters import TagText
+from tagsense.text.segmentation.viterbi import search
+from tagsense.text.segmentation.word_lists import read_word_lists
 from training.segmenter_fit import CANDIDATES, candidates, fit, prior
 
 SPLITS = ["new york city", "You Tube 2009", "the of zorqx", "nba _ finals", "tweet up"]
@@ -14,7 +14,7 @@ ROWS = pl.DataFrame({"hashtag": [split.replace(" ", "") for split in SPLITS], "g
 
 @pytest.fixture(scope="module")
 def sources():
-    return gather("en", web=True)
+    return read_word_lists("en", web=True)
 
 
 def scores(data, weights):
@@ -24,9 +24,9 @@ def scores(data, weights):
 
 
 def test_the_fit_scores_splits_as_the_search_does(sources):
-    weights = Weights.load("english")
+    weights = CrfWeights.load("english")
     data = candidates(ROWS, sources, weights)
-    found = search(Written.many(ROWS["hashtag"]).letters, weigh(sources, weights), CANDIDATES).scores
+    found = search(TagText.many(ROWS["hashtag"]).letters, build_lexicon(sources, weights), CANDIDATES).scores
     assert scores(data, weights)[data.possible] == pytest.approx(found[data.possible] / UNIT, abs=0.1)
 
 

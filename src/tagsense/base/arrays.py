@@ -5,8 +5,15 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
+from tagsense.base.errors import TagsenseError
+
 
 def as_series(texts: pl.Series | Iterable[str]) -> pl.Series:
+    """A column of strings. A lone string or a frame is refused: its items are letters or columns."""
+    if isinstance(texts, str):
+        raise TagsenseError(f"give a list of texts, not one string: [{texts[:40]!r}]")
+    if hasattr(type(texts), "columns"):
+        raise TagsenseError('give a list of texts, or one column of the frame, such as frame["text"]')
     if isinstance(texts, pl.Series):
         return texts.cast(pl.String).fill_null("")
     # Half an emoji, as cut posts have, becomes one "?", so that spans still hold.
@@ -36,3 +43,9 @@ def rows_in_sorted(known: pl.Series, wanted: pl.Series) -> np.ndarray:
         return np.full(len(wanted), -1)
     rows = np.minimum(known.search_sorted(wanted).to_numpy().astype(np.int64), len(known) - 1)
     return np.where((known.gather(rows) == wanted).fill_null(False).to_numpy(), rows, -1)
+
+
+def ranges(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Ranges written out end to end: for each item, the row of its range and its value."""
+    row = np.repeat(np.arange(len(starts)), counts)
+    return row, np.arange(len(row)) + (starts - offsets_of(counts)[:-1])[row]

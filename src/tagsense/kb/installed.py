@@ -2,13 +2,24 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
+import polars as pl
 from platformdirs import user_data_path
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.folders import MANIFEST
 from tagsense.base.progress import warn
 from tagsense.kb.store import KnowledgeBase
+
+_LISTED = {
+    "name": pl.String,
+    "lang": pl.String,
+    "dump_date": pl.String,
+    "entities": pl.Int64,
+    "bytes": pl.Int64,
+    "path": pl.String,
+}
 
 
 def data_folder() -> Path:
@@ -55,3 +66,33 @@ def find_kb(kb: str | Path | KnowledgeBase) -> KnowledgeBase:
                 "see tagsense kb list, or get one with tagsense kb install WIKI"
             )
     return KnowledgeBase.open(path)
+
+
+def summary(kb: KnowledgeBase) -> dict[str, Any]:
+    """Where a knowledge base came from, and what it holds."""
+    return {
+        "source": kb.kind,
+        "wiki": kb.about.get("wiki"),
+        "lang": kb.lang,
+        "dump_date": kb.about.get("dump_date"),
+        **kb.about["counts"],
+        "pages": kb.pages,
+        "bytes": sum(path.stat().st_size for path in kb.files.elsewhere.values()),
+        "fingerprint": kb.fingerprint,
+    }
+
+
+def list_kbs() -> pl.DataFrame:
+    """List the installed knowledge bases.
+
+    Returns:
+        Columns name, lang, dump_date, entities, bytes and path.
+
+    Example:
+        >>> list_kbs()["name"].to_list()  # doctest: +SKIP
+        ['simple']
+    """
+    rows = [
+        summary(kb) | {"name": name, "path": str(installed_path(name))} for name, kb in installed().items()
+    ]
+    return pl.DataFrame(rows, schema=_LISTED)

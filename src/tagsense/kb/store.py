@@ -26,15 +26,15 @@ if TYPE_CHECKING:
 KIND = "knowledge base"
 
 
-class Source(IntFlag):
-    """Why an anchor names an entity, besides being the text of links to it."""
+class AnchorSource(IntFlag):
+    """What an anchor is to an entity, besides the text of links to it."""
 
     TITLE = 1
     REDIRECT = 2
     QUALIFIED = 4  # a title or redirect less its bracket: "Mercury" of "Mercury (planet)"
 
 
-class Anchors(NamedTuple):
+class AnchorTable(NamedTuple):
     """One row per phrase that can name an entity."""
 
     link_probability: np.ndarray
@@ -44,7 +44,7 @@ class Anchors(NamedTuple):
     lower_case: np.ndarray  # of those, times with no capital
 
 
-class Senses(NamedTuple):
+class SenseTable(NamedTuple):
     """Anchor i has the rows offsets[i]:offsets[i + 1], commonest first."""
 
     offsets: np.ndarray
@@ -52,11 +52,14 @@ class Senses(NamedTuple):
     commonness: np.ndarray
     links: np.ndarray
     capitals: np.ndarray  # share of those links whose text has a capital
-    source: np.ndarray  # Source flags
+    source: np.ndarray  # AnchorSource flags
 
 
 class KnowledgeBase:
-    """Anchors, entities, in-links and categories, from Wikipedia or from the posts themselves."""
+    """Anchors, entities, in-links and categories, from Wikipedia or from the posts themselves.
+
+    Entities are numbered from 0. Get one from `build_kb`, `install_kb` or `KnowledgeBase.open`.
+    """
 
     def __init__(self, files: Files, about: dict[str, Any]) -> None:
         self.files = files
@@ -68,6 +71,17 @@ class KnowledgeBase:
 
     @classmethod
     def open(cls, path: str | Path) -> KnowledgeBase:
+        """Open a stored knowledge base. Its files are mapped, so its size does not matter.
+
+        Args:
+            path: Its folder.
+
+        Returns:
+            The knowledge base.
+
+        Example:
+            >>> kb = KnowledgeBase.open("kb-fr")  # doctest: +SKIP
+        """
         folder = open_folder(path, KIND, f"run {_rebuilding_command(path)}")
         return cls(folder.files, folder.about)
 
@@ -87,12 +101,12 @@ class KnowledgeBase:
         return PhraseTable(*self._arrays("table", PhraseTable._fields))
 
     @cached_property
-    def anchors(self) -> Anchors:
-        return Anchors(*self._arrays("anchors", Anchors._fields))
+    def anchors(self) -> AnchorTable:
+        return AnchorTable(*self._arrays("anchors", AnchorTable._fields))
 
     @cached_property
-    def senses(self) -> Senses:
-        return Senses(*self._arrays("senses", Senses._fields))
+    def senses(self) -> SenseTable:
+        return SenseTable(*self._arrays("senses", SenseTable._fields))
 
     @cached_property
     def phrases(self) -> Strings:
@@ -133,7 +147,18 @@ class KnowledgeBase:
         return self.files.strings("names"), self.files.array("name_entities")
 
     def find(self, title: str) -> int | None:
-        """The entity with this title, through redirects; underscores are spaces."""
+        """Look up a page by its title, following redirects.
+
+        Args:
+            title: The title. Underscores count as spaces.
+
+        Returns:
+            The entity's number, or None.
+
+        Example:
+            >>> kb.titles[kb.find("Chai")]  # doctest: +SKIP
+            'Tea'
+        """
         names, entities = self._names
         title = " ".join(title.replace("_", " ").split())
         for name in (title, title[:1].upper() + title[1:]):
@@ -153,7 +178,17 @@ class KnowledgeBase:
         return base + quote(title.replace(" ", "_"), safe="/:,()!*;@$") if base else None
 
     def describe(self, entities: Sequence[int] | np.ndarray) -> pl.DataFrame:
-        """Columns entity, id, title, description and url, in the order given."""
+        """What is known of some entities.
+
+        Args:
+            entities: Their numbers.
+
+        Returns:
+            Columns entity, id, title, description and url, in the order given.
+
+        Example:
+            >>> kb.describe([kb.find("Tea")])  # doctest: +SKIP
+        """
         rows = np.asarray(entities, np.int32)
         titles = self.titles.take(rows)
         return pl.DataFrame(
@@ -167,6 +202,18 @@ class KnowledgeBase:
         )
 
     def categories(self, entity: int) -> list[str]:
+        """The categories of an entity.
+
+        Args:
+            entity: Its number.
+
+        Returns:
+            Their names, sorted.
+
+        Example:
+            >>> kb.categories(kb.find("Tea"))  # doctest: +SKIP
+            ['Drinks']
+        """
         start, end = self.page_categories.indptr[entity : entity + 2]
         return list(self.category_names.take(self.page_categories.indices[start:end]))
 
@@ -178,7 +225,18 @@ class KnowledgeBase:
         return probabilities
 
     def meanings(self, phrase: str) -> pl.DataFrame:
-        """What a phrase can name, commonest first, with its figures and `describe`'s columns."""
+        """The entities that a phrase can name.
+
+        Args:
+            phrase: Up to eight words. Case, punctuation and Latin accents are ignored.
+
+        Returns:
+            A row for each, commonest first: links, commonness, link_probability and `describe`'s columns.
+
+        Example:
+            >>> kb.meanings("mercury")["title"].to_list()  # doctest: +SKIP
+            ['Mercury (planet)', 'Mercury (element)']
+        """
         anchor = self.table.rows(pl.Series([phrase]))[0]
         senses = np.arange(*self.senses.offsets[anchor : anchor + 2]) if anchor >= 0 else np.arange(0)
         pages = self.describe(self.senses.entity[senses])
@@ -197,7 +255,7 @@ class KnowledgeBase:
 def _rebuilding_command(path: str | Path) -> str:
     with suppress(OSError, ValueError, KeyError, TypeError):
         about = json.loads((Path(path).expanduser() / MANIFEST).read_bytes())["about"]
-        if "installed_as" in about:
+        if about.get("installed_as"):
             return f"tagsense kb install {about['installed_as']}"
         if len(about["inputs"]) == 1:
             return f"tagsense kb build {about['inputs'][0]['name']} -o {path}"

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from tagsense.base.files import Files
 from tagsense.kb.phrases import PhraseTable
-from tagsense.kb.store import Anchors, Senses
+from tagsense.kb.store import AnchorTable, SenseTable
 
 
 class Categories(NamedTuple):
@@ -103,14 +103,14 @@ def _write_anchors(files: Files, anchors: pl.DataFrame, senses: pl.DataFrame, ta
     anchor, sense_links = _int32(senses["anchor"]), _int32(senses["links"])
     links = np.bincount(anchor, sense_links, len(anchors)).astype(np.int32)
     articles = _int32(anchors["articles"])
-    by_anchor = Anchors(
+    by_anchor = AnchorTable(
         link_probability(links, articles),
         links,
         articles,
         anchors["occurrences"].cast(pl.Int64).to_numpy(),
         anchors["lower_case"].cast(pl.Int64).to_numpy(),
     )
-    by_sense = Senses(
+    by_sense = SenseTable(
         np.searchsorted(anchor, np.arange(len(anchors) + 1, dtype=np.int32)).astype(np.int64),
         _int32(senses["entity"]),
         commonness(sense_links, links[anchor]),

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import polars as pl
@@ -13,24 +13,23 @@ from tagsense.base.arrays import as_series
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import track
 from tagsense.base.workers import Workers
-from tagsense.kb.installed import find_kb
+from tagsense.kb.installed import find_kb, installed_for
 from tagsense.kb.phrases import Spots
 from tagsense.kb.store import KnowledgeBase
-from tagsense.linking import posts, tagme, votes
-from tagsense.linking.spots import Choices, take
-from tagsense.linking.weights import WEIGHTS
+from tagsense.linking import EPSILON, RHO, Method, logistic, tagme, votes
+from tagsense.linking.spots import LinkedSpots, take
 from tagsense.text.segmentation.segmenter import Segmenter
 from tagsense.text.tokens import tokenize
 from tagsense.text.words import Words, read_words
 
-METHODS = ("posts", "tagme")
+METHODS = get_args(Method)
 BATCH = 50_000
 SMALLEST_BATCH = 1_000
 
 
 @dataclass(frozen=True)
 class Spot:
-    """`text[start:end]` is `spot`."""
+    """A phrase that may name something. `text[start:end]` is `spot`."""
 
     start: int
     end: int
@@ -40,6 +39,8 @@ class Spot:
 
 @dataclass(frozen=True)
 class Annotation(Spot):
+    """A spot with the page that it names, and `rho`, the confidence from 0 to 1."""
+
     title: str
     id: int
     url: str | None
@@ -60,18 +61,26 @@ class Links(NamedTuple):
 class Linker:
     """Finds the entities that short texts name. Make one and share it: any number of threads may call it.
 
-    `method` is "posts", made for social media, or "tagme", as published; `epsilon` is TagMe's.
-    Annotations under `rho` are left out. `lang` defaults to the language of the knowledge base.
+    Args:
+        kb: A knowledge base, its folder or its installed name. By default, the installed one for `lang`.
+        method: "posts", made for social media, or "tagme", as published.
+        read_tags: Read hashtags and mentions as words.
+        epsilon: For "tagme": of the senses this near the best vote, the commonest wins.
+        rho: The least score of an annotation, from 0 to 1.
+        lang: The language of the texts. By default, that of the knowledge base.
+
+    Example:
+        >>> linker = Linker("simple")  # doctest: +SKIP
     """
 
     def __init__(
         self,
-        kb: KnowledgeBase | str | Path,
+        kb: KnowledgeBase | str | Path | None = None,
         *,
-        method: str = "posts",
+        method: Method = "posts",
         read_tags: bool = True,
-        epsilon: float = 0.15,
-        rho: float = 0.15,
+        epsilon: float = EPSILON,
+        rho: float = RHO,
         lang: str | None = None,
     ) -> None:
         if method not in METHODS:
@@ -79,18 +88,31 @@ class Linker:
         for name, value in (("rho", rho), ("epsilon", epsilon)):
             if not 0 <= value <= 1:
                 raise TagsenseError(f"{name} must be from 0 to 1, not {value}")
-        self.kb = find_kb(kb)
+        self.kb = _installed(lang) if kb is None else find_kb(kb)
         self.method = method
         self.read_tags = read_tags
         self.epsilon = epsilon
         self.rho = rho
         self.lang = lang or self.kb.lang or "en"
-        self.weights = WEIGHTS[self.kb.kind]
+        self.weights = logistic.load_weights(self.kb.kind)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_segmenter"}
 
     def link(self, text: str, *, rho: float | None = None) -> list[Annotation]:
+        """Link one text.
+
+        Args:
+            text: The text.
+            rho: The least score of an annotation, in place of the linker's own.
+
+        Returns:
+            The annotations, in the order of the text.
+
+        Example:
+            >>> [each.title for each in linker.link("Obama lands in #NewYork")]  # doctest: +SKIP
+            ['Barack Obama', 'New York City']
+        """
         links = self.link_words(self.read([text]), rho=rho)
         titles = self.kb.titles.take(links.entity)
         columns = links.start, links.end, links.link_probability, self.kb.page_ids[links.entity], links.rho
@@ -102,11 +124,18 @@ class Linker:
         ]
 
     def link_many(self, texts: Iterable[str], *, workers: int | None = None) -> pl.DataFrame:
-        """One row per annotation: `post` (the text's row number), and the fields of `Annotation`."""
-        if isinstance(texts, str):
-            raise TagsenseError("link_many takes a list of texts: for one text, call link")
-        if hasattr(texts, "columns"):
-            raise TagsenseError('link_many takes a list of texts: of a frame, give one column, frame["text"]')
+        """Link many texts, far faster than a loop over `link`.
+
+        Args:
+            texts: A list or a column of texts.
+            workers: How many threads to use. By default, one a core.
+
+        Returns:
+            One row an annotation: `post` (the text's row number), and the fields of `Annotation`.
+
+        Example:
+            >>> linker.link_many(frame["text"])  # doctest: +SKIP
+        """
         series = as_series(texts)
         with Workers(workers) as pool:
             size = min(BATCH, max(SMALLEST_BATCH, len(series) // pool.count + 1))
@@ -126,14 +155,37 @@ class Linker:
         )
 
     def spot(self, text: str) -> list[Spot]:
-        """TagMe's first step alone: the phrases that may name something."""
+        """Find the phrases that may name something: TagMe's first step.
+
+        Args:
+            text: The text.
+
+        Returns:
+            The spots, in the order of the text.
+
+        Example:
+            >>> [each.spot for each in linker.spot("Obama lands in New York")]  # doctest: +SKIP
+            ['Obama', 'New York']
+        """
         words = self.read([text])
         spans = self._spans(words, tagme.parse(self.kb, words, self.read_tags))
         rows = zip(*(column.tolist() for column in spans), strict=True)
         return [Spot(start, end, text[start:end], probability) for start, end, probability in rows]
 
     def relatedness(self, a: str | int, b: str | int) -> float:
-        """Milne and Witten's measure, from 0 to 1, of two pages given by title or by id."""
+        """Milne and Witten's relatedness of two pages.
+
+        Args:
+            a: A title or a page id.
+            b: Another.
+
+        Returns:
+            A number from 0 to 1.
+
+        Example:
+            >>> linker.relatedness("Venus", "Mars") > linker.relatedness("Venus", "Tea")  # doctest: +SKIP
+            True
+        """
         return votes.relatedness(self.kb, self._entity(a), self._entity(b))
 
     def read(self, texts: Iterable[str]) -> Words:
@@ -146,10 +198,10 @@ class Linker:
     def _segment(self, tags: pl.Series) -> pl.Series:
         return self._segmenter.segment_many(tags, workers=1)
 
-    def _choose(self, words: Words) -> Choices:
+    def _choose(self, words: Words) -> LinkedSpots:
         if self.method == "tagme":
             return tagme.annotate(self.kb, words, self.read_tags, self.epsilon)
-        return posts.annotate(self.kb, words, self.read_tags, self.lang, self.weights)
+        return logistic.annotate(self.kb, words, self.read_tags, self.lang, self.weights)
 
     def _spans(self, words: Words, spots: Spots) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         last = spots.first + spots.length - 1
@@ -168,3 +220,39 @@ class Linker:
         if entity is None:
             raise TagsenseError(f"the knowledge base has no page {page!r}")
         return entity
+
+
+def link(
+    text: str,
+    kb: KnowledgeBase | str | Path | None = None,
+    *,
+    linker: Method = "posts",
+    rho: float = RHO,
+    read_tags: bool = True,
+    lang: str | None = None,
+) -> list[Annotation]:
+    """Find the Wikipedia pages that a text names. For many texts, make a `Linker`.
+
+    Args:
+        text: The text.
+        kb: A knowledge base, its folder or its installed name. By default, the installed one for `lang`.
+        linker: "posts", made for social media, or "tagme", as published.
+        rho: The least score of an annotation, from 0 to 1.
+        read_tags: Read hashtags and mentions as words.
+        lang: The language of the text. By default, that of the knowledge base, or English.
+
+    Returns:
+        The annotations, in the order of the text.
+
+    Example:
+        >>> [each.title for each in link("Obama lands in #NewYork", "simple")]  # doctest: +SKIP
+        ['Barack Obama', 'New York City']
+    """
+    return Linker(kb, method=linker, rho=rho, read_tags=read_tags, lang=lang).link(text)
+
+
+def _installed(lang: str | None) -> KnowledgeBase:
+    kb = installed_for(lang or "en")
+    if kb is None:
+        raise TagsenseError(f"name a knowledge base, or get one with tagsense kb install {lang or 'simple'}")
+    return kb

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsense.base.arrays import offsets_of
+from tagsense.base.arrays import ranges
 from tagsense.kb.phrases import Spots
 from tagsense.kb.store import KnowledgeBase
 from tagsense.text.words import BREAK, JOINED, TAG, Words
 
 
-class Choices(NamedTuple):
-    """What a method makes of a batch: the spots that it links, each with an entity and its rho."""
+class LinkedSpots(NamedTuple):
+    """The spots of a batch that a method links, each with an entity and its rho."""
 
     spots: Spots
     entity: np.ndarray
@@ -69,7 +69,7 @@ def overlaps(spots: Spots) -> tuple[np.ndarray, np.ndarray]:
     rows = np.flatnonzero(spots.length > 1)
     first, end = spots.first[rows], spots.first[rows] + spots.length[rows]
     low = np.searchsorted(spots.first, first)
-    row, later = spread(low, np.searchsorted(spots.first, end) - low)
+    row, later = ranges(low, np.searchsorted(spots.first, end) - low)
     earlier = rows[row]
     distinct = (later < earlier) | (spots.first[later] > spots.first[earlier])
     return earlier[distinct], later[distinct]
@@ -78,17 +78,11 @@ def overlaps(spots: Spots) -> tuple[np.ndarray, np.ndarray]:
 def senses_of(
     kb: KnowledgeBase, spots: Spots, min_commonness: float, most: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Candidates, as rows of `spots` and rows of `kb.senses`: by spot, and commonest first."""
+    """CandidateLinks, as rows of `spots` and rows of `kb.senses`: by spot, and commonest first."""
     first = kb.senses.offsets[spots.anchor]
-    spot, sense = spread(first, np.minimum(kb.senses.offsets[spots.anchor + 1] - first, most))
+    spot, sense = ranges(first, np.minimum(kb.senses.offsets[spots.anchor + 1] - first, most))
     common = np.flatnonzero(kb.senses.commonness[sense] >= np.float32(min_commonness))
     return spot[common], sense[common]
-
-
-def spread(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Ranges written out end to end: for each item, the row of its range and its value."""
-    row = np.repeat(np.arange(len(starts)), counts)
-    return row, np.arange(len(row)) + (starts - offsets_of(counts)[:-1])[row]
 
 
 def near_best(spot: np.ndarray, scores: np.ndarray, margin: float = 0) -> np.ndarray:

@@ -4,13 +4,13 @@ import numpy as np
 
 from tagsense.kb.phrases import Spots
 from tagsense.kb.store import KnowledgeBase
-from tagsense.linking.spots import Choices, find_spots, near_best, overlaps, senses_of, take
+from tagsense.linking.spots import LinkedSpots, find_spots, near_best, overlaps, senses_of, take
 from tagsense.linking.votes import votes
 from tagsense.text.words import Words
 
 MIN_LINK_PROBABILITY = 0.02
 MIN_COMMONNESS = 0.02
-MOST_SENSES = round(1 / MIN_COMMONNESS)
+MAX_SENSES = round(1 / MIN_COMMONNESS)
 SHORTER_WINS_AT = 5
 
 
@@ -25,14 +25,16 @@ def parse(kb: KnowledgeBase, words: Words, read_tags: bool) -> Spots:
     return take(spots, kept)
 
 
-def annotate(kb: KnowledgeBase, words: Words, read_tags: bool, epsilon: float) -> Choices:
+def annotate(kb: KnowledgeBase, words: Words, read_tags: bool, epsilon: float) -> LinkedSpots:
     spots = parse(kb, words, read_tags)
-    spot, sense = senses_of(kb, spots, MIN_COMMONNESS, MOST_SENSES)
+    spot, sense = senses_of(kb, spots, MIN_COMMONNESS, MAX_SENSES)
     post, entity = words.post[spots.first[spot]], kb.senses.entity[sense]
     vote, _ = votes(kb, post, spot, entity, kb.senses.commonness[sense])
     chosen = near_best(spot, vote, epsilon)
     spots, post, entity = take(spots, spot[chosen]), post[chosen], entity[chosen]
-    return Choices(spots, entity, rho(kb.anchors.link_probability[spots.anchor], coherence(kb, post, entity)))
+    return LinkedSpots(
+        spots, entity, rho(kb.anchors.link_probability[spots.anchor], coherence(kb, post, entity))
+    )
 
 
 def coherence(kb: KnowledgeBase, post: np.ndarray, entity: np.ndarray) -> np.ndarray:

@@ -21,31 +21,31 @@ def votes(
     spot: np.ndarray,
     entity: np.ndarray,
     weight: np.ndarray,
-    probes: int = EXACT,
+    samples: int = EXACT,
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each candidate, two sums over those of its post's other spots: relatedness x weight, and weight.
 
-    Shared in-links are counted on at most `probes` evenly spread pages of the smaller set.
+    Shared in-links are counted on at most `samples` evenly spread pages of the smaller set.
     """
     totals = np.zeros((len(entity), 2))
     columns = (column.astype(np.int64) for column in (post, spot, entity))
     links = kb.in_links
-    _vote(links.indptr, links.indices, kb.pages, *columns, weight.astype(np.float64), probes, totals)
+    _vote(links.indptr, links.indices, kb.pages, *columns, weight.astype(np.float64), samples, totals)
     return totals[:, 0], totals[:, 1]
 
 
 @lean_kernel
-def _relatedness(offsets: np.ndarray, links: np.ndarray, pages: int, a: int, b: int, probes: int) -> float:
+def _relatedness(offsets: np.ndarray, links: np.ndarray, pages: int, a: int, b: int, samples: int) -> float:
     if a == b:
         return 1.0
     if offsets[a + 1] - offsets[a] > offsets[b + 1] - offsets[b]:
         a, b = b, a
     smaller, larger = offsets[a + 1] - offsets[a], offsets[b + 1] - offsets[b]
-    stride = smaller // probes + 1
+    stride = smaller // samples + 1
     shared = 0
-    for probe in range(offsets[a], offsets[a + 1], stride):
+    for sample in range(offsets[a], offsets[a + 1], stride):
         # Bisection with no branch, so that the processor runs several searches at once.
-        page, low, size = links[probe], np.uint64(offsets[b]), np.uint64(larger)
+        page, low, size = links[sample], np.uint64(offsets[b]), np.uint64(larger)
         while size > 1:
             half = size >> np.uint64(1)
             low += half & np.uint64((np.int64(links[low + half]) - page - 1) >> 63)
@@ -63,7 +63,7 @@ def _vote(
     spot: np.ndarray,
     entity: np.ndarray,
     weight: np.ndarray,
-    probes: int,
+    samples: int,
     totals: np.ndarray,
 ) -> None:
     for i in range(len(entity)):
@@ -71,7 +71,7 @@ def _vote(
             if post[j] != post[i] or spot[j] - spot[i] > WINDOW:
                 break
             if spot[j] != spot[i] and (weight[i] or weight[j]):
-                related = _relatedness(offsets, links, pages, entity[i], entity[j], probes)
+                related = _relatedness(offsets, links, pages, entity[i], entity[j], samples)
                 totals[i, 0] += related * weight[j]
                 totals[j, 0] += related * weight[i]
                 totals[i, 1] += weight[j]

@@ -22,8 +22,7 @@ from tagsense.text.detection import detect_languages
 from tagsense.text.frequencies import listed_language, zipf
 from tagsense.text.hashtags import fold, fold_all
 from tagsense.text.layout import Region, regions
-from tagsense.text.segmentation.segmenter import Segmenter
-from tagsense.text.segmentation.vocabulary import Vocabulary
+from tagsense.text.segmentation.segmenter import Segmenter, Vocabulary
 from tagsense.text.tokens import tokenize
 
 _RARE_LANGUAGE = 0.02  # below this share of the posts, a language is not given its own vocabulary

@@ -82,7 +82,7 @@ def list_installed(format: Format = None, output: Output = None) -> None:
 
     Example: tagsense kb list
     """
-    from tagsense.kb.summary import list_kbs
+    from tagsense.kb.installed import list_kbs
 
     rows = list_kbs()
     if rows.is_empty():
@@ -106,8 +106,7 @@ def info(
     """
     import polars as pl
 
-    from tagsense.kb.installed import find_kb
-    from tagsense.kb.summary import summary
+    from tagsense.kb.installed import find_kb, summary
 
     knowledge = find_kb(kb)
     if phrase is not None:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tagsense.base.errors import TagsenseError
 from tagsense.cli.options import Encoding, Format, IdColumn, Output, PostsInput, TextColumn
 from tagsense.cli.output import show
+from tagsense.linking import EPSILON, RHO, Method
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,8 +30,8 @@ Knowledge = Annotated[
         show_default="the installed Wikipedia for --lang",
     ),
 ]
-Method = Annotated[
-    Literal["posts", "tagme"], typer.Option("--method", help="Made for posts, or TagMe as published.")
+LinkerMethod = Annotated[
+    Method, typer.Option("--linker", "--method", help="posts is made for posts; tagme is TagMe as published.")
 ]
 Rho = Annotated[float, typer.Option("--rho", help="Leave out annotations that score less, from 0 to 1.")]
 Epsilon = Annotated[
@@ -50,9 +51,9 @@ def link(
     text: Annotated[str | None, typer.Argument(metavar="TEXT", help="One text, in quotes.")] = None,
     source: PostsInput = None,
     kb: Knowledge = None,
-    method: Method = "posts",
-    rho: Rho = 0.15,
-    epsilon: Epsilon = 0.15,
+    method: LinkerMethod = "posts",
+    rho: Rho = RHO,
+    epsilon: Epsilon = EPSILON,
     read_tags: ReadTags = True,
     lang: Lang = None,
     text_column: TextColumn = None,
@@ -69,27 +70,16 @@ def link(
     """
     if (text is None) == (source is None):
         raise TagsenseError("give either a text in quotes or --input POSTS")
+    from tagsense.linking.linker import Linker
     from tagsense.posts.reading import PostReader, ReadOptions
     from tagsense.tables.writing import format_of
 
     nested = (format_of(output, format) if output and output != Path("-") else format) in _NESTED_FORMATS
-    linker = open_linker(kb, method, rho, epsilon, read_tags, lang)
+    linker = Linker(kb, method=method, rho=rho, epsilon=epsilon, read_tags=read_tags, lang=lang)
     options = ReadOptions(text_column=text_column, id_column=id_column, date_format="none", encoding=encoding)
     # With its own columns a sheet keeps every row, even one without text.
     batches = PostReader(source, options, own_columns=True) if source else [_one_post(text or "")]
     show(((_nested if nested else _flat)(linker, posts) for posts in batches), format, output)
-
-
-def open_linker(
-    kb: str | None, method: str, rho: float, epsilon: float, read_tags: bool, lang: str | None
-) -> Linker:
-    from tagsense.kb.installed import installed_for
-    from tagsense.linking.linker import Linker
-
-    knowledge = kb or installed_for(lang or "en")
-    if knowledge is None:
-        raise TagsenseError(f"name a knowledge base with --kb, or run tagsense kb install {lang or 'simple'}")
-    return Linker(knowledge, method=method, rho=rho, epsilon=epsilon, read_tags=read_tags, lang=lang)
 
 
 def _one_post(text: str) -> pl.DataFrame:

@@ -117,7 +117,7 @@ def _every_split(tags: pl.Series, words: list[str], limit: int) -> pl.DataFrame:
     import polars as pl
 
     from tagsense.base.progress import inform
-    from tagsense.text.segmentation.vocabulary import Vocabulary
+    from tagsense.text.segmentation.segmenter import Vocabulary
 
     vocabulary = Vocabulary(words)
     splits = [list(islice(vocabulary.all_splits(tag), limit + 1)) for tag in tags]

@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from tagsense.cli.commands.link import Epsilon, Knowledge, Lang, Method, ReadTags, Rho, open_linker
+from tagsense.cli.commands.link import Epsilon, Knowledge, Lang, LinkerMethod, ReadTags, Rho
 from tagsense.cli.options import Encoding, Format, Output
 from tagsense.cli.output import show
+from tagsense.linking import EPSILON, RHO
 
 app = typer.Typer()
 
@@ -23,9 +24,9 @@ def linking(
         ),
     ],
     kb: Knowledge = None,
-    method: Method = "posts",
-    rho: Rho = 0.15,
-    epsilon: Epsilon = 0.15,
+    method: LinkerMethod = "posts",
+    rho: Rho = RHO,
+    epsilon: Epsilon = EPSILON,
     read_tags: ReadTags = True,
     lang: Lang = None,
     encoding: Encoding = None,
@@ -34,13 +35,14 @@ def linking(
 ) -> None:
     """Score the linker against posts that people linked: micro F1 over (post, title).
 
-    Example: tagsense evaluate linking linked.jsonl --kb en --method tagme
+    Example: tagsense evaluate linking linked.jsonl --kb en --linker tagme
     """
     import polars as pl
 
     from tagsense.evaluation.linking import read_linked_posts, score_linking
+    from tagsense.linking.linker import Linker
 
-    linker = open_linker(kb, method, rho, epsilon, read_tags, lang)
+    linker = Linker(kb, method=method, rho=rho, epsilon=epsilon, read_tags=read_tags, lang=lang)
     rows = []
     for file in files:
         posts = read_linked_posts(file, encoding)

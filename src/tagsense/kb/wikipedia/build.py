@@ -15,17 +15,15 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.folders import write_folder
-from tagsense.base.progress import inform, track
+from tagsense.base.progress import inform, track, track_bytes
 from tagsense.base.workers import Workers, cores
 from tagsense.kb.phrases import MAX_WORDS, PhraseTable
 from tagsense.kb.store import KIND, KnowledgeBase
-from tagsense.kb.wikipedia import links, usage
-from tagsense.kb.wikipedia.catalogue import Catalogue, catalogue
+from tagsense.kb.wikipedia import links
 from tagsense.kb.wikipedia.categories import categories
 from tagsense.kb.wikipedia.dump import Dump, Site
 from tagsense.kb.wikipedia.links import Span
-from tagsense.kb.wikipedia.meter import metered
-from tagsense.kb.wikipedia.reading import Piece, read_piece
+from tagsense.kb.wikipedia.pages import Catalogue, Piece, catalogue, read_piece
 from tagsense.kb.wikipedia.spill import Spill
 from tagsense.kb.writing import Categories, write_knowledge
 
@@ -41,11 +39,23 @@ def build_kb(
     lang: str | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
-    about: dict[str, Any] | None = None,
+    installed_as: str | None = None,
 ) -> KnowledgeBase:
-    """Build a knowledge base in the folder `out` from the files, or folders of files, of one wiki's dump.
+    """Build a knowledge base from the dump of one wiki.
 
-    `about` adds to the manifest. With a Dask `scheduler`, its workers must reach `out` by the same path.
+    Args:
+        dumps: Files, or folders of files, of MediaWiki XML: bz2, gzip or plain.
+        out: The folder to write.
+        lang: The wiki's language. By default, what the dump says.
+        workers: How many threads to use. By default, one a core.
+        scheduler: The address of a Dask cluster, whose workers must reach `out` by the same path.
+        installed_as: The name that `install_kb` gave it, for messages about a damaged folder.
+
+    Returns:
+        The knowledge base, opened.
+
+    Example:
+        >>> kb = build_kb("frwiki-20270101-pages-articles.xml.bz2", "kb-fr")  # doctest: +SKIP
     """
     files = _find_dumps(dumps)
     site = _common_site(files)
@@ -75,7 +85,7 @@ def build_kb(
             categories=category_graph,
         )
         draft.about |= {"wiki": site.name, "base_url": site.base_url, "dump_date": files[0].date()}
-        draft.about |= {"inputs": inputs, "settings": SETTINGS, **(about or {})}
+        draft.about |= {"inputs": inputs, "settings": SETTINGS, "installed_as": installed_as}
     return KnowledgeBase.open(out)
 
 
@@ -106,7 +116,7 @@ def _common_site(dumps: list[Dump]) -> Site:
 def _read(dumps: list[Dump], site: Site, spill: Spill, pool: Workers) -> tuple[Catalogue, list[Span]]:
     threads = max(1, min(pool.count // WORKERS_PER_DECODER, cores()))
     with closing(_pieces(dumps, threads)) as pieces:  # so that the decoder's threads end on an error too
-        shown = metered(pieces, "Reading the dump", sum(dump.size for dump in dumps))
+        shown = track_bytes(pieces, "Reading the dump", sum(dump.size for dump in dumps))
         frames = list(pool.map(partial(read_piece, site, spill), shown))
     if not frames:
         raise TagsenseError(f"{dumps[0].path} holds no page")
@@ -140,11 +150,11 @@ def _link(
 def _count(table: PhraseTable, size: int, spans: list[Span], spill: Spill, pool: Workers) -> pl.DataFrame:
     """For each of the table's `size` anchors, how often its phrase is written."""
     spill.write_table("phrases", table)
-    counts = np.zeros((len(usage.COLUMNS), size), np.int64)
-    counting = pool.map(partial(usage.count_piece, spill), spans)
+    counts = np.zeros((len(links.COLUMNS), size), np.int64)
+    counting = pool.map(partial(links.count_piece, spill), spans)
     for anchors, tallies in track(counting, "Counting phrases", len(spans)):
         counts[:, anchors] += tallies.T
-    return pl.DataFrame(dict(zip(usage.COLUMNS, counts, strict=True)))
+    return pl.DataFrame(dict(zip(links.COLUMNS, counts, strict=True)))
 
 
 def _fingerprint(inputs: list[dict[str, Any]], pages: Catalogue) -> str:

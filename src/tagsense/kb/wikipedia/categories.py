@@ -6,9 +6,8 @@ import polars as pl
 from tagsense.base.hashing import hash_strings
 from tagsense.base.hashtable import HashTable
 from tagsense.kb.wikipedia import conventions
-from tagsense.kb.wikipedia.catalogue import Catalogue
 from tagsense.kb.wikipedia.dump import Site
-from tagsense.kb.wikipedia.reading import Role
+from tagsense.kb.wikipedia.pages import Catalogue, Role
 from tagsense.kb.writing import Categories
 
 MAX_DEPTH = 12

@@ -1,15 +1,17 @@
-"""The second pass: links meet their targets, and their labels are counted into anchors and senses."""
+"""The second pass resolves links and counts their labels. The third counts the anchors in running text."""
 
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from tagsense.base.compiled import kernel
 from tagsense.base.hashing import hash_strings
-from tagsense.kb.phrases import WordRuns
-from tagsense.kb.wikipedia.catalogue import REPEATED
+from tagsense.kb.phrases import PhraseTable, WordRuns
+from tagsense.kb.wikipedia.pages import REPEATED
 from tagsense.kb.wikipedia.spill import Spill
 
+# Both as in TagMe: a title counts as two links, and a sense needs two.
 TITLE_LINKS = 2
 MIN_LINKS = 2
 # Label counts are merged a range of phrases at a time, with about this many rows in memory.
@@ -101,3 +103,44 @@ def anchors_and_senses(labels: pl.LazyFrame, rows: int) -> tuple[pl.Series, pl.D
     is_first = key.ne_missing(key.shift())
     phrases = senses.filter(is_first)["phrase"]
     return phrases, senses.with_columns(anchor=is_first.cum_sum() - 1).drop("key", "phrase")
+
+
+COLUMNS = ("articles", "occurrences", "lower_case")
+_ARTICLES, _OCCURRENCES, _LOWER_CASE, _ANCHOR, _LAST_PAGE = range(5)
+
+
+def count_piece(spill: Spill, piece: Span) -> tuple[np.ndarray, np.ndarray]:
+    """The anchors that a piece's articles contain, and a row of COLUMNS for each."""
+    texts = pl.concat([spill.read(name, piece.number) for name in ("prose", "asides")])
+    numbers = spill.files.array("numbers")[piece.first_row :]
+    texts = texts.filter(numbers[texts["row"].to_numpy()] != REPEATED).sort("row")
+    words = WordRuns.of(texts["text"])
+    first, length, anchor = PhraseTable(*spill.table("phrases")).spot(words.hashes, words.offsets)
+    page = np.repeat(texts["row"].to_numpy(), words.lengths)[first]
+    slots = np.zeros(2 << len(anchor).bit_length(), np.int32)
+    tallies = np.zeros((len(anchor), 5), np.int32)
+    count = _tally(anchor, page, words.capitalised(first, length), slots, tallies)
+    return tallies[:count, _ANCHOR].copy(), tallies[:count, : len(COLUMNS)].copy()
+
+
+@kernel
+def _tally(
+    anchor: np.ndarray, page: np.ndarray, capital: np.ndarray, slots: np.ndarray, tallies: np.ndarray
+) -> int:
+    """One row for each distinct anchor, of spots that are ordered by page. Returns how many."""
+    count = 0
+    mask = len(slots) - 1
+    for spot in range(len(anchor)):
+        slot = anchor[spot] & mask  # anchors are ordered by hash, so they are spread already
+        while slots[slot] and tallies[slots[slot] - 1, _ANCHOR] != anchor[spot]:
+            slot = (slot + 1) & mask
+        if not slots[slot]:
+            tallies[count, _ANCHOR], tallies[count, _LAST_PAGE] = anchor[spot], -1
+            count += 1
+            slots[slot] = count
+        row = slots[slot] - 1
+        tallies[row, _ARTICLES] += tallies[row, _LAST_PAGE] != page[spot]
+        tallies[row, _OCCURRENCES] += 1
+        tallies[row, _LOWER_CASE] += not capital[spot]
+        tallies[row, _LAST_PAGE] = page[spot]
+    return count

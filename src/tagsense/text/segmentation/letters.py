@@ -1,6 +1,7 @@
-"""Tags as the search reads them: folded letters, and what their writing says about each gap."""
+"""Tags as case-folded letters with a code for each gap between them, and back from cuts to words."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from itertools import product
 from typing import NamedTuple, Self
@@ -9,19 +10,22 @@ from unicodedata import category, normalize, unidata_version
 import numpy as np
 import polars as pl
 
+from tagsense.base.arrays import as_series
 from tagsense.base.cache import Arrays, cached_arrays
+from tagsense.base.compiled import LazyKernel
 from tagsense.text.codepoints import code_points
 from tagsense.text.frequencies import WORDFREQ, read_packed
-from tagsense.text.segmentation.tiers import Tiered
+from tagsense.text.hashtags import SIGNS
 
 # A letter's shape. The first four fit in two bits; a caseless letter counts as LOWER.
 EDGE, LOWER, UPPER, DIGIT, CASELESS, SYMBOL, MARK, UNDERSCORE = range(8)
 
 # The gap before a letter is the shapes of the two letters on each side of it, plus CAMEL if the tag
-# has a capital after a small letter; or else it is BOUND (never cut) or APART (always cut).
+# has a capital after a small letter; or else it is NEVER_CUT (never cut) or ALWAYS_CUT (always cut).
 CAMEL = 256
-BOUND, APART = 512, 513
-NEAREST, HUMP = 0b111100, LOWER << 4 | UPPER << 2  # the bits of a gap's two neighbours, and theirs in `aA`
+NEVER_CUT, ALWAYS_CUT = 512, 513
+NEIGHBOURS = 0b111100  # the bits of the two letters next to a gap
+LOWER_UPPER = LOWER << 4 | UPPER << 2
 
 CASE_CHANGE = r"a\|A|A\|Aa"
 NUMBER_EDGE = r"[aA]\|0|0\|[aA]"
@@ -57,9 +61,9 @@ class Letters(NamedTuple):
 
 
 def gaps_like(pattern: str) -> np.ndarray:
-    """Which gaps match. `aa|Aac` is a capital between small letters, in a camel-case tag.
+    """A mask of the gap codes whose names match a regex.
 
-    A digit is written `0`, and a missing letter `-`.
+    `aa|Aac` is a capital between small letters, in a camel-case tag. A digit is `0`, a missing letter `-`.
     """
     return np.array([bool(re.search(pattern, name)) for name in _gap_names()] + [False, False])
 
@@ -92,13 +96,13 @@ def _read(
                 if shape == UNDERSCORE:
                     previous = shape
                     continue
-                letters[size], origins[size], gaps[size] = folded[entry], origin, BOUND
+                letters[size], origins[size], gaps[size] = folded[entry], origin, NEVER_CUT
                 if shape != MARK or previous == UNDERSCORE:
-                    if _apart(previous, shape):
-                        gaps[size], recent = APART, _two_bits(shape)
+                    if _always_cut(previous, shape):
+                        gaps[size], recent = ALWAYS_CUT, _two_bits(shape)
                     else:
                         recent = (recent << 2 | _two_bits(shape)) & 255
-                        if gaps[last] < BOUND:
+                        if gaps[last] < NEVER_CUT:
                             gaps[last] = recent
                         if previous == DIGIT and shape == DIGIT:
                             letters[last] = letters[size] = ZERO  # as wordfreq lists numbers
@@ -109,12 +113,12 @@ def _read(
                     last, previous = size, shape
                 size += 1
         for at in range(first, size):
-            if gaps[at] < BOUND:
+            if gaps[at] < NEVER_CUT:
                 gaps[at] += camel
         offsets[string + 1] = size
 
 
-def _apart(previous: int, shape: int) -> bool:
+def _always_cut(previous: int, shape: int) -> bool:
     """No word spans an underscore, the edge of a run of symbols or a change of script."""
     low, high = min(previous, shape), max(previous, shape)
     return high >= CASELESS and low != high and not (low == DIGIT and high == CASELESS)
@@ -124,7 +128,7 @@ def _two_bits(shape: int) -> int:
     return shape if shape < CASELESS else LOWER
 
 
-_READ = Tiered(_read, _apart, _two_bits)
+_READ = LazyKernel(_read, _always_cut, _two_bits)
 
 
 @cache
@@ -133,7 +137,7 @@ def _folding() -> Arrays:
 
 
 def _tabulate() -> Arrays:
-    """Each code point's letters and their shapes. Most are one uncased letter or symbol: themselves."""
+    """Each code point's folded letters and their shapes. Most code points fold to themselves."""
     simplified = read_packed(WORDFREQ / "_chinese_mapping.msgpack.gz")
     alike = simplified | str.maketrans(_LOOK_ALIKES)
     assigned = [*range(0xD800), *range(0xF900, 0x20000), *range(0xE0000, 0xE01F0)]
@@ -169,3 +173,61 @@ def _shape(character: str) -> int:
     if kind[0] == "L":
         return {"Ll": LOWER, "Lu": UPPER, "Lt": UPPER}.get(kind, CASELESS)
     return DIGIT if kind == "Nd" else SYMBOL
+
+
+_SIGNS = SIGNS + "@＠"
+_UNDERSCORE = ord("_")
+
+
+class TagText(NamedTuple):
+    """Tag `i`, less its sign, is `points[bounds[i]:bounds[i + 1]]`."""
+
+    points: np.ndarray
+    bounds: np.ndarray
+    letters: Letters
+
+    @classmethod
+    def one(cls, tag: str) -> Self:
+        points = np.frombuffer(tag.lstrip(_SIGNS).encode("utf-32-le", "surrogatepass"), np.uint32)
+        bounds = np.array([0, len(points)], np.int64)
+        return cls(points, bounds, Letters.read(points, bounds))
+
+    @classmethod
+    def many(cls, tags: pl.Series | Iterable[str]) -> Self:
+        points, bounds = code_points(as_series(tags).str.strip_chars_start(_SIGNS))
+        return cls(points, bounds, Letters.read(points, bounds))
+
+    def words(self, starts: np.ndarray) -> list[str]:
+        """The pieces of the only tag, given the letters that start one."""
+        return self._joined(starts)[0].split("_")[1:]
+
+    def word_lists(self, starts: np.ndarray) -> pl.Series:
+        joined, firsts = self._joined(starts)
+        words = pl.Series("words", [joined]).str.split("_")
+        if len(firsts) == 1:
+            return words.clear()
+        spans = pl.DataFrame({"first": firsts[:-1] + 1, "count": np.diff(firsts)})
+        return spans.select(pl.lit(words).list.slice("first", "count")).to_series()
+
+    def phrases(self, starts: np.ndarray, chosen: np.ndarray) -> pl.Series:
+        """Pieces joined by spaces, for each `chosen[rank, tag]` in turn. Those tags must have a letter."""
+        ranks = np.flatnonzero(chosen.any(axis=1))
+        joined = "".join(self._joined(starts[rank], chosen[rank], between=" ")[0] for rank in ranks)
+        return pl.Series([joined]).str.split("_")[0][1:]
+
+    def _joined(
+        self, starts: np.ndarray, chosen: np.ndarray | None = None, between: str = "_"
+    ) -> tuple[str, np.ndarray]:
+        """The pieces, each tag opened by an underscore (which no piece holds); and each tag's first piece."""
+        kept = self.points != _UNDERSCORE
+        if chosen is not None:
+            kept &= np.repeat(chosen, np.diff(self.bounds))
+        opening = np.empty(len(kept) + 1, np.bool_)
+        opening[1:] = ~kept
+        opening[self.bounds] = opening[self.letters.origins[starts]] = True
+        opening = opening[:-1] & kept
+        firsts = np.searchsorted(np.flatnonzero(opening), self.bounds)
+        separators = np.full(firsts[-1] + 1, ord(between), np.uint32)
+        separators[firsts] = _UNDERSCORE
+        points = np.insert(self.points[kept], np.flatnonzero(opening[kept]), separators[:-1])
+        return str(points.data, "utf-32-le", "surrogatepass"), firsts

@@ -1,32 +1,43 @@
-"""The fitted part: how the sources' evidence becomes the scores that the search adds up.
+"""The segmenter's fitted model, which turns word frequencies into the scores that the search adds up.
 
 A split's probability is proportional to e to its score (a semi-Markov conditional random field).
-Listed words are scored once, by a small network, so that the search only looks them up.
+Listed words are scored once, by a small network, so that the search only looks them up. A language's
+scores are built on first use, and then mapped from the cache.
 """
 
 import json
+import zlib
+from functools import cache
+from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
+from threading import Lock
 from typing import NamedTuple, Self
+from unicodedata import unidata_version
 
 import numpy as np
 import polars as pl
 
-from tagsense.text.segmentation.lattice import (
+from tagsense.base.cache import cached_arrays
+from tagsense.text.frequencies import listed_language
+from tagsense.text.segmentation.letters import ALWAYS_CUT, CASE_CHANGE, NUMBER_EDGE, gaps_like
+from tagsense.text.segmentation.viterbi import (
     LONGEST_WORD,
     PAIR,
     ROLES,
     UNPAIRED,
+    WORD,
     Lexicon,
+    blank_lexicon,
+    bloom_filter,
     hash_table,
-    sieve,
+    read_only,
     word_rows,
 )
-from tagsense.text.segmentation.letters import gaps_like
-from tagsense.text.segmentation.sources import Sources
+from tagsense.text.segmentation.word_lists import WordLists, read_word_lists
 
 WEIGHTS = Path(__file__).with_name("weights.json")
-UNIT = 256  # whole-number scores to a nat
+UNIT = 256  # integer score units in a nat
 
 # Kinds of gap, as `gaps_like` reads them. A cut gains the weight of each kind that its gap is of.
 CUTS = (
@@ -60,7 +71,7 @@ FEATURES = {
 LISTED_PAIRS = 13.0  # two words whose Zipf frequencies add up to more would be listed, if at all usual
 
 
-class Weights(NamedTuple):
+class CrfWeights(NamedTuple):
     """`direct`, `output` and `lengths` give a score for each role."""
 
     direct: np.ndarray
@@ -69,7 +80,7 @@ class Weights(NamedTuple):
     spelling: np.ndarray  # of an unlisted word: its log probability, and each letter
     lengths: np.ndarray
     cuts: np.ndarray
-    pairs: np.ndarray  # being listed, the association, and the surprise of not being listed
+    pairs: np.ndarray  # being a listed pair, its mutual information, and the penalty for an unlisted pair
 
     @classmethod
     def load(cls, model: str) -> Self:
@@ -97,26 +108,55 @@ def cut_features() -> np.ndarray:
     return np.stack([gaps_like(pattern) for pattern in CUTS], axis=1, dtype=np.float32)
 
 
-def weigh(sources: Sources, weights: Weights) -> Lexicon:
-    words, pairs, spelling = sources
+def build_lexicon(lists: WordLists, weights: CrfWeights) -> Lexicon:
+    words, pairs, spelling = lists
     paired_as = words["paired"].to_numpy()
-    scores = _whole(weights.word_scores(word_features(words, len(weights.direct))))
-    commonness = _whole(-weights.pairs[2] * (paired_as - LISTED_PAIRS / 2))
-    listed = word_rows(words["key"].to_numpy(), scores, np.where(paired_as > 0, commonness, UNPAIRED))
+    scores = _as_integers(weights.word_scores(word_features(words, len(weights.direct))))
+    pair_penalty = _as_integers(-weights.pairs[2] * (paired_as - LISTED_PAIRS / 2))
+    listed = word_rows(words["key"].to_numpy(), scores, np.where(paired_as > 0, pair_penalty, UNPAIRED))
     paired = np.zeros(len(pairs), PAIR)
     paired["key"] = pairs["key"]
-    paired["score"] = _whole(weights.pairs[0] + weights.pairs[1] * pairs["association"].to_numpy())
+    paired["score"] = _as_integers(weights.pairs[0] + weights.pairs[1] * pairs["association"].to_numpy())
     return Lexicon(
         hash_table(listed),
-        sieve(listed["key"]),
+        bloom_filter(listed["key"]),
         hash_table(paired),
         spelling.symbols,
-        _whole(weights.spelling[0] * spelling.rarities + weights.spelling[1]),
-        _whole(weights.spelling[0] * spelling.grams),
-        _whole(length_features() @ weights.lengths),
-        _whole(cut_features() @ weights.cuts),
+        _as_integers(weights.spelling[0] * spelling.letter_scores + weights.spelling[1]),
+        _as_integers(weights.spelling[0] * spelling.grams),
+        _as_integers(length_features() @ weights.lengths),
+        _as_integers(cut_features() @ weights.cuts),
     )
 
 
-def _whole(nats: np.ndarray) -> np.ndarray:
+def _as_integers(nats: np.ndarray) -> np.ndarray:
     return np.rint(nats * UNIT).clip(-32000, 32000).astype(np.int16)
+
+
+# The cache of a lexicon is named after what builds it, so that no edit leaves a stale one.
+_BUILT_BY = ("weights.json", "crf.py", "word_lists.py", "character_model.py", "letters.py", "viterbi.py")
+_building = Lock()
+
+
+def lexicon_for(lang: str) -> Lexicon:
+    """The lexicon of a language. One that wordfreq lacks is split by case and digits alone."""
+    with _building:
+        return _lexicon(listed_language(lang))
+
+
+@cache
+def _lexicon(lang: str | None) -> Lexicon:
+    if lang is None:
+        cuts = np.where(gaps_like(f"{CASE_CHANGE}|{NUMBER_EDGE}"), 2 * UNIT, -5 * UNIT)
+        cuts[ALWAYS_CUT] = 0
+        return read_only(blank_lexicon(np.zeros(0, WORD))._replace(cuts=cuts.astype(np.int16)))
+    english = lang == "en"
+    inputs = f"{version('wordfreq')} {unidata_version}".encode()
+    inputs += b"".join(WEIGHTS.with_name(name).read_bytes() for name in _BUILT_BY)
+    arrays = cached_arrays(
+        f"segmenter-{lang}-{zlib.crc32(inputs):08x}",
+        lambda: build_lexicon(
+            read_word_lists(lang, web=english), CrfWeights.load("english" if english else "general")
+        )._asdict(),
+    )
+    return Lexicon(**arrays)

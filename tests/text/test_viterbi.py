@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagsense.text.segmentation import lattice, tiers
-from tagsense.text.segmentation.letters import Letters
-from tagsense.text.segmentation.lexicons import lexicon_for
-from tagsense.text.segmentation.spelling import SYMBOLS, Spelling
-from tagsense.text.segmentation.vocabulary import Vocabulary
-from tagsense.text.segmentation.written import Written
+from tagsense.base.compiled import LazyKernel
+from tagsense.text.segmentation import viterbi
+from tagsense.text.segmentation.character_model import SYMBOLS, CharacterModel
+from tagsense.text.segmentation.crf import lexicon_for
+from tagsense.text.segmentation.letters import Letters, TagText
+from tagsense.text.segmentation.segmenter import Vocabulary
 
 short_words = st.text("abc", min_size=1, max_size=3)
 
@@ -28,15 +28,15 @@ def every_split(tag):
     st.integers(1, 9),
 )
 def test_the_search_finds_what_trying_everything_finds(tag, scores, width):
-    keys = lattice.keys_of(Letters.of(pl.Series(list(scores), dtype=pl.String)))
-    lexicon = lattice.blank_lexicon(lattice.word_rows(keys, np.array(list(scores.values()))[:, None]))
-    lexicon.rarities[:] = -20
+    keys = viterbi.keys_of(Letters.of(pl.Series(list(scores), dtype=pl.String)))
+    lexicon = viterbi.blank_lexicon(viterbi.word_rows(keys, np.array(list(scores.values()))[:, None]))
+    lexicon.letter_scores[:] = -20
 
     def score(words):
         return sum(scores.get(word, -20 * len(word)) for word in words)
 
-    written = Written.one(tag)
-    paths = lattice.search(written.letters, lattice.read_only(lexicon), width)
+    written = TagText.one(tag)
+    paths = viterbi.search(written.letters, viterbi.read_only(lexicon), width)
     expected = sorted(map(score, every_split(tag)), reverse=True)[:width]
     assert paths.scores[0, : len(expected)].tolist() == expected
     assert [score(written.words(starts)) for starts in paths.starts[: len(expected)]] == expected
@@ -46,19 +46,19 @@ def test_interpreted_and_compiled_loops_agree(monkeypatch):
     tags = pl.Series(["NASAMoonLanding", "newyorkcity2027", "l'été_x", "東京GO!", "", "ofthe" * 9])
     lexicon, found = lexicon_for("en"), []
     for limit in (np.inf, -1):
-        monkeypatch.setattr(tiers, "INTERPRETED_LETTERS", limit)
-        found.append([array.tolist() for array in lattice.search(Letters.of(tags), lexicon, 4)])
+        monkeypatch.setattr(LazyKernel, "COMPILE_AFTER", limit)
+        found.append([array.tolist() for array in viterbi.search(Letters.of(tags), lexicon, 4)])
     assert found[0] == found[1]
 
 
 def test_the_character_model():
     words = Letters.of(pl.Series(["ab"]))
-    spelling = Spelling.fit(words, np.array([True]))
+    spelling = CharacterModel.fit(words, np.array([True]))
     assert (10**spelling.grams).reshape(-1, SYMBOLS).sum(axis=1) == pytest.approx(1, abs=1e-4)
-    chance = (1 + 12 / 32) / (3 + 12)  # of a, of b and of the end: each seen once among three
+    probability = (1 + 12 / 32) / (3 + 12)  # of a, of b and of the end: each seen once among three
     for _ in range(3):
-        chance = (1 + 4 * chance) / (1 + 4)  # and once after each longer context
-    assert spelling.log_probabilities(words) == pytest.approx(3 * np.log10(chance), abs=1e-5)
+        probability = (1 + 4 * probability) / (1 + 4)  # and once after each longer context
+    assert spelling.log_probabilities(words) == pytest.approx(3 * np.log10(probability), abs=1e-5)
 
 
 def test_the_papers_example():

@@ -6,7 +6,9 @@ import numpy as np
 import polars as pl
 
 from tagsense.text.frequencies import package_folder, word_list
-from tagsense.text.segmentation.lattice import (
+from tagsense.text.segmentation.character_model import CharacterModel
+from tagsense.text.segmentation.letters import Letters
+from tagsense.text.segmentation.viterbi import (
     blank_lexicon,
     chained,
     keys_of,
@@ -14,15 +16,12 @@ from tagsense.text.segmentation.lattice import (
     search,
     word_rows,
 )
-from tagsense.text.segmentation.letters import Letters
-from tagsense.text.segmentation.pairs import RAREST_PAIRED, counted_pairs, elisions, is_elided
-from tagsense.text.segmentation.spelling import Spelling
 
-# Hashtags borrow freely. A borrowed word counts as this many times rarer (log10) than at home.
-LENDERS_TO_ENGLISH = ("es", "pt", "fr", "de", "it", "nl", "id", "tr", "hi")
-BORROWED = 2.0
+# Hashtags mix languages. These Zipf frequencies and penalties were chosen by cross-validation.
+BORROWED_BY_ENGLISH = ("es", "pt", "fr", "de", "it", "nl", "id", "tr", "hi")
+BORROWED = 2.0  # subtracted from the frequency of a word of another language
 RAREST_BORROWED = 4.0
-UNACCENTED = 0.1
+UNACCENTED = 0.1  # subtracted from that of a word typed without its accents
 COMMON = 3.5
 
 _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "œ": "oe", "æ": "ae", "ð": "d", "þ": "th"}
@@ -34,20 +33,20 @@ _DIGRAPHS = {
 COLUMNS = ("zipf", "contracted", "borrowed", "web", "dictionary")
 
 
-class Sources(NamedTuple):
+class WordLists(NamedTuple):
     # key, word, COLUMNS (0 where a list lacks it), spelling, length, and paired: 0 if it is in no
     # pair, and else the frequency by which a missing pair is judged
     words: pl.DataFrame
     pairs: pl.DataFrame  # key, association
-    spelling: Spelling
+    spelling: CharacterModel
 
 
-def gather(lang: str, *, web: bool) -> Sources:
+def read_word_lists(lang: str, *, web: bool) -> WordLists:
     """`web` adds the English counts of words and pairs, and the dictionary, that come with wordsegment."""
     lists = _lists(lang) | (_web_lists() if web else {})
     words = _merged(lists)
     letters = Letters.of(words["word"])
-    spelling = Spelling.fit(letters, ((words["zipf"] > 0) & (words["dictionary"] == 0)).to_numpy())
+    spelling = CharacterModel.fit(letters, ((words["zipf"] > 0) & (words["dictionary"] == 0)).to_numpy())
     words = words.with_columns(spelling=spelling.log_probabilities(letters), length=np.diff(letters.offsets))
     if web:
         unigrams = lists["web"].with_columns(key=keys_of(Letters.of(lists["web"]["word"])))
@@ -60,19 +59,21 @@ def gather(lang: str, *, web: bool) -> Sources:
         alone = pl.col("zipf") - is_elided(lang).cast(pl.Float32)  # nine uses in ten are in its pairs
         words = words.with_columns(alone, paired=paired.cast(pl.Float32))
     keys = chained(pairs["left"].to_numpy(), pairs["right"].to_numpy())
-    return Sources(words, pairs.select("association", key=keys), spelling)
+    return WordLists(words, pairs.select("association", key=keys), spelling)
 
 
 def _lists(lang: str) -> dict[str, pl.DataFrame]:
     # Tags cannot hold an apostrophe or a dot, so `dont` and `usa` stand for words that do.
     own, contracted = word_list(lang), pl.col("word").str.contains("['.]")
-    lenders = LENDERS_TO_ENGLISH if lang == "en" else ("en",)
-    lent = pl.concat(word_list(lender, small=True) for lender in lenders)
-    lent = lent.filter(pl.col("zipf") >= RAREST_BORROWED, pl.col("word").str.contains(r"^\p{Latin}+$"))
+    others = BORROWED_BY_ENGLISH if lang == "en" else ("en",)
+    borrowed = pl.concat(word_list(other, small=True) for other in others)
+    borrowed = borrowed.filter(
+        pl.col("zipf") >= RAREST_BORROWED, pl.col("word").str.contains(r"^\p{Latin}+$")
+    )
     return {
         "zipf": _with_variants(own.filter(~contracted), lang),
         "contracted": own.filter(contracted).with_columns(pl.col("word").str.replace_all(r"\.", "")),
-        "borrowed": _with_variants(lent, "").with_columns(pl.col("zipf") - BORROWED),
+        "borrowed": _with_variants(borrowed, "").with_columns(pl.col("zipf") - BORROWED),
     }
 
 
@@ -146,3 +147,50 @@ def _run_together(words: pl.DataFrame, letters: Letters) -> np.ndarray:
     pieces = np.add.reduceat(paths.starts[0], letters.offsets[:-1], dtype=np.int32)
     new = (words["web"] + words["dictionary"] + words["contracted"] == 0).to_numpy()
     return new & (pieces >= 3) & (paths.scores[:, 0] / 100 > words["spelling"].to_numpy() + 2)
+
+
+RAREST_PAIRED = 3.0  # Zipf frequency
+
+_ELISIONS = {  # the elided words, and those that they replace
+    "fr": ("l d j m t s n c qu jusqu lorsqu puisqu", "le la de je me te se ne que"),
+    "it": ("l d c all dall dell nell sull quest", "lo la allo dallo dello nello sullo"),
+    "ca": ("l d m t s n", "el de"),
+}
+_CONJUNCTIONS = ["et", "ou", "ed"]
+
+
+def counted_pairs(bigrams: pl.DataFrame, unigrams: pl.DataFrame) -> pl.DataFrame:
+    """Pairs of keys, `left` and `right`, with their `association`: pointwise mutual information in log10.
+
+    Both tables have `word` and `zipf`, and `unigrams` also `key`.
+    """
+    halves = pl.col("word").str.split_exact(" ", 1).struct.rename_fields(["left", "right"])
+    return (
+        bigrams.select(halves.struct.unnest(), both="zipf")
+        .join(unigrams, left_on="left", right_on="word")
+        .join(unigrams, left_on="right", right_on="word")
+        .select(
+            left="key",
+            right="key_right",
+            association=pl.col("both") + 9 - pl.col("zipf") - pl.col("zipf_right"),
+        )
+    )
+
+
+def is_elided(lang: str) -> pl.Expr:
+    return pl.col("word").is_in(_ELISIONS.get(lang, ("", ""))[0].split())
+
+
+def elisions(words: pl.DataFrame, lang: str) -> pl.DataFrame:
+    """Pairs as from `counted_pairs`: before `eau`, `l` is likelier than elsewhere and `le` is very rare."""
+    word = pl.col("word")
+    association = pl.when(is_elided(lang)).then(2.0).otherwise(-3.0)
+    first = words.filter(word.is_in(" ".join(_ELISIONS.get(lang, ())).split()))
+    following = words.filter(pl.col("zipf") >= RAREST_PAIRED, ~word.is_in(_CONJUNCTIONS))
+    following = following.filter(word.str.normalize("NFD").str.contains("^(h?[aeiouyœ].|[ay]$)"))
+    return (
+        first.select(left="key", association=association)
+        .join(following.select("word", right="key"), how="cross")
+        .filter((pl.col("association") > 0) | ~word.str.starts_with("h"))  # le héros
+        .drop("word")
+    )

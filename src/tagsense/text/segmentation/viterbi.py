@@ -1,6 +1,6 @@
 """The best paths through the lattice of a tag's substrings, in time linear in its length.
 
-A path scores its words, its cuts and its pairs of neighbours. Scores are whole numbers. A backward
+A path scores its words, its cuts and its pairs of neighbours. Scores are integers. A backward
 pass (Viterbi, without pairs) finds the best way on from each gap. A forward beam search then adds
 pairs to the few paths that come near the best.
 """
@@ -9,42 +9,43 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tagsense.base.compiled import LazyKernel
 from tagsense.base.errors import TagsenseError
-from tagsense.text.segmentation.letters import APART, BOUND, HUMP, NEAREST, Letters
-from tagsense.text.segmentation.tiers import Tiered
+from tagsense.text.segmentation.letters import ALWAYS_CUT, LOWER_UPPER, NEIGHBOURS, NEVER_CUT, Letters
 
-LONGEST_WORD = 32  # letters; a longer word is found only where it starts a stretch
+LONGEST_WORD = 32  # letters; a longer word is found only after a forced cut
 NO_PATH = -(1 << 60)
 ANY_MARGIN = 1 << 50
 MOST_STEPS = 30_000_000  # a tag's letters times the paths asked for, at 40 bytes each
 
-# Two words that are not a listed pair lose the sum of their commonness, if it is positive.
+# Two common words would be a listed pair if they went together. If they are not, the path loses the sum of
+# their pair penalties, where that is positive. A word that is in no pair has this penalty.
 UNPAIRED = -30000
-# A word's role: among others, alone in its stretch of the tag, or with a capital inside, as in YouTube.
-PART, WHOLE, HUMPED = range(ROLES := 3)
+# A word's role: one of several, all that stands between two forced cuts, or with a capital inside (YouTube).
+PART, WHOLE, INNER_CAPITAL = range(ROLES := 3)
 
 SYMBOL_BITS = 5  # of each letter in a 4-gram; symbol 0 is the edge of a word
 GRAM_MASK = (1 << 4 * SYMBOL_BITS) - 1
 
-WORD = np.dtype([("key", "i8"), ("scores", "i2", ROLES), ("commonness", "i2")], align=True)
+WORD = np.dtype([("key", "i8"), ("scores", "i2", ROLES), ("pair_penalty", "i2")], align=True)
 PAIR = np.dtype([("key", "i8"), ("score", "i2")], align=True)
 # The end of a path: its last word, how far it lies behind the best without pairs, and the step before.
-_STEP = np.dtype([("score", "i8"), ("key", "i8"), ("commonness", "i8"), ("loss", "i8"), ("before", "i8")])
+_STEP = np.dtype([("score", "i8"), ("key", "i8"), ("pair_penalty", "i8"), ("loss", "i8"), ("before", "i8")])
 
 EMPTY = (1 << 63) - 1
 _MULTIPLIER = 0x5851F42D4C957F2D
-_SIEVE_SHIFT = 47
+_BLOOM_SHIFT = 47
 _index = np.uint64  # spares Numba the test for a negative index
 
 
 class Lexicon(NamedTuple):
-    """All that the search knows of a language."""
+    """The score tables of one language."""
 
     words: np.ndarray  # a `hash_table` of WORD
-    sieve: np.ndarray  # small enough for the processor's cache, and turns away most of what is no word
+    bloom: np.ndarray  # a Bloom filter of the words, small enough for the processor's cache
     pairs: np.ndarray  # a `hash_table` of PAIR
     symbols: np.ndarray  # by letter
-    rarities: np.ndarray  # by letter: what it adds to an unlisted word's score, beyond its symbol
+    letter_scores: np.ndarray  # by letter: what it adds to an unlisted word's score, beyond its symbol
     grams: np.ndarray  # by 4-gram of symbols: what the last adds to an unlisted word's score
     lengths: np.ndarray  # by length and role: what that adds to an unlisted word's score
     cuts: np.ndarray  # by gap
@@ -57,9 +58,9 @@ class Paths(NamedTuple):
     starts: np.ndarray
 
 
-def word_rows(keys: np.ndarray, scores: Any, commonness: Any = UNPAIRED) -> np.ndarray:
+def word_rows(keys: np.ndarray, scores: Any, pair_penalty: Any = UNPAIRED) -> np.ndarray:
     rows = np.zeros(len(keys), WORD)
-    rows["key"], rows["scores"], rows["commonness"] = keys, scores, commonness
+    rows["key"], rows["scores"], rows["pair_penalty"] = keys, scores, pair_penalty
     return rows
 
 
@@ -73,29 +74,29 @@ def hash_table(rows: np.ndarray) -> np.ndarray:
     return table
 
 
-def sieve(keys: np.ndarray) -> np.ndarray:
+def bloom_filter(keys: np.ndarray) -> np.ndarray:
     """A Bloom filter with each key's bits in one cell."""
-    cells = np.zeros((EMPTY >> _SIEVE_SHIFT) + 1, np.int64)
-    np.bitwise_or.at(cells, keys >> _SIEVE_SHIFT, _sieve_bits(keys))
+    cells = np.zeros((EMPTY >> _BLOOM_SHIFT) + 1, np.int64)
+    np.bitwise_or.at(cells, keys >> _BLOOM_SHIFT, _bloom_bits(keys))
     return cells
 
 
 def blank_lexicon(words: np.ndarray) -> Lexicon:
-    """Has these rows of WORD, and scores everything else 0."""
+    """A lexicon with these rows of WORD, in which all other scores are 0."""
     return Lexicon(
         words=hash_table(words),
-        sieve=sieve(words["key"]),
+        bloom=bloom_filter(words["key"]),
         pairs=hash_table(np.zeros(0, PAIR)),
         symbols=np.zeros(0x110000, np.uint8),
-        rarities=np.zeros(0x110000, np.int16),
+        letter_scores=np.zeros(0x110000, np.int16),
         grams=np.zeros(GRAM_MASK + 1, np.int16),
         lengths=np.zeros((LONGEST_WORD + 1, ROLES), np.int16),
-        cuts=np.zeros(APART + 1, np.int16),
+        cuts=np.zeros(ALWAYS_CUT + 1, np.int16),
     )
 
 
 def read_only(lexicon: Lexicon) -> Lexicon:
-    """As when it is mapped from disk, so that Numba compiles one signature."""
+    """Mark the arrays read-only, as mapped ones are, so that Numba compiles one signature."""
     for array in lexicon:
         array.flags.writeable = False
     return lexicon
@@ -145,7 +146,7 @@ def _find(table: np.ndarray, key: int) -> int:
     return slot if table[_index(slot)]["key"] == key else -1
 
 
-def _sieve_bits(key: Any) -> Any:
+def _bloom_bits(key: Any) -> Any:
     return 1 << (key >> 42 & 31) | 1 << 31 << (key >> 37 & 31) | 1 << 16 << (key >> 32 & 31)
 
 
@@ -163,24 +164,26 @@ def _edges(
         letter = int(tags.letters[_index(first + end - 1)])
         key = chained(key, letter)
         gram = (gram << SYMBOL_BITS | int(lexicon.symbols[_index(letter)])) & GRAM_MASK
-        spelling += int(lexicon.grams[gram]) + int(lexicon.rarities[_index(letter)])
-        closing = tags.gaps[_index(first + end)] if end < size else APART
-        if closing == APART and opening == APART and role == PART:
+        spelling += int(lexicon.grams[gram]) + int(lexicon.letter_scores[_index(letter)])
+        closing = tags.gaps[_index(first + end)] if end < size else ALWAYS_CUT
+        if closing == ALWAYS_CUT and opening == ALWAYS_CUT and role == PART:
             role = WHOLE
         score = spelling + int(lexicon.grams[gram << SYMBOL_BITS & GRAM_MASK])
         score += int(lexicon.lengths[_index(min(end - start, LONGEST_WORD)), _index(role)])
-        commonness = UNPAIRED
-        if _sieve_bits(key) & ~lexicon.sieve[key >> _SIEVE_SHIFT] == 0:
+        pair_penalty = UNPAIRED
+        if _bloom_bits(key) & ~lexicon.bloom[key >> _BLOOM_SHIFT] == 0:
             slot = _find(lexicon.words, key)
             if slot >= 0:
                 word = lexicon.words[_index(slot)]
-                score, commonness = int(word["scores"][role]), int(word["commonness"])
+                score, pair_penalty = int(word["scores"][role]), int(word["pair_penalty"])
         edge = edges[_index(end)]
-        edge["score"], edge["key"], edge["commonness"] = cut + score, key, commonness
+        edge["score"], edge["key"], edge["pair_penalty"] = cut + score, key, pair_penalty
         best = max(best, cut + score + int(rest[_index(end)]))
-        if closing & NEAREST == HUMP:
-            role = HUMPED
-        if closing == APART or (end - start >= LONGEST_WORD and opening != APART and closing != BOUND):
+        if closing & NEIGHBOURS == LOWER_UPPER:
+            role = INNER_CAPITAL
+        if closing == ALWAYS_CUT or (
+            end - start >= LONGEST_WORD and opening != ALWAYS_CUT and closing != NEVER_CUT
+        ):
             break
     rest[start] = best
     return end
@@ -203,12 +206,12 @@ def _search(
         rest[size] = 0
         for start in range(size - 1, 0, -1):
             rest[start] = NO_PATH
-            if tags.gaps[first + start] != BOUND:
+            if tags.gaps[first + start] != NEVER_CUT:
                 _edges(tags, lexicon, first, size, start, rest, edges)
 
         for place in range((size + 1) * width):
             beams[place]["score"] = NO_PATH
-        beams[0]["score"], beams[0]["loss"], beams[0]["commonness"] = 0, 0, UNPAIRED
+        beams[0]["score"], beams[0]["loss"], beams[0]["pair_penalty"] = 0, 0, UNPAIRED
         for start in range(size):
             if beams[start * width]["score"] > NO_PATH:
                 for end in range(start + 1, _edges(tags, lexicon, first, size, start, rest, edges) + 1):
@@ -232,7 +235,7 @@ def _extend(
         path = beams[before]
         if path["score"] == NO_PATH or path["loss"] + loss > margin:
             continue
-        score, expected = path["score"] + word["score"], path["commonness"] + word["commonness"]
+        score, expected = path["score"] + word["score"], path["pair_penalty"] + word["pair_penalty"]
         if expected > UNPAIRED // 2:
             slot = _find(pairs, chained(int(path["key"]), int(word["key"])))
             score += pairs[slot]["score"] if slot >= 0 else -max(0, expected)
@@ -246,5 +249,5 @@ def _extend(
             step["score"], step["loss"], step["before"] = score, path["loss"] + loss, before
 
 
-_SEARCH = Tiered(_search, chained, _home, _find, _sieve_bits, _edges, _extend)
-_KEYS = Tiered(_keys, chained)
+_SEARCH = LazyKernel(_search, chained, _home, _find, _bloom_bits, _edges, _extend)
+_KEYS = LazyKernel(_keys, chained)

@@ -1,5 +1,9 @@
-"""The first pass: one piece of XML becomes a frame of pages, with its links and text spilled to disk."""
+"""The first pass: each piece of XML becomes a frame of pages, which are then numbered.
 
+Links and text are spilled to disk for the later passes.
+"""
+
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -7,12 +11,17 @@ import numpy as np
 import polars as pl
 
 from tagsense.base.hashing import hash_strings
-from tagsense.kb.store import Source
+from tagsense.base.hashtable import MISSING, HashTable
+from tagsense.kb.store import AnchorSource
 from tagsense.kb.wikipedia import conventions
-from tagsense.kb.wikipedia.descriptions import first_sentences
 from tagsense.kb.wikipedia.dump import CATEGORY, Site, read_pages
 from tagsense.kb.wikipedia.spill import Spill
-from tagsense.kb.wikipedia.wikitext import parse, simplify
+from tagsense.kb.wikipedia.wikitext import first_sentences, parse, simplify
+
+MAX_REDIRECTS = 4
+
+REPEATED = -2
+"""Stands for the number of a page that the dumps hold again later."""
 
 _QUALIFIER = r" ?[(（][^()（）]+[)）]$"
 
@@ -98,8 +107,10 @@ def _redirects(pages: pl.DataFrame, links: pl.DataFrame, site: Site) -> np.ndarr
 def _titles_as_links(pages: pl.DataFrame) -> pl.DataFrame:
     """Each title as the label of a link to its own page."""
     title, role = pl.col("title"), pl.col("role")
-    source = pl.when(role == Role.REDIRECT).then(Source.REDIRECT.value).otherwise(Source.TITLE.value)
-    qualified = title.str.contains(_QUALIFIER).cast(pl.UInt8) * Source.QUALIFIED.value
+    source = (
+        pl.when(role == Role.REDIRECT).then(AnchorSource.REDIRECT.value).otherwise(AnchorSource.TITLE.value)
+    )
+    qualified = title.str.contains(_QUALIFIER).cast(pl.UInt8) * AnchorSource.QUALIFIED.value
     return pages.filter(role.is_in([Role.ENTITY.value, Role.REDIRECT.value])).select(
         "row",
         label=title.str.replace(_QUALIFIER, ""),
@@ -107,3 +118,52 @@ def _titles_as_links(pages: pl.DataFrame) -> pl.DataFrame:
         target="key",
         source=(source + qualified).cast(pl.UInt8),
     )
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    entities: pl.DataFrame
+    """Columns title, id and description, sorted by title."""
+    redirects: pl.DataFrame
+    """Columns title and entity."""
+    category_pages: pl.DataFrame
+    """Columns row, title and role."""
+    titles: HashTable
+    """From the hash of a title to its entity, through redirects."""
+    numbers: np.ndarray
+    """For each page as read: its entity, a higher number for a list, else MISSING or REPEATED."""
+    sources: int
+    """How many pages have a number: Milne and Witten's W."""
+
+
+def catalogue(pages: pl.DataFrame) -> Catalogue:
+    """Number the pages by title, so that nothing depends on how the dump was cut into files."""
+    role = pl.col("role")
+    numbers = np.full(len(pages), REPEATED, np.int32)
+    pages = pages.with_row_index("row").filter(pl.col("key").is_last_distinct())
+    numbers[pages["row"].to_numpy()] = MISSING
+    sources = pl.concat([pages.filter(role == each).sort("title") for each in (Role.ENTITY, Role.LIST)])
+    numbers[sources["row"].to_numpy()] = np.arange(len(sources))
+    entities = sources.head((sources["role"] == Role.ENTITY).sum())  # type: ignore[arg-type]
+
+    redirects = pages.filter(role == Role.REDIRECT)
+    keys = pl.concat([entities["key"], redirects["key"]]).to_numpy()
+    table = HashTable.of_hashes(keys)
+    entity = _follow(len(entities), table.get(redirects["leads_to"].to_numpy()))
+    return Catalogue(
+        entities=entities.select("title", "id", "description"),
+        redirects=redirects.select("title", entity=entity[len(entities) : -1]).filter(pl.col("entity") >= 0),
+        category_pages=pages.filter(role >= Role.CATEGORY).select("row", "title", "role"),
+        titles=HashTable(table.keys, entity[table.values]),
+        numbers=numbers,
+        sources=len(sources),
+    )
+
+
+def _follow(entities: int, leads_to: np.ndarray) -> np.ndarray:
+    """The entity at which each entity and then each redirect ends. The last item maps MISSING to itself."""
+    step = np.concatenate([np.arange(entities), leads_to, [MISSING]]).astype(np.int32)
+    ends = step
+    for _ in range(MAX_REDIRECTS - 1):
+        ends = step[ends]
+    return np.where(ends < entities, ends, np.int32(MISSING))

@@ -4,19 +4,19 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from tagsense.text.segmentation.lattice import GRAM_MASK, SYMBOL_BITS
 from tagsense.text.segmentation.letters import Letters
+from tagsense.text.segmentation.viterbi import GRAM_MASK, SYMBOL_BITS
 
 SYMBOLS = 1 << SYMBOL_BITS
 OTHER = SYMBOLS - 1  # shared by all but the commonest letters
 BACKOFF = 4  # Witten-Bell, this many times as ready to fall back on a shorter context
 
 
-class Spelling(NamedTuple):
+class CharacterModel(NamedTuple):
     """Interpolated 4-grams of letters, as log10 probabilities."""
 
     symbols: np.ndarray
-    rarities: np.ndarray
+    letter_scores: np.ndarray
     grams: np.ndarray
 
     @classmethod
@@ -29,16 +29,16 @@ class Spelling(NamedTuple):
         symbols = np.full(len(uses), OTHER, np.uint8)
         symbols[commonest] = np.arange(1, len(commonest) + 1)
         uses[commonest] = 0
-        rarities = np.log10((uses + 1) / (uses.sum() + SYMBOLS), dtype=np.float32)
-        rarities[commonest] = 0
+        letter_scores = np.log10((uses + 1) / (uses.sum() + SYMBOLS), dtype=np.float32)
+        letter_scores[commonest] = 0
         inner, final = _grams(symbols[words.letters], words.offsets)
         counts = np.bincount(np.concatenate([inner[chosen_letters], final[chosen]]), minlength=GRAM_MASK + 1)
-        return cls(symbols, rarities, np.log10(_interpolated(counts.astype(np.float32))))
+        return cls(symbols, letter_scores, np.log10(_interpolated(counts.astype(np.float32))))
 
     def log_probabilities(self, words: Letters) -> np.ndarray:
         """Of words that have a letter at least."""
         inner, final = _grams(self.symbols[words.letters], words.offsets)
-        each = self.grams[inner] + self.rarities[words.letters]
+        each = self.grams[inner] + self.letter_scores[words.letters]
         return np.add.reduceat(each, words.offsets[:-1]) + self.grams[final]
 
 

@@ -1,6 +1,6 @@
-"""What speaks for or against a link in a post.
+"""The features of a candidate link in a post.
 
-No signal names a word or a language, and in-links count as a share of all pages, so that the same weights
+No feature names a word or a language, and in-links count as a share of all pages, so that the same weights
 serve any Wikipedia. In a script without capitals every phrase is judged as a common noun is in English.
 """
 
@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from tagsense.kb.phrases import Spots
-from tagsense.kb.store import KnowledgeBase, Source
+from tagsense.kb.store import AnchorSource, KnowledgeBase
 from tagsense.linking.spots import across, cuts_a_tag, flags_after, rest
 from tagsense.text.frequencies import word_list
 from tagsense.text.words import (
@@ -26,7 +26,7 @@ from tagsense.text.words import (
     word_hashes,
 )
 
-Signals = dict[str, np.ndarray]
+Features = dict[str, np.ndarray]
 
 RARE_ZIPF = 3  # once in a million words: every language's list goes down to here
 FUNCTION_WORD = 6.4 - RARE_ZIPF
@@ -34,14 +34,14 @@ LONG_BYTES = 10  # in UTF-8, so that two Chinese characters are not short
 FAMOUS = 0.01  # the share of all pages that link to a page which everyone knows
 
 
-def spot_signals(kb: KnowledgeBase, words: Words, spots: Spots, lang: str) -> Signals:
-    """The signals that all senses of a spot share."""
+def spot_features(kb: KnowledgeBase, words: Words, spots: Spots, lang: str) -> Features:
+    """The features that all senses of a spot share."""
     first, following = words.flags.take(spots.first), flags_after(words, spots)
     later = across(np.bitwise_or, words.flags, rest(spots)) * (spots.length > 1)
     cut = cuts_a_tag(first, following)
     whole_hashtag = _has(first, HASHTAG) & ~cut
 
-    telling = _capitals_tell(words).take(words.post.take(spots.first))
+    reliability = _capital_reliability(words).take(words.post.take(spots.first))
     capital = _has(first | later, CAPITAL)
     only_opens = ((first & (OPENS | SHOUTED)) == OPENS) & ~_has(later, CAPITAL)
     chosen_capital = capital & ~only_opens & ~_has(first, TAG)
@@ -60,9 +60,9 @@ def spot_signals(kb: KnowledgeBase, words: Words, spots: Spots, lang: str) -> Si
         "length": np.log(np.clip(length, 1, LONG_BYTES) / LONG_BYTES),
         "common_noun": _share(*usage),
         # The author set it off, with a capital that no rule demands or, less surely, as a hashtag.
-        "marked": chosen_capital * telling + whole_hashtag * np.float32(0.5),
+        "marked": chosen_capital * reliability + whole_hashtag * np.float32(0.5),
         # "Texas" in "at the Texas Saloon".
-        "part_of_name": (capital & (name_after | name_before & ~_has(first, PAUSE | BREAK))) * telling,
+        "part_of_name": (capital & (name_after | name_before & ~_has(first, PAUSE | BREAK))) * reliability,
         # The words of a hashtag are usually its subject; those of a handle seldom are.
         "part_of_tag": cut * np.where(_has(first, MENTION), np.float32(1), np.float32(0.3)),
         "spans_punctuation": _has(later, PAUSE),
@@ -75,8 +75,8 @@ def spot_signals(kb: KnowledgeBase, words: Words, spots: Spots, lang: str) -> Si
     }
 
 
-def sense_signals(kb: KnowledgeBase, of_spots: Signals, spot: np.ndarray, sense: np.ndarray) -> Signals:
-    """The signals of each candidate: a row of the spots, with a row of `kb.senses`."""
+def sense_features(kb: KnowledgeBase, of_spots: Features, spot: np.ndarray, sense: np.ndarray) -> Features:
+    """The features of each candidate: a row of the spots, with a row of `kb.senses`."""
     entity, source = kb.senses.entity.take(sense), kb.senses.source.take(sense)
     in_links = kb.in_links.indptr.take(entity + 1) - kb.in_links.indptr.take(entity)
     prominence = np.log(np.minimum(1, (in_links + 1).astype(np.float32) / (FAMOUS * kb.pages)))
@@ -86,9 +86,10 @@ def sense_signals(kb: KnowledgeBase, of_spots: Signals, spot: np.ndarray, sense:
     return {
         "commonness": np.log(kb.senses.commonness.take(sense)),
         "prominence": prominence,
-        "own_title": (source & np.uint8(Source.TITLE | Source.QUALIFIED)) == np.uint8(Source.TITLE),
+        "own_title": (source & np.uint8(AnchorSource.TITLE | AnchorSource.QUALIFIED))
+        == np.uint8(AnchorSource.TITLE),
         # "Hello (song)" is named after something else, unless its name is a rare word.
-        "namesake": _has(source, Source.QUALIFIED) * seldom_linked * np.minimum(1, 0.4 + everyday),
+        "namesake": _has(source, AnchorSource.QUALIFIED) * seldom_linked * np.minimum(1, 0.4 + everyday),
         # "Good morning" is not a song, least of all in small letters.
         "everyday_name": is_name * everyday,
         "everyday_name_in_lower_case": is_name * everyday * obscurity * of_spots["lower_case"].take(spot),
@@ -115,7 +116,7 @@ def _everyday_table(lang: str) -> tuple[np.ndarray, np.ndarray]:
     return hashes, listed["zipf"].to_numpy()[commonest].clip(min=0)
 
 
-def _capitals_tell(words: Words) -> np.ndarray:
+def _capital_reliability(words: Words) -> np.ndarray:
     """For each post, from 1 if it is sparing with capitals to near 0 if it has them throughout."""
     free = words.flags & (CAPITAL | OPENS | TAG)
     capitals = np.diff(np.searchsorted(np.flatnonzero(free == CAPITAL), words.offsets))

@@ -1,37 +1,45 @@
-"""What a corpus's own spellings say: `#NBAFinals` splits `#nbafinals`, and shows that `NBA` is a word."""
+"""Evidence from a corpus's spellings: `#NBAFinals` splits `#nbafinals`, and makes `NBA` a word."""
 
 from functools import cache
 
 import numpy as np
 import polars as pl
 
-from tagsense.text.segmentation.lattice import (
+from tagsense.base.arrays import ranges
+from tagsense.text.segmentation.crf import UNIT
+from tagsense.text.segmentation.letters import (
+    ALWAYS_CUT,
+    CASE_CHANGE,
+    NEVER_CUT,
+    NUMBER_EDGE,
+    Letters,
+    gaps_like,
+)
+from tagsense.text.segmentation.viterbi import (
     EMPTY,
     WORD,
     Lexicon,
+    bloom_filter,
     hash_table,
     keys_of,
     read_only,
-    sieve,
     word_rows,
 )
-from tagsense.text.segmentation.letters import APART, BOUND, CASE_CHANGE, NUMBER_EDGE, Letters, gaps_like
-from tagsense.text.segmentation.model import UNIT
 
 LEAST_SHARE = 0.05  # of a tag's uses, so that one joker's #TheRapist leaves #therapist alone
 SHORTEST_WORD = 3
-# In nats: the score of a word that one tag marks out, and its gain with the logarithm of such tags.
+# In nats, guessed: the score of a word that one tag delimits, and its gain with the log of such tags.
 ONCE_MARKED = -10.0
 GAIN = 1.0
 
 
-class Corpus:
+class CorpusSpellings:
     """`spellings` has a row for each `spelling` of a tag, without its sign, and its `count` of uses."""
 
     def __init__(self, spellings: pl.DataFrame) -> None:
         spellings = spellings.sort("spelling")
         self._tags = tags = Letters.of(spellings["spelling"])
-        self._models = (
+        self._examples = (
             pl.DataFrame({"key": keys_of(tags), "count": spellings["count"]})
             .with_columns(first=tags.offsets[:-1], size=np.diff(tags.offsets), marked=_marked(tags))
             .filter("marked", pl.col("count") >= LEAST_SHARE * pl.col("count").sum().over("key"))
@@ -40,25 +48,26 @@ class Corpus:
         )
 
     def respell(self, tags: Letters) -> Letters:
-        """Give each tag that marks no word the gaps of its commonest spelling that does."""
-        if self._models.is_empty():
+        """Give each tag without capitals or underscores those of its commonest spelling that has them."""
+        if self._examples.is_empty():
             return tags
-        known, keys = self._models["key"].to_numpy(), keys_of(tags)
+        known, keys = self._examples["key"].to_numpy(), keys_of(tags)
         plain = np.flatnonzero(~_marked(tags))
         rows = np.searchsorted(known, keys[plain]).clip(max=len(known) - 1)
         found = known[rows] == keys[plain]
-        models = self._models[rows[found]]
-        sizes, gaps = models["size"].to_numpy(), tags.gaps.copy()
-        places, lent = _runs(tags.offsets[plain[found]], sizes), _runs(models["first"].to_numpy(), sizes)
-        gaps[places] = np.where(gaps[places] == BOUND, BOUND, self._tags.gaps[lent])
+        examples = self._examples[rows[found]]
+        sizes, gaps = examples["size"].to_numpy(), tags.gaps.copy()
+        _, places = ranges(tags.offsets[plain[found]], sizes)
+        _, copied = ranges(examples["first"].to_numpy(), sizes)
+        gaps[places] = np.where(gaps[places] == NEVER_CUT, NEVER_CUT, self._tags.gaps[copied])
         return tags._replace(gaps=gaps)
 
     def extend(self, lexicon: Lexicon) -> Lexicon:
-        """With the words that the corpus marks out, where that makes them likelier than they were."""
+        """The lexicon with the words that capitals and underscores delimit, where that raises their score."""
         listed = lexicon.words[lexicon.words["key"] != EMPTY]
         if not len(listed):  # a language without a list has no scale to score words on
             return lexicon
-        places = _runs(self._models["first"].to_numpy(), self._models["size"].to_numpy())
+        _, places = ranges(self._examples["first"].to_numpy(), self._examples["size"].to_numpy())
         offsets = np.append(np.flatnonzero(_word_starts()[self._tags.gaps[places]]), len(places))
         pieces = self._tags._replace(letters=self._tags.letters[places], offsets=offsets)
         keys, counts = np.unique(keys_of(pieces)[np.diff(offsets) >= SHORTEST_WORD], return_counts=True)
@@ -67,13 +76,13 @@ class Corpus:
         old = listed["key"][rows] == keys
         listed["scores"][rows[old]] = np.maximum(listed["scores"][rows[old]], marked["scores"][old])
         words = hash_table(np.concatenate([listed, marked[~old]], dtype=WORD))
-        return read_only(lexicon._replace(words=words, sieve=lexicon.sieve | sieve(keys)))
+        return read_only(lexicon._replace(words=words, bloom=lexicon.bloom | bloom_filter(keys)))
 
 
 @cache
 def _marks() -> np.ndarray:
     marks = gaps_like(CASE_CHANGE)
-    marks[APART] = True
+    marks[ALWAYS_CUT] = True
     return marks
 
 
@@ -84,8 +93,3 @@ def _word_starts() -> np.ndarray:
 def _marked(tags: Letters) -> np.ndarray:
     """Whether each tag shows, by case or underscores, where a second word starts."""
     return np.diff(np.searchsorted(np.flatnonzero(_marks()[tags.gaps]), tags.offsets)) > 1
-
-
-def _runs(firsts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """The ranges that start at `firsts`, end to end."""
-    return np.arange(sizes.sum()) + np.repeat(firsts - (np.cumsum(sizes) - sizes), sizes)
