@@ -9,7 +9,7 @@ import polars as pl
 import regex
 
 from benchmarks.harness import Bench
-from tagsense.bilingual.learning import learn_glossary
+from tagsense.bilingual.glossary.learning import learn_glossary
 from tagsense.bilingual.translation.ctranslate import BATCH_SIZES, CTranslate2Engine
 from tagsense.bilingual.translation.engine import Engine, Hypothesis
 from tagsense.bilingual.translation.translator import Translator

@@ -1,8 +1,8 @@
 from .analysis import Analysis as Analysis
 from .analysis import analyze as analyze
 from .base.errors import TagsenseError as TagsenseError
-from .bilingual.alignment import align as align
-from .bilingual.glossary import Glossary as Glossary
+from .bilingual.alignment.pairing import align as align
+from .bilingual.glossary.entries import Glossary as Glossary
 from .bilingual.learning import audit_hashtags as audit_hashtags
 from .bilingual.learning import learn_glossary as learn_glossary
 from .bilingual.translation.engine import Engine as Engine

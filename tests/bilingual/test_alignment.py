@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagsense.base.errors import TagsenseError
-from tagsense.bilingual.alignment import align
-from tagsense.bilingual.timeline import align_by_time
+from tagsense.bilingual.alignment.by_time import align_by_time
+from tagsense.bilingual.alignment.pairing import align
 
 EN, FR = (Path(__file__).parents[2] / "examples" / f"feed.{lang}.csv" for lang in ("en", "fr"))
 EN_FR = {"source_lang": "en", "target_lang": "fr"}

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagsense.base.errors import TagsenseError
-from tagsense.bilingual.glossary import Entry, Glossary
+from tagsense.bilingual.glossary.entries import Entry, Glossary
 from tagsense.bilingual.spelling import as_tag
 
 

@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 
 from tagsense.base.errors import TagsenseError
-from tagsense.bilingual.glossary import Glossary
-from tagsense.bilingual.learning import audit_hashtags, learn_glossary
+from tagsense.bilingual.glossary.entries import Glossary
+from tagsense.bilingual.glossary.learning import audit_hashtags, learn_glossary
 from tagsense.tables.reading import read_table
 from tagsense.tables.writing import write_table
 

@@ -9,9 +9,9 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError, require
 from tagsense.base.progress import track
-from tagsense.bilingual.glossary import Glossary
+from tagsense.bilingual.glossary.entries import Glossary
 from tagsense.bilingual.translation.engine import Engine, Hypothesis, ask
-from tagsense.bilingual.translation.masking import GUARDED
+from tagsense.bilingual.translation.placeholders import GUARDED
 from tagsense.bilingual.translation.strategies import STRATEGIES
 from tagsense.bilingual.translation.translator import Translator
 from tagsense.text.hashtags import fold, key

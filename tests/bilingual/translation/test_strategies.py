@@ -1,9 +1,9 @@
 import pytest
 
 from tagsense.bilingual.translation.engine import Hypothesis
-from tagsense.bilingual.translation.lattice import Lattice
+from tagsense.bilingual.translation.paths import Lattice
 from tagsense.bilingual.translation.translator import Translator
-from tagsense.bilingual.translation.words import Language
+from tagsense.bilingual.wording import Language
 
 POST = "#Health: Drink #water today. Thanks Dr. Roy #G7 https://example.org"
 

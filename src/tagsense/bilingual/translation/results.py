@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 import regex
 
-from tagsense.bilingual.translation.masking import Held, Masked
-from tagsense.bilingual.translation.tags import Tag, originals
+from tagsense.bilingual.translation.placeholders import Held, Masked
+from tagsense.bilingual.translation.proposals import Tag, originals
 from tagsense.text.hashtags import key
 from tagsense.text.length import over_limit
 

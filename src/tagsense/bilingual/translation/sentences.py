@@ -13,8 +13,8 @@ from itertools import count
 import regex
 
 from tagsense.bilingual.translation.engine import Engine, ask
-from tagsense.bilingual.translation.masking import CUT, LINE_BREAKS, RESERVED, SYMBOL, Masked
-from tagsense.bilingual.translation.words import Language
+from tagsense.bilingual.translation.placeholders import CUT, LINE_BREAKS, RESERVED, SYMBOL, Masked
+from tagsense.bilingual.wording import Language
 from tagsense.text.length import weight
 
 LONGEST_SENTENCE = 300  # characters; models start to skip clauses in longer ones

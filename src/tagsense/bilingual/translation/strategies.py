@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from tagsense.bilingual.translation.engine import Engine
-from tagsense.bilingual.translation.lattice import Lattice
-from tagsense.bilingual.translation.masking import GUARDED, Held, Masked, mask
+from tagsense.bilingual.translation.paths import Lattice
+from tagsense.bilingual.translation.placeholders import GUARDED, Held, Masked, mask
+from tagsense.bilingual.translation.proposals import Origin, Proposal, Tag, TagTranslator, kept
 from tagsense.bilingual.translation.results import Translation, finished
 from tagsense.bilingual.translation.sentences import translate_posts
-from tagsense.bilingual.translation.tags import Origin, Proposal, Tag, TagTranslator, kept
 from tagsense.text.hashtags import key
 from tagsense.text.tokens import Kind, find_hashtags
 

@@ -11,16 +11,16 @@ import polars as pl
 from tagsense.base.arrays import as_series
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import track, warn
-from tagsense.bilingual.glossary import Glossary
+from tagsense.bilingual.glossary.entries import Glossary
 from tagsense.bilingual.sheets import Sheet, language_pair
 from tagsense.bilingual.translation.ctranslate import CTranslate2Engine
 from tagsense.bilingual.translation.engine import CONFIDENCE, Engine
+from tagsense.bilingual.translation.proposals import POLICIES, TagTranslator
 from tagsense.bilingual.translation.restoring import restore_batch
 from tagsense.bilingual.translation.results import Translation, as_columns
 from tagsense.bilingual.translation.rows import Rows
 from tagsense.bilingual.translation.strategies import STRATEGIES, translate_batch
-from tagsense.bilingual.translation.tags import POLICIES, TagTranslator
-from tagsense.bilingual.translation.words import Language
+from tagsense.bilingual.wording import Language
 from tagsense.posts.options import ReadOptions
 from tagsense.posts.reading import names_a_file
 from tagsense.text.detection import detect_languages

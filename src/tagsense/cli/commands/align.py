@@ -45,9 +45,9 @@ def align(
 
     Example: tagsense align examples/feed.en.csv examples/feed.fr.csv --from en --to fr -o pairs.csv
     """
-    from tagsense.bilingual import alignment
+    from tagsense.bilingual.alignment import pairing
 
-    pairs = alignment.align(
+    pairs = pairing.align(
         source,
         target,
         source_lang=source_lang,

@@ -54,8 +54,8 @@ def glossary(
     Example: tagsense glossary pairs.csv --from en --to fr -o glossary.csv --audit audit.csv
     """
     from tagsense.base.progress import inform
-    from tagsense.bilingual.audit import Audit
-    from tagsense.bilingual.learning import learn
+    from tagsense.bilingual.glossary.audit import Audit
+    from tagsense.bilingual.glossary.learning import learn
     from tagsense.cli.sections import show_sections
 
     output = None if str(output) == "-" else output

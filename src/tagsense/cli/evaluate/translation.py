@@ -48,8 +48,8 @@ def translation(
 
     Example: tagsense evaluate translation pairs.csv --from en --to fr --last 200 --strategy promote
     """
-    from tagsense.bilingual.glossary import Glossary
-    from tagsense.bilingual.learning import learn_glossary
+    from tagsense.bilingual.glossary.entries import Glossary
+    from tagsense.bilingual.glossary.learning import learn_glossary
     from tagsense.bilingual.pairs import read_pairs
     from tagsense.bilingual.sheets import language_pair
     from tagsense.bilingual.translation.ctranslate import CTranslate2Engine

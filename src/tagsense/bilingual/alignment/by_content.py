@@ -5,9 +5,9 @@ from scipy.special import expit
 
 from tagsense.base.compiled import lean_kernel
 from tagsense.base.progress import warn
-from tagsense.bilingual import evidence
-from tagsense.bilingual.lexicon import Bags
-from tagsense.bilingual.timeline import Matches, candidates
+from tagsense.bilingual.alignment import odds as evidence
+from tagsense.bilingual.alignment.by_time import Matches, candidates
+from tagsense.bilingual.stems import Bags
 
 _ROUNDS = 2
 _SURE = 0.9

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain, islice, product
 
 from tagsense.bilingual.translation.engine import Engine, Hypothesis, ask
-from tagsense.bilingual.translation.words import Language
+from tagsense.bilingual.wording import Language
 from tagsense.text.tokens import find_hashtags
 
 MOST_PATHS = 8

@@ -11,7 +11,7 @@ from itertools import pairwise
 import regex
 
 from tagsense.base.errors import TagsenseError
-from tagsense.bilingual.translation.tags import Proposal, Tag
+from tagsense.bilingual.translation.proposals import Proposal, Tag
 from tagsense.text.layout import LINKING_WORDS, layouts
 from tagsense.text.tokens import Kind, Token, split
 

@@ -7,11 +7,11 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import inform
-from tagsense.bilingual.feeds import read_feeds
-from tagsense.bilingual.lexicon import Bags
-from tagsense.bilingual.matching import align_by_content
+from tagsense.bilingual.alignment.by_content import align_by_content
+from tagsense.bilingual.alignment.by_time import Matches, align_by_time
+from tagsense.bilingual.alignment.feeds import read_feeds
 from tagsense.bilingual.sheets import language_pair
-from tagsense.bilingual.timeline import Matches, align_by_time
+from tagsense.bilingual.stems import Bags
 from tagsense.posts.options import ReadOptions
 
 

@@ -8,10 +8,10 @@ import polars as pl
 from scipy.special import expit
 
 from tagsense.base.errors import TagsenseError
-from tagsense.bilingual.lexicon import MOST_PAIRS, Bags, learn_lexicon, stems
-from tagsense.bilingual.matching import best_first
+from tagsense.bilingual.alignment.by_content import best_first
+from tagsense.bilingual.alignment.by_time import Matches
 from tagsense.bilingual.spelling import plain_all
-from tagsense.bilingual.timeline import Matches
+from tagsense.bilingual.stems import MOST_PAIRS, Bags, learn_lexicon, stems
 from tagsense.text.frequencies import zipf
 from tagsense.text.layout import Region, regions
 from tagsense.text.segmentation.segmenter import Segmenter

@@ -8,7 +8,7 @@ import polars as pl
 from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import whole_file
 from tagsense.base.progress import inform
-from tagsense.bilingual.glossary import COLUMNS, Glossary, sheet_entries, sheet_entry
+from tagsense.bilingual.glossary.entries import COLUMNS, Glossary, sheet_entries, sheet_entry
 from tagsense.bilingual.sheets import read_sides
 from tagsense.tables.reading import read_grid
 from tagsense.tables.writing import write_table

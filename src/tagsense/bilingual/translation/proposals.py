@@ -8,9 +8,9 @@ from enum import StrEnum
 import regex
 
 from tagsense.base.errors import TagsenseError
-from tagsense.bilingual.glossary import Glossary
+from tagsense.bilingual.glossary.entries import Glossary
 from tagsense.bilingual.translation.engine import Engine, Hypothesis, ask
-from tagsense.bilingual.translation.words import Language, make_hashtag, words_of
+from tagsense.bilingual.wording import Language, make_hashtag, words_of
 from tagsense.text.hashtags import key
 from tagsense.text.tokens import is_hashtag
 

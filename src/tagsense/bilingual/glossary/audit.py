@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from tagsense.bilingual.counterparts import Counterparts
-from tagsense.bilingual.glossary import Glossary
+from tagsense.bilingual.glossary.entries import Glossary
+from tagsense.bilingual.glossary.tag_links import Counterparts
 from tagsense.text.hashtags import keys
 from tagsense.text.layout import Region
 

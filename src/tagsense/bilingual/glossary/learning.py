@@ -7,10 +7,10 @@ from pathlib import Path
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
-from tagsense.bilingual.audit import Audit
-from tagsense.bilingual.counterparts import Counterparts
-from tagsense.bilingual.editing import update_sheet
-from tagsense.bilingual.glossary import LONGEST_TERM, Entry, Glossary, sheet_entries
+from tagsense.bilingual.glossary.audit import Audit
+from tagsense.bilingual.glossary.entries import LONGEST_TERM, Entry, Glossary, sheet_entries
+from tagsense.bilingual.glossary.tag_links import Counterparts
+from tagsense.bilingual.glossary.updating import update_sheet
 from tagsense.bilingual.pairs import Pairs, read_pairs
 from tagsense.bilingual.sheets import language_pair
 

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from tagsense.base.compiled import lean_kernel
-from tagsense.bilingual.lexicon import Bags, learn_lexicon, present
-from tagsense.bilingual.timeline import Matches
+from tagsense.bilingual.alignment.by_time import Matches
+from tagsense.bilingual.stems import Bags, learn_lexicon, present
 
 _HOUR = 3600.0
 _SHARED_WHEN_PAIRED = 0.7  # before any pair is known: how often a stem of both feeds is carried over

@@ -1,0 +1,1 @@
+"""Pair each post of a feed with its translation."""

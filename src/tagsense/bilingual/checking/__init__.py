@@ -1,0 +1,1 @@
+"""Check translations before they are posted."""
