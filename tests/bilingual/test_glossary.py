@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from tagsense.base.errors import TagsenseError
 from tagsense.bilingual.glossary.entries import Entry, Glossary
-from tagsense.bilingual.spelling import as_tag
+from tagsense.bilingual.wording import as_tag
 
 
 def test_looks_up_in_any_spelling_and_either_direction():

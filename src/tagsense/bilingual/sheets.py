@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
-from tagsense.bilingual.spelling import plain
+from tagsense.bilingual.wording import plain
 from tagsense.tables.reading import read_grid, read_table
 from tagsense.text.frequencies import checked_language
 

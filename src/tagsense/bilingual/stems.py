@@ -6,14 +6,16 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from tagsense.bilingual.spelling import plain_all
+from tagsense.base.counts import incidence
+from tagsense.bilingual.wording import plain_all, split_by_case
 from tagsense.text.tokens import Kind, Tokens, tokenize
 
 STEM = 5  # letters; words that share so many are taken for cognates, or forms of one word
+# Guesses at when two stems go together.
 _MIN_PAIRS = 3
 _MIN_DICE = 0.15
 MOST_PAIRS = 20_000  # more teach little, and the work grows with the square of a post's length
-_LONGEST_TAUGHT = 150  # stems
+_LONGEST_POST = 150  # stems
 
 
 def stems(words: pl.Series) -> pl.Series:
@@ -36,7 +38,7 @@ class Bags:
         found = _form_stems(tokens)
         vocabulary = found["stem"].unique().sort()
         columns = vocabulary.search_sorted(found["stem"]).to_numpy()
-        form_stem = _ones(found["form"].to_numpy(), columns, (len(tokens.forms), len(vocabulary)))
+        form_stem = incidence(found["form"].to_numpy(), columns, (len(tokens.forms), len(vocabulary)))
         post_form = sparse.csr_array(
             (np.ones(len(tokens.form), np.float32), tokens.form, tokens.offsets),
             (len(source) + len(target), len(tokens.forms)),
@@ -57,24 +59,20 @@ def learn_lexicon(source: sparse.csr_array, target: sparse.csr_array) -> sparse.
 
     A stem always goes with itself, which covers names, numbers, links and cognates.
     """
-    short = np.flatnonzero(np.maximum(np.diff(source.indptr), np.diff(target.indptr)) <= _LONGEST_TAUGHT)
-    taught = short[:: len(short) // MOST_PAIRS + 1]
-    source, target = source[taught], target[taught]
+    short = np.flatnonzero(np.maximum(np.diff(source.indptr), np.diff(target.indptr)) <= _LONGEST_POST)
+    sample = short[:: len(short) // MOST_PAIRS + 1]
+    source, target = source[sample], target[sample]
     together = (source.T @ target).tocoo()
     rows, columns = together.coords
     dice = 2 * together.data / (source.sum(axis=0)[rows] + target.sum(axis=0)[columns])
     kept = (together.data >= _MIN_PAIRS) & (dice >= _MIN_DICE)
     rows, columns, dice = rows[kept], columns[kept], dice[kept]
-    # Words that merely travel together have a much better partner each.
+    # Words that merely co-occur each have a much better partner.
     best = np.zeros((2, source.shape[1]))
     np.maximum.at(best[0], rows, dice)
     np.maximum.at(best[1], columns, dice)
     kept = dice >= 0.9 * np.minimum(best[0, rows], best[1, columns])
-    return present(_ones(rows[kept], columns[kept], together.shape) + sparse.eye_array(source.shape[1]))
-
-
-def _ones(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape)
+    return present(incidence(rows[kept], columns[kept], together.shape) + sparse.eye_array(source.shape[1]))
 
 
 def _form_stems(tokens: Tokens) -> pl.DataFrame:
@@ -86,7 +84,7 @@ def _form_stems(tokens: Tokens) -> pl.DataFrame:
         [
             forms.filter(kind == Kind.WORD.value),
             forms.filter(signed)
-            .with_columns(text.str.extract_all(r"\p{Lu}*[\p{L}--\p{Lu}]{3,}|\d+"))
+            .with_columns(split_by_case(text).str.extract_all(r"\p{L}{4,}|\b\p{Ll}{3}\b|\d+"))
             .explode("text"),
         ]
     ).drop_nulls()

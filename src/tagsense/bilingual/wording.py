@@ -3,25 +3,50 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from os.path import commonprefix
+from unicodedata import normalize
 
+import polars as pl
 import regex
 
-from tagsense.bilingual.spelling import as_tag, plain
 from tagsense.text.frequencies import word_list
-from tagsense.text.hashtags import fold
+from tagsense.text.hashtags import SIGNS, fold, fold_all
+from tagsense.text.normalize import strip_accents, strip_accents_all
 from tagsense.text.segmentation.segmenter import Segmenter
 from tagsense.text.tokens import Kind, Token, is_hashtag, split
 
 FUNCTION_WORD_ZIPF = 6.3  # "the", "of", "your"; "de", "la", "pour"
-LEAST_SHARED = 2 / 3
+LEAST_SHARED = 2 / 3  # of a phrase's content words, for a loose match; a guess
 
 Span = tuple[int, int]
 _NOT_LETTER = regex.compile(r"[\W_]")
-_ELISION = regex.compile(r"(?i)\b([cdjlmnst]|qu) (?=[aeiouyhàâéèêîôœ])")
+# Words that take an apostrophe before a vowel, which a tag cannot hold.
+_ELIDED = {"fr": "[cdjlmnst]|qu", "it": "l|d|(?:de|a|da|ne|su)ll", "ca": "[dlmnst]"}
 _WITHIN_PHRASE = regex.compile(r"[\p{Zs}'’-]*")
 
 
+def plain(text: str) -> str:
+    """Case-folded and without accents."""
+    return strip_accents(fold(text))
+
+
+def plain_all(texts: pl.Series) -> pl.Series:
+    return strip_accents_all(fold_all(texts))
+
+
+def split_by_case(tags: pl.Expr) -> pl.Expr:
+    """`#StanleyCup` gives `Stanley Cup`. Unlike the segmenter, this needs no language."""
+    return tags.str.replace_all(r"(\p{Ll})(\p{Lu})", "$1 $2").str.replace_all(f"[{SIGNS}_]", " ")
+
+
+def as_tag(term: str) -> str:
+    """A tag without its sign. A term becomes one: `Fête de l'été` gives `FêteDeLÉté`."""
+    words = regex.findall(r"[\p{L}\p{N}_][\w·・ー־׳״་༌〜～゠〃]*", normalize("NFC", term))
+    return words[0] if len(words) == 1 else "".join(word[0].upper() + word[1:] for word in words)
+
+
 class Language:
+    """One language's word frequencies and segmenter, and the questions about words that they answer."""
+
     def __init__(self, code: str) -> None:
         self.code = code
         self.words_in = lru_cache(1 << 16)(self._words_in)
@@ -41,7 +66,8 @@ class Language:
 
     def join(self, words: Iterable[str]) -> str:
         """Words as a phrase, with the apostrophes that a tag cannot hold: `de l'eau`."""
-        return _ELISION.sub(lambda m: f"{m[1]}'" if self.is_function_word(m[1]) else m[0], " ".join(words))
+        phrase, elided = " ".join(words), _ELIDED.get(self.code)
+        return regex.sub(rf"(?i)\b({elided}) (?=[aeiouyhàâéèêîôœ])", r"\1'", phrase) if elided else phrase
 
     def zipf(self, word: str) -> float:
         return self.frequencies.get(fold(word).replace("’", "'").strip("'"), 0.0)
@@ -73,22 +99,22 @@ class Language:
 
     def _loose(self, phrase: list[str], run: list[Token]) -> Iterator[tuple[float, Span]]:
         """Only windows with as many content words as the phrase, so that no tag covers half of its words."""
-        wanted = [_letters(word) for word in self.content_words(phrase)]
+        wanted = [letters(word) for word in self.content_words(phrase)]
         content = [i for i, token in enumerate(run) if not self.is_function_word(token.text)]
-        forms = [_letters(run[i].text) for i in content]
+        forms = [letters(run[i].text) for i in content]
         matches = [{w for w, word in enumerate(wanted) if _same_stem(word, form)} for form in forms]
         for at in range(len(content) - len(wanted) + 1 if wanted else 0):
             window = matches[at : at + len(wanted)]
             share = len(set().union(*window)) / len(wanted)
             if window[0] and window[-1] and share >= LEAST_SHARED:
                 first, last = content[at], content[at + len(wanted) - 1]
-                if first and _letters(run[first - 1].text) == _letters(phrase[0]) != wanted[0]:
+                if first and letters(run[first - 1].text) == letters(phrase[0]) != wanted[0]:
                     first -= 1
                 yield share, (run[first].start, run[last].end)
 
 
 @lru_cache(1 << 16)
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
     """Letters and digits alone, folded and without accents."""
     return _NOT_LETTER.sub("", plain(text))
 
@@ -119,7 +145,7 @@ def _runs(text: str) -> list[list[Token]]:
 
 
 def _exact(phrase: list[str], run: list[Token]) -> Iterator[tuple[float, Span]]:
-    wanted, forms = _letters("".join(phrase)), [_letters(token.text) for token in run]
+    wanted, forms = letters("".join(phrase)), [letters(token.text) for token in run]
     for first in range(len(run) if wanted else 0):
         joined = ""
         for last in range(first, len(run)):

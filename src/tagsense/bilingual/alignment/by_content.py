@@ -5,40 +5,41 @@ from scipy.special import expit
 
 from tagsense.base.compiled import lean_kernel
 from tagsense.base.progress import warn
-from tagsense.bilingual.alignment import odds as evidence
 from tagsense.bilingual.alignment.by_time import Matches, candidates
+from tagsense.bilingual.alignment.odds import from_length, from_time, from_words, usual_delay
 from tagsense.bilingual.stems import Bags
 
+# Chosen on one pair of English and French feeds.
 _ROUNDS = 2
-_SURE = 0.9
-_CAUTION = 3.5
+_SURE = 0.9  # the probability from which a pair is learned from
+_PRIOR_WEIGHT = 3.5  # log odds for each unit of the log share of posts that have a translation
 _LEAST_PRIOR = -5.0
-_TWIN_SHARE = 0.1  # of the posts; strangers who comment on the same news reach a third of that
-_STRANGERS_PRIOR = -16.0
+_TWIN_SHARE = 0.1  # of the posts; unrelated accounts that cover the same news reach a third of that
+_UNRELATED_PRIOR = -16.0
 _SMALL_FEED = 20  # posts; so few say little about how much is translated
 
 
 def align_by_content(source: np.ndarray, target: np.ndarray, bags: Bags) -> Matches:
     """Match on time, length and shared stems; learn from the sure pairs; and match again."""
-    delay = evidence.usual_delay(bags, source, target)
+    delay = usual_delay(bags, source, target)
     rows, columns = candidates(source + delay, target)
     found = Matches(rows[:0], columns[:0], np.empty(0))
     share, posts = 1.0, _posts_in_common_time(source + delay, target)
     for _ in range(_ROUNDS):
         known = found.take(found.score > _SURE)
         odds = (
-            evidence.from_time(source, target, rows, columns, known, delay)
-            + evidence.from_length(bags, rows, columns, known)
-            + evidence.from_words(bags, rows, columns, known)
+            from_time(source, target, rows, columns, known, delay)
+            + from_length(bags, rows, columns, known)
+            + from_words(bags, rows, columns, known)
         )
         # The fewer posts have a translation, the more evidence a pair needs.
-        prior = max(_CAUTION * float(np.log(share)), _LEAST_PRIOR)
+        prior = max(_PRIOR_WEIGHT * float(np.log(share)), _LEAST_PRIOR)
         found = _match(Matches(rows, columns, odds + prior), len(source), len(target))
         share = min(float(np.sum(found.score > _SURE) + _SMALL_FEED) / (posts + _SMALL_FEED), 1.0)
     if share >= _TWIN_SHARE:
         return found
     warn("these do not look like twin feeds: only the likeliest pairs are listed, and they need checking")
-    return _match(Matches(rows, columns, odds + _STRANGERS_PRIOR), len(source), len(target))
+    return _match(Matches(rows, columns, odds + _UNRELATED_PRIOR), len(source), len(target))
 
 
 def _posts_in_common_time(source: np.ndarray, target: np.ndarray) -> int:
@@ -57,27 +58,27 @@ def best_first(pairs: Matches) -> np.ndarray:
 
 
 def _match(pairs: Matches, sources: int, targets: int) -> Matches:
-    """The best pairs, each with its probability against staying single and against its rivals."""
+    """The best pairs, each with its probability against no pair and against competing pairs."""
     pairs = pairs.take(pairs.score > 0)
     chosen = best_first(pairs)
-    found, rivals = pairs.take(chosen), pairs.take(~chosen)
+    found, others = pairs.take(chosen), pairs.take(~chosen)
     source_holds, target_holds = np.zeros(sources), np.zeros(targets)
     source_holds[found.source] = target_holds[found.target] = found.score
-    # A rival is a threat only so far as it would give up the pair that it has.
-    rival_odds = np.zeros(sources), np.full(targets, -np.inf)
+    # A competing pair counts for less if it would break up a better pair at its other end.
+    other_odds = np.zeros(sources), np.full(targets, -np.inf)
     np.logaddexp.at(
-        rival_odds[0], rivals.source, rivals.score - _given_up(rivals, target_holds[rivals.target])
+        other_odds[0], others.source, others.score - _swap_cost(others, target_holds[others.target])
     )
     np.logaddexp.at(
-        rival_odds[1], rivals.target, rivals.score - _given_up(rivals, source_holds[rivals.source])
+        other_odds[1], others.target, others.score - _swap_cost(others, source_holds[others.source])
     )
-    against = np.logaddexp(rival_odds[0][found.source], rival_odds[1][found.target])
+    against = np.logaddexp(other_odds[0][found.source], other_odds[1][found.target])
     return Matches(found.source, found.target, expit(found.score - against))
 
 
-def _given_up(rivals: Matches, held: np.ndarray) -> np.ndarray:
-    """In a swap, the post left behind is taken to gain as much as the rival pair does."""
-    return np.maximum(held - rivals.score, 0)
+def _swap_cost(others: Matches, held: np.ndarray) -> np.ndarray:
+    """The log odds lost by a swap, if the two posts left over fit as well as the competing pair."""
+    return np.maximum(held - others.score, 0)
 
 
 @lean_kernel

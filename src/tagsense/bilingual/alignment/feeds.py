@@ -7,10 +7,11 @@ import polars as pl
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import inform, warn
 from tagsense.posts.cleaning import SCHEMA
+from tagsense.posts.deduplicate import REPOST_LEAD
 from tagsense.posts.options import ReadOptions
 from tagsense.posts.reading import PostReader
 from tagsense.text.detection import detect_languages
-from tagsense.text.frequencies import listed_language
+from tagsense.text.languages import known_language, word_list_code
 from tagsense.text.tokens import tokenize
 
 _SAMPLE = 500  # posts that are enough to tell a feed's language
@@ -28,7 +29,7 @@ def read_feeds(
     )
     if (_main_language(second, languages), _main_language(first, languages)) == languages:
         raise TagsenseError(
-            f"the feeds are in {languages[1]} and {languages[0]}: swap them, or swap --from and --to"
+            f"the feeds are in {languages[1]} and {languages[0]}: swap the feeds, or the languages"
         )
     if first["text"].equals(second["text"]):
         raise TagsenseError("the two feeds are the same: give a feed once to have it split by language")
@@ -38,15 +39,13 @@ def read_feeds(
 def _read(feed: Any, name: str, options: ReadOptions, keep_replies: bool) -> pl.DataFrame:
     posts = pl.concat([pl.DataFrame(schema=SCHEMA), *PostReader(feed, options)])
     if posts["created_at"].null_count() == posts.height:
-        raise TagsenseError(
-            f"{name} has no dated post, and pairing needs dates: name theirs with --date-column"
-        )
+        raise TagsenseError(f"{name} has no dated post, and pairing needs dates: name their column")
     if undated := posts.filter(pl.col("created_at").is_null(), pl.col("text") != "").height:
         warn(f"{name}: left out {undated:,} posts that have no date")
     reasons = {
         "empty posts": pl.col("text").str.strip_chars() == "",
         "repeats": ~pl.struct("id", "text").is_first_distinct(),
-        "reposts": pl.col("repost_of").is_not_null() | pl.col("text").str.contains(r"^RT @\w+:? "),
+        "reposts": pl.col("repost_of").is_not_null() | pl.col("text").str.contains(REPOST_LEAD),
         "replies": pl.lit(False) if keep_replies else _is_reply(posts),
     }
     posts, counts = posts.drop_nulls("created_at"), []
@@ -82,13 +81,14 @@ def _split(posts: pl.DataFrame, languages: tuple[str, str]) -> tuple[pl.DataFram
 
     A site's label comes second because it is often just the account's setting.
     """
-    stated = posts["lang"].str.to_lowercase().str.extract("^([a-z]+)")
-    if all(map(listed_language, languages)):
+    codes = {tag: known_language(tag) for tag in posts["lang"].drop_nulls().unique()}
+    stated = posts["lang"].replace(codes)
+    if all(map(word_list_code, languages)):
         spoken = detect_languages(tokenize(posts["text"]), languages).fill_null(stated)
     elif stated.null_count() < posts.height:
         spoken = stated
     else:
-        unlisted = " or ".join(lang for lang in languages if not listed_language(lang))
+        unlisted = " or ".join(lang for lang in languages if not word_list_code(lang))
         raise TagsenseError(f"cannot recognise {unlisted}: give the posts a `lang` column, or give two feeds")
     first, second = (posts.filter(spoken == lang) for lang in languages)
     for lang, feed in zip(languages, (first, second), strict=True):

@@ -1,4 +1,4 @@
-"""How much likelier two posts are to be a translation than to be mere neighbours, as log odds.
+"""How much likelier two posts are to be a translation than just close in time, as log odds.
 
 Every rate is learned from the two feeds: from the pairs found so far, and from their neighbours.
 """
@@ -13,18 +13,19 @@ from tagsense.bilingual.alignment.by_time import Matches
 from tagsense.bilingual.stems import Bags, learn_lexicon, present
 
 _HOUR = 3600.0
+# Chosen on one pair of English and French feeds.
 _SHARED_WHEN_PAIRED = 0.7  # before any pair is known: how often a stem of both feeds is carried over
 _SHARED_BY_TOPIC = 0.03  # and how often a neighbour has it, beyond its share of the feed
 _PRIOR_PAIRS = 3.0  # how many pairs those two guesses are worth
 _WORD_WEIGHT = 0.5  # both directions say much the same, and words are not independent
 _DELAY_TAIL = 0.7
 _MOST_FROM_TIME = 4.0
-_CROWD = 3  # posts either side, over which a feed's pace is measured
+_WINDOW = 3  # posts either side, over which a feed's posting rate is measured
 
 
 @dataclass(frozen=True)
 class Spread:
-    """The middle of some values, and their median distance from it."""
+    """A median and a median absolute deviation."""
 
     centre: float
     width: float
@@ -59,13 +60,13 @@ def from_time(
     known: Matches,
     delay: float,
 ) -> np.ndarray:
-    """The density of this delay among translations, against the pace at which posts come anyway."""
+    """The density of this delay among translations, over the feed's posting rate."""
     spread = Spread(delay, 60.0).updated(target[known.target] - source[known.source], least=15.0)
     place = np.arange(len(target))
-    span = target[np.minimum(place + _CROWD, len(target) - 1)] - target[np.maximum(place - _CROWD, 0)]
-    pace = 2 * _CROWD / (span + 2 * _CROWD * spread.width + (len(target) <= _CROWD) * 24 * _HOUR)
+    span = target[np.minimum(place + _WINDOW, len(target) - 1)] - target[np.maximum(place - _WINDOW, 0)]
+    rate = 2 * _WINDOW / (span + 2 * _WINDOW * spread.width + (len(target) <= _WINDOW) * 24 * _HOUR)
     odds = spread.log_density(target[columns] - source[rows], _DELAY_TAIL)
-    return np.minimum(odds - np.log(pace, dtype=np.float32)[columns], _MOST_FROM_TIME)
+    return np.minimum(odds - np.log(rate, dtype=np.float32)[columns], _MOST_FROM_TIME)
 
 
 def from_length(bags: Bags, rows: np.ndarray, columns: np.ndarray, known: Matches) -> np.ndarray:

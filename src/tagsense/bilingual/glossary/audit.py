@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from tagsense.bilingual.glossary.entries import Glossary
-from tagsense.bilingual.glossary.tag_links import Counterparts
+from tagsense.bilingual.glossary.tag_links import TagLinks
 from tagsense.text.hashtags import keys
 from tagsense.text.layout import Region
 
@@ -24,14 +24,14 @@ class Audit:
     """Each tag that was lost, added, half-tagged or translated otherwise than in the glossary."""
 
     @classmethod
-    def of(cls, found: Counterparts, glossary: Glossary) -> "Audit":
+    def of(cls, found: TagLinks, glossary: Glossary) -> "Audit":
         fates = _fates(found)
         return cls(
             _unaligned(found, fates), _regions(found, fates), _kinds(found), _findings(found, glossary)
         )
 
 
-def _fates(found: Counterparts) -> pl.DataFrame:
+def _fates(found: TagLinks) -> pl.DataFrame:
     """Every use of a tag in either language, with its region and its counterpart's."""
     source, target = pl.lit(found.source.lang), pl.lit(found.target.lang)
     return pl.concat(
@@ -50,7 +50,7 @@ def _percent(part: int, whole: int) -> float | None:
     return round(100 * part / whole, 1) if whole else None
 
 
-def _unaligned(found: Counterparts, fates: pl.DataFrame) -> pl.DataFrame:
+def _unaligned(found: TagLinks, fates: pl.DataFrame) -> pl.DataFrame:
     nil = fates.filter(pl.col("other").is_null())
     rows = [
         ("pairs", found.pairs.height, nil["pair"].n_unique()),
@@ -67,7 +67,7 @@ def _unaligned(found: Counterparts, fates: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _regions(found: Counterparts, fates: pl.DataFrame) -> pl.DataFrame:
+def _regions(found: TagLinks, fates: pl.DataFrame) -> pl.DataFrame:
     groups = {region.name.lower(): [region.value] for region in Region} | {"all": [*map(int, Region)]}
     rows = []
     for lang in (found.source.lang, found.target.lang):
@@ -79,14 +79,14 @@ def _regions(found: Counterparts, fates: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(rows, ["lang", "region", "hashtags", "align_in", "align_out", "nil"], orient="row")
 
 
-def _kinds(found: Counterparts) -> pl.DataFrame:
+def _kinds(found: TagLinks) -> pl.DataFrame:
     multiword = found.uses.filter(pl.max_horizontal("words", "words_target") > 1)
     counts = {kind: multiword.filter(kind=kind).height for kind in KINDS}
     rows = [(kind, count, _percent(count, multiword.height)) for kind, count in counts.items()]
     return pl.DataFrame(rows, ["kind", "hashtags", "percent"], orient="row")
 
 
-def _findings(found: Counterparts, glossary: Glossary) -> pl.DataFrame:
+def _findings(found: TagLinks, glossary: Glossary) -> pl.DataFrame:
     usual = {tag: glossary.get(tag) for tag in found.uses["hashtag"].unique()}
     uses = found.uses.with_columns(
         usual=pl.Series([usual[tag] for tag in found.uses["hashtag"]], dtype=pl.String)

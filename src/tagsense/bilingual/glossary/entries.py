@@ -12,7 +12,7 @@ import polars as pl
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
 from tagsense.bilingual.sheets import Sheet, language_pair, read_sides, sheet_name
-from tagsense.bilingual.spelling import as_tag, plain
+from tagsense.bilingual.wording import as_tag, plain
 from tagsense.text.hashtags import key
 
 LONGEST_TERM = 12  # words; a longer cell is a post

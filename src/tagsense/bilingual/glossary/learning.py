@@ -9,7 +9,7 @@ import polars as pl
 from tagsense.base.errors import TagsenseError
 from tagsense.bilingual.glossary.audit import Audit
 from tagsense.bilingual.glossary.entries import LONGEST_TERM, Entry, Glossary, sheet_entries
-from tagsense.bilingual.glossary.tag_links import Counterparts
+from tagsense.bilingual.glossary.tag_links import TagLinks
 from tagsense.bilingual.glossary.updating import update_sheet
 from tagsense.bilingual.pairs import Pairs, read_pairs
 from tagsense.bilingual.sheets import language_pair
@@ -55,7 +55,7 @@ def learn(
     *,
     encoding: str | None = None,
     sheet_encoding: str | None = None,
-) -> tuple[Glossary, Counterparts]:
+) -> tuple[Glossary, TagLinks]:
     languages = language_pair(source_lang, target_lang)
     rows = read_pairs(pairs, *languages, encoding=encoding)
     if rows.is_empty():
@@ -70,7 +70,7 @@ def learn(
         for entry in sheet_entries(sheet, file)
         if entry.target
     ]
-    found = Counterparts.of(rows.filter(~is_term), *languages)
+    found = TagLinks.of(rows.filter(~is_term), *languages)
     learned = Glossary(_entries(found.uses), languages).under(terms)
     if not learned:
         raise TagsenseError(f"none of the {rows.height:,} pairs has a hashtag in its {source_lang} post")

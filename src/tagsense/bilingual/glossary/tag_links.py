@@ -10,27 +10,27 @@ from scipy.special import expit
 from tagsense.base.errors import TagsenseError
 from tagsense.bilingual.alignment.by_content import best_first
 from tagsense.bilingual.alignment.by_time import Matches
-from tagsense.bilingual.spelling import plain_all
 from tagsense.bilingual.stems import MOST_PAIRS, Bags, learn_lexicon, stems
+from tagsense.bilingual.wording import FUNCTION_WORD_ZIPF, plain_all
 from tagsense.text.frequencies import zipf
 from tagsense.text.layout import Region, regions
 from tagsense.text.segmentation.segmenter import Segmenter
 from tagsense.text.tokens import Kind, Tokens, tokenize
 
 MOST_TAGS = 100  # in one post; every tag is compared with every tag of the translation
-_FUNCTION_WORD = 6.3  # the Zipf frequency of the likes of "for" and "des"
 _NEAR = 4  # tokens
 
 # Log odds that two tags of a pair are counterparts, for features that run from 0 to 1.
+# Set by reading the links in English and French pairs.
 _BASE = 0.1
 _WEIGHTS = {
     "same": 20.0,
     "words": 5.0,
     "letters": 4.0,
-    "habit": 5.0,
+    "together": 5.0,
     "same_region": 1.5,
     "distance": -2.0,
-    "other_habits": -2.0,
+    "apart": -2.0,
     "written_out": -1.0,
 }
 _ROUNDS = 3
@@ -75,7 +75,7 @@ class Side:
         ).explode("word")
         word = words["word"].fill_null("")
         words = words.with_columns(
-            stem=stems(word), full=zipf(word.str.to_lowercase(), self.lang) < _FUNCTION_WORD
+            stem=stems(word), full=zipf(word.str.to_lowercase(), self.lang) < FUNCTION_WORD_ZIPF
         )
         described = words.group_by("hashtag").agg(
             words=pl.col("word").str.contains(r"\p{L}").sum(),
@@ -91,7 +91,7 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Counterparts:
+class TagLinks:
     """Every hashtag of some pairs of posts, and the one that it became, if any."""
 
     pairs: pl.DataFrame
@@ -99,7 +99,7 @@ class Counterparts:
     target: Side
 
     @classmethod
-    def of(cls, pairs: pl.DataFrame, source_lang: str, target_lang: str) -> "Counterparts":
+    def of(cls, pairs: pl.DataFrame, source_lang: str, target_lang: str) -> "TagLinks":
         return cls(pairs, Side(pairs["source"], source_lang), Side(pairs["target"], target_lang))
 
     @cached_property
@@ -132,8 +132,10 @@ class Counterparts:
     def _half_tagged(self, uses: pl.DataFrame) -> pl.Expr:
         """The counterpart has fewer words, and is one short word or has a missing one beside it."""
         fewer = pl.col("stems_target").list.len() < pl.col("stems").list.len()
-        meanings = uses.filter(fewer).explode("stems").join(self.lexicon, left_on="stems", right_on="stem")
-        missing = meanings.filter(
+        translations = (
+            uses.filter(fewer).explode("stems").join(self.lexicon, left_on="stems", right_on="stem")
+        )
+        missing = translations.filter(
             ~pl.col("stems_target").list.contains(pl.col("other")).any().over("use", "stems")
         )
         beside = missing.join(self.target.words, left_on=["pair", "other"], right_on=["pair", "stem"]).filter(
@@ -166,7 +168,7 @@ class Counterparts:
         options = self._options()
         support = pl.lit(1.0) / pl.max_horizontal(pl.len().over("use"), pl.len().over("use_target"))
         for _ in range(_ROUNDS):
-            options = options.with_columns(support=support).with_columns(_habits())
+            options = options.with_columns(support=support).with_columns(_usage())
             odds = options.select(
                 _BASE + pl.sum_horizontal(pl.col(name) * weight for name, weight in _WEIGHTS.items())
             )
@@ -179,12 +181,14 @@ class Counterparts:
     def _options(self) -> pl.DataFrame:
         """Each source tag beside each tag of its translation, with what the two have in common."""
         forward, backward = self.lexicon, self.lexicon.select(stem="other", other="stem")
-        source = _with_meanings(self.source, self.target, forward)
-        target = _with_meanings(self.target, self.source, backward)
+        source = _with_translations(self.source, self.target, forward)
+        target = _with_translations(self.target, self.source, backward)
         options = source.join(target, on="pair", suffix="_target", maintain_order="left_right")
         return options.with_columns(
             same=pl.col("plain") == pl.col("plain_target"),
-            words=pl.mean_horizontal(_share("stems", "meanings_target"), _share("stems_target", "meanings")),
+            words=pl.mean_horizontal(
+                _share("stems", "translations_target"), _share("stems_target", "translations")
+            ),
             letters=(
                 pl.mean_horizontal(_share("pieces", "pieces_target"), _share("pieces_target", "pieces"))
             ),
@@ -199,7 +203,7 @@ def _share(part: str, whole: str) -> pl.Expr:
     return shared / pl.col(part).list.n_unique().clip(lower_bound=1)
 
 
-def _with_meanings(side: Side, other: Side, lexicon: pl.DataFrame) -> pl.DataFrame:
+def _with_translations(side: Side, other: Side, lexicon: pl.DataFrame) -> pl.DataFrame:
     """The tags, with their stems' translations and the share of them that the other post has untagged."""
     translated = side.tags.select("use", "pair", stem="stems").explode("stem").join(lexicon, on="stem")
     untagged = (
@@ -207,27 +211,27 @@ def _with_meanings(side: Side, other: Side, lexicon: pl.DataFrame) -> pl.DataFra
         .select("pair", other="stem", untagged=True)
         .unique()
     )
-    meanings = (
+    translations = (
         translated.join(untagged, on=["pair", "other"], how="left")
         .group_by("use")
-        .agg(meanings="other", written_out=pl.col("stem").filter("untagged").n_unique())
+        .agg(translations="other", written_out=pl.col("stem").filter("untagged").n_unique())
     )
     padded = "^" + pl.col("plain")
-    return side.tags.join(meanings, on="use", how="left", maintain_order="left").with_columns(
-        pl.col("meanings").fill_null([]),
+    return side.tags.join(translations, on="use", how="left", maintain_order="left").with_columns(
+        pl.col("translations").fill_null([]),
         written_out=pl.col("written_out").fill_null(0) / pl.col("stems").list.len(),
         pieces=pl.concat_list(padded.str.extract_all(".."), padded.str.slice(1).str.extract_all("..")),
         uses=pl.len().over("hashtag"),
     )
 
 
-def _habits() -> list[pl.Expr]:
-    """What the two tags do in the other pairs: go together, or go with something else."""
+def _usage() -> list[pl.Expr]:
+    """The shares of their other uses in which the two tags go together, and with something else."""
     together = pl.col("support").sum().over("plain", "plain_target") - pl.col("support")
     others = [pl.col(uses) - 1 for uses in ("uses", "uses_target")]
     return [
-        pl.mean_horizontal(together / (count + 1) for count in others).alias("habit"),
+        pl.mean_horizontal(together / (count + 1) for count in others).alias("together"),
         pl.sum_horizontal((count - together).clip(0) / (count + 3) for count in others)
         .truediv(2)
-        .alias("other_habits"),
+        .alias("apart"),
     ]

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import regex
 
-from tagsense.bilingual.spelling import plain
 from tagsense.bilingual.translation.placeholders import CUT, GUARDED, Held, Masked, mask
 from tagsense.bilingual.translation.proposals import Origin, Proposal, Tag, TagTranslator, kept
 from tagsense.bilingual.translation.results import Translation, finished
-from tagsense.bilingual.wording import Span
+from tagsense.bilingual.wording import Span, plain
 from tagsense.text.hashtags import SIGNS, key
 from tagsense.text.tokens import Kind
 
