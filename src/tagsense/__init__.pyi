@@ -9,6 +9,7 @@ from .bilingual.translation.engine import Engine as Engine
 from .bilingual.translation.engine import Hypothesis as Hypothesis
 from .bilingual.translation.translator import Translator as Translator
 from .bilingual.translation.translator import translate as translate
+from .collecting.collector import collect as collect
 from .evaluation.classification import evaluate_topics as evaluate_topics
 from .evaluation.relatedness import evaluate_relatedness as evaluate_relatedness
 from .evaluation.sampling import sample_pairs as sample_pairs
