@@ -12,6 +12,7 @@ from tagsense.cli.analyses import FeatureName, MeasureName
 from tagsense.meaning.measures.names import MEASURES
 from tagsense.meaning.topics.svm import FEATURES
 from tests import corpus
+from tests.waiting import wait_until
 
 POSTS = corpus.EXAMPLES / "posts.csv"
 TAGSENSE = [sys.executable, "-m", "tagsense"]
@@ -94,28 +95,29 @@ def test_a_wrong_folder_is_named(cli, tiny_kb, tmp_path):
 
 
 @posix
+@pytest.mark.slow
 def test_a_disk_that_takes_no_more_leaves_the_old_analysis(tmp_path, example):
     import resource
 
     tagsense.analyze(["#old post"], tmp_path / "a")
     done = subprocess.run(
-        [*TAGSENSE, "analyze", POSTS, "-o", tmp_path / "a"],
+        [*TAGSENSE, "analyze", POSTS, "-o", tmp_path / "a", "--replace"],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
         capture_output=True,
         text=True,
     )
-    assert (done.returncode, done.stderr) == (1, "tagsense: File too large\n")
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (1, f"tagsense: cannot write {tmp_path / 'a'}: File too large")
     assert tagsense.Analysis.open(tmp_path / "a").hashtags["hashtag"].to_list() == ["old"]
     assert not (tmp_path / "a" / "gen-2").exists()
 
 
 @posix
+@pytest.mark.slow
 def test_ctrl_c_leaves_nothing(tmp_path):
     process = subprocess.Popen(
         [*TAGSENSE, "analyze", "-", "-o", tmp_path / "a"], stdin=subprocess.PIPE, stderr=subprocess.PIPE
     )
-    while not any(tmp_path.glob("*/gen-1/scratch")):
-        time.sleep(0.01)
+    wait_until(lambda: process.poll() is not None or any(tmp_path.glob("*/gen-*")))
     time.sleep(0.2)
     process.send_signal(signal.SIGINT)
     assert process.wait(60) == 130

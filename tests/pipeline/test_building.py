@@ -11,6 +11,7 @@ import tagsense
 from tagsense.pipeline import survey
 from tests import corpus
 from tests.same import assert_same_analysis
+from tests.waiting import wait_until
 
 POSTS = tagsense.read_posts(corpus.EXAMPLES / "posts.csv").select("id", "created_at", "author", "text")
 
@@ -69,7 +70,7 @@ def test_the_summary_says_what_was_folded_and_what_is_not_covered(tiny_kb):
 def test_add_counts_as_one_run_does_and_refit_equals_it(example, tmp_path):
     analysis = tagsense.analyze(POSTS[:400], tmp_path / "a")
     analysis.add(POSTS[300:700]).add(POSTS[700:]).add(POSTS[:50])
-    assert analysis.about["repeats"] == 150
+    assert analysis.graph.manifest.repeats == 150
     assert analysis.hashtags.equals(example.hashtags)
     assert (analysis.graph.tag_tag != example.graph.tag_tag).nnz == 0
     assert (analysis.graph.tag_post != example.graph.tag_post).nnz == 0
@@ -101,6 +102,7 @@ def test_an_open_reader_outlives_writers(tmp_path):
     assert "lakers" in reader.related("nba", measure="exp-cos-entity")["hashtag"]
 
 
+@pytest.mark.slow
 def test_two_writers_at_once_both_land(tmp_path):
     tagsense.analyze(POSTS[:300], tmp_path / "a")
     POSTS[300:600].write_parquet(tmp_path / "b.parquet")
@@ -112,12 +114,12 @@ def test_two_writers_at_once_both_land(tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moment", ["posts/*", "tag_word.*", "fused/vectors*"])
 def test_a_killed_add_leaves_the_old_analysis_or_the_new(tmp_path, moment):
     tagsense.analyze(POSTS[:300], tmp_path / "a")
     writer = command("add", tmp_path / "a", corpus.EXAMPLES / "posts.csv")
-    while writer.poll() is None and not any((tmp_path / "a" / "gen-2").glob(moment)):
-        time.sleep(0.001)
+    wait_until(lambda: writer.poll() is not None or any((tmp_path / "a" / "gen-2").glob(moment)))
     writer.kill()
     writer.communicate()
     analysis = tagsense.Analysis.open(tmp_path / "a")
@@ -144,7 +146,7 @@ def test_the_smallest_corpora_work(posts):
 def test_an_analysis_kept_among_the_posts_is_not_read_as_posts(tmp_path):
     (tmp_path / "posts.txt").write_text("tea time #tea\nmore tea #tea\n", encoding="utf-8")
     tagsense.analyze(tmp_path, tmp_path / "analysis")
-    assert [each["name"] for each in tagsense.analyze(tmp_path).about["inputs"]] == [
+    assert [each.name for each in tagsense.analyze(tmp_path).graph.manifest.inputs] == [
         str(tmp_path / "posts.txt")
     ]
 
@@ -158,3 +160,15 @@ def test_senseless_settings_are_refused(option):
 def test_overlapping_exports_without_ids_are_not_counted_twice():
     bare = POSTS.drop("id")
     assert len(tagsense.analyze(bare[:100]).add(bare[50:150]).graph.posts) == 150
+
+
+def test_a_post_of_thousands_of_hashtags_is_refused():
+    with pytest.raises(tagsense.TagsenseError, match="has 1,001 hashtags, and the limit is 1,000"):
+        tagsense.analyze(["one #a", " ".join(f"#t{number}" for number in range(1001))])
+
+
+def test_each_posts_words_are_kept_in_order():
+    graph = tagsense.analyze(["Tea, then more tea #HotDrink", "no tag"], lang="en").graph
+    words = graph.shard_words(graph.posts.shards[0])
+    assert words.vocabulary.gather(words.word).to_list() == "tea then more tea hot drink no tag".split()
+    assert graph.words["word"].gather(graph.post_word[[1]].indices).to_list() == ["no", "tag"]

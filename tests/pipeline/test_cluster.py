@@ -9,6 +9,9 @@ import tagsense
 from tagsense.pipeline import survey
 from tests import corpus
 from tests.same import assert_same_analysis
+from tests.waiting import wait_until
+
+pytestmark = pytest.mark.slow
 
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
 
@@ -25,8 +28,7 @@ def test_a_cluster_equals_one_machine_whatever_its_size_and_if_a_worker_dies(exa
         victim = psutil.Process(cluster.workers[0].pid)
 
         def kill_midway():
-            while not any(tmp_path.glob(".two.partial/*/scratch/posts/*/flags.npy")):
-                time.sleep(0.002)
+            wait_until(lambda: any(tmp_path.glob("*two*/**/*.parquet")))
             victim.kill()
 
         threading.Thread(target=kill_midway, daemon=True).start()

@@ -2,27 +2,12 @@ import polars as pl
 import pytest
 import wordfreq
 
-from tagsense.text.frequencies import LANGUAGES, listed_language, word_list, zipf
+from tagsense.text.frequencies import word_list, zipf
+from tagsense.text.languages import WORD_LISTS
 
 
 def test_every_language_of_wordfreq_is_listed():
-    assert set(wordfreq.available_languages()) == LANGUAGES
-
-
-@pytest.mark.parametrize(
-    ("lang", "code"),
-    [
-        ("EN", "en"),
-        ("pt-BR", "pt"),
-        ("zh_Hant", "zh"),
-        ("no", "nb"),
-        ("sr", "sh"),
-        ("in", "id"),
-        ("th", None),
-    ],
-)
-def test_a_language_tag_finds_its_list(lang, code):
-    assert listed_language(lang) == code
+    assert set(wordfreq.available_languages()) == WORD_LISTS
 
 
 def test_zipf_agrees_with_wordfreq_and_keeps_the_order():
