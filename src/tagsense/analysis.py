@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import dataclasses
 import shutil
 import tempfile
 import weakref
 from collections.abc import Iterable, Sequence
-from dataclasses import fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,7 +19,7 @@ from tagsense.base.progress import counted
 from tagsense.base.workers import Workers
 from tagsense.embedding.space import Space
 from tagsense.graph.graph import Graph
-from tagsense.graph.settings import Settings
+from tagsense.graph.manifest import Settings
 from tagsense.meaning import relatedness
 from tagsense.meaning.explain.explanation import Explanation, explain_rows
 from tagsense.meaning.explain.profiles import Profiles
@@ -33,44 +33,95 @@ if TYPE_CHECKING:
     import networkx
     from numpy.typing import NDArray
 
+    from tagsense.kb.store import KnowledgeBase
+    from tagsense.linking.linker import Linker
     from tagsense.meaning.explain.senses import Senses
     from tagsense.meaning.suggestions import Suggester
-    from tagsense.pipeline.building import Knowledge
+    from tagsense.posts.reading import PostsLike
     from tagsense.views.export.forms import Adjacency
 
 REPORT = "report.html"
 
 
 def analyze(
-    posts: Any,
+    posts: PostsLike,
     out: str | Path | None = None,
     *,
-    kb: Knowledge = None,
+    kb: KnowledgeBase | str | Path | None = None,
+    lang: str | None = None,
+    replace: bool = False,
+    rho: float = Settings.rho,
+    min_weight: int = Settings.min_weight,
+    min_relatedness: float = Settings.min_relatedness,
+    posts_per_tag: int | None = None,
+    read_tags: bool = True,
+    linker: str = Settings.linker,
+    keep_repeats: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
-    **options: Any,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    date_column: str | None = None,
+    author_column: str | None = None,
+    date_format: str | None = None,
+    encoding: str | None = None,
 ) -> Analysis:
-    """Analyse paths, a list of texts or a frame. Without `out`, the result lasts as long as the object.
+    """Work out what the hashtags in some posts mean.
 
-    `kb` is a knowledge base, its folder or installed name, or "posts". By default it is the installed
-    Wikipedia of the posts' language, else "posts". `options` are the fields of `Settings` and `ReadOptions`.
+    Args:
+        posts: A path or several, a list of texts or of records, or a Polars or pandas frame.
+        out: The folder to write. Without it, the analysis lasts as long as the object.
+        kb: A knowledge base, its folder or installed name, or "posts" for no Wikipedia. By default, the
+            installed Wikipedia of the posts' language if there is one.
+        lang: The language of every post. By default the export's own is kept, or it is detected.
+        replace: Replace an analysis in `out` even if it holds posts that `posts` lacks.
+        rho: The least score of an annotation.
+        min_weight: The posts that a hashtag and an entity must share to be joined by an edge.
+        min_relatedness: The least Milne-Witten relatedness of an edge between entities.
+        posts_per_tag: Count words and entities in each hashtag's first so many posts only.
+        read_tags: Read hashtags and mentions as words.
+        linker: "posts", or "tagme" for TagMe as published.
+        keep_repeats: Count a post each time that it is seen, and every repost.
+        workers: The number of threads. By default, one a core.
+        scheduler: The address of a Dask cluster to run on, whose workers must reach `out`.
+        text_column: The column of texts. Like the next three, it is found by itself if not given.
+        id_column: The column of post ids.
+        date_column: The column of dates.
+        author_column: The column of authors.
+        date_format: "dmy", "mdy", a strftime pattern, or "none" to leave dates unread.
+        encoding: The files' encoding, if it is not UTF-8.
+
+    Returns:
+        The analysis, opened.
+
+    Example:
+        >>> analysis = tagsense.analyze("examples/posts.csv", "demo")
     """
     from tagsense.pipeline import building
     from tagsense.posts.reading import PostReader, ReadOptions
 
     settings = Settings(
-        **{each.name: options.pop(each.name) for each in fields(Settings) if each.name in options}
+        lang=lang,
+        rho=rho,
+        min_weight=min_weight,
+        min_relatedness=min_relatedness,
+        posts_per_tag=posts_per_tag,
+        read_tags=read_tags,
+        linker=linker,
+        keep_repeats=keep_repeats,
     )
+    reading = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding)
     home = _Temporary() if out is None else None
     path = home.path / "analysis" if home else Path(out or ".")
-    building.analyze(
-        PostReader(posts, ReadOptions(**options)), path, kb, settings, Workers(workers, scheduler)
-    )
+    building.analyze(PostReader(posts, reading), path, kb, settings, Workers(workers, scheduler), replace)
     return Analysis(path, home)
 
 
 class Analysis:
-    """A stored analysis, as it was when it was opened, whatever other programs add to it meanwhile."""
+    """A stored analysis, as it was when it was opened, whatever other programs add to it meanwhile.
+
+    Hashtags may be given with or without `#`, in any case. Questions may be asked from several threads.
+    """
 
     def __init__(self, path: str | Path, home: _Temporary | None = None) -> None:
         self.graph = graph = Graph.open(path)
@@ -82,42 +133,129 @@ class Analysis:
 
     @classmethod
     def open(cls, path: str | Path) -> Analysis:
+        """Open a stored analysis. Its arrays are mapped, not read, so this takes milliseconds.
+
+        Args:
+            path: A folder that `analyze` wrote.
+
+        Returns:
+            The analysis.
+
+        Example:
+            >>> analysis = tagsense.Analysis.open("demo")
+        """
         return cls(path)
 
     def add(
-        self, posts: Any, *, workers: int | None = None, scheduler: str | None = None, **options: Any
+        self,
+        posts: PostsLike,
+        *,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        text_column: str | None = None,
+        id_column: str | None = None,
+        date_column: str | None = None,
+        author_column: str | None = None,
+        date_format: str | None = None,
+        encoding: str | None = None,
     ) -> Analysis:
-        """Fold new posts in; this object then answers with them. `options` are those of `ReadOptions`."""
+        """Add posts to the stored analysis. Those seen before are not counted twice.
+
+        Args:
+            posts: As for `analyze`, whose other parameters of these names apply too.
+
+        Returns:
+            This object, which now answers with the new posts as well.
+
+        Example:
+            >>> analysis.add(["Sourdough again today #bread"])
+        """
         from tagsense.pipeline import building
         from tagsense.posts.reading import PostReader, ReadOptions
 
-        building.add(self.path, PostReader(posts, ReadOptions(**options)), Workers(workers, scheduler))
+        reading = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding)
+        building.add(self.path, PostReader(posts, reading), Workers(workers, scheduler))
         return self._reopened()
 
     def refit(
-        self, *, kb: Knowledge = None, workers: int | None = None, scheduler: str | None = None
+        self,
+        *,
+        kb: KnowledgeBase | str | Path | None = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
     ) -> Analysis:
-        """Analyse the stored posts afresh, with the same knowledge unless `kb` names another."""
+        """Analyse the stored posts afresh, as after many calls of `add`.
+
+        Args:
+            kb: Other knowledge, as for `analyze`. By default, the same as before.
+            workers: The number of threads.
+            scheduler: The address of a Dask cluster.
+
+        Returns:
+            This object, with the new results.
+
+        Example:
+            >>> analysis.refit(kb="posts")
+        """
         from tagsense.pipeline import building
 
         building.refit(self.path, kb, Workers(workers, scheduler))
         return self._reopened()
 
     def summary(self) -> str:
-        """What was read, in which languages, and with which knowledge."""
+        """What was read, in which languages, and with which knowledge.
+
+        Returns:
+            A few lines of text.
+
+        Example:
+            >>> print(analysis.summary())
+        """
         from tagsense.graph.summary import summary
 
         return summary(self.graph)
 
     def graph_statistics(self) -> dict[str, float]:
+        """The corpus's counts, then the graph's statistics as in Ferragina et al., section 6.
+
+        Returns:
+            Each value by its name. As in the paper, a hashtag or an entity is a node only if it has an edge.
+
+        Example:
+            >>> analysis.graph_statistics()["hashtag-entity edges"]
+        """
         from tagsense.graph.statistics import graph_statistics
 
         return graph_statistics(self.graph)
 
     def degree_distributions(self) -> pl.DataFrame:
+        """The graph's degree and weight distributions, as in the paper's Figure 2.
+
+        Returns:
+            Columns distribution, value and count.
+
+        Example:
+            >>> analysis.degree_distributions().filter(distribution="entity in-degree")
+        """
         from tagsense.graph.statistics import degree_distributions
 
         return degree_distributions(self.graph)
+
+    def linker(self) -> Linker:
+        """The entity linker that the posts were linked with.
+
+        Returns:
+            A linker with this analysis's knowledge base, language and settings.
+
+        Example:
+            >>> analysis.linker().link("The Lakers won in Boston")
+        """
+        from tagsense.linking.linker import Linker
+
+        graph, settings = self.graph, self.graph.settings
+        return Linker(
+            graph.kb, method=settings.linker, read_tags=settings.read_tags, rho=settings.rho, lang=graph.lang
+        )
 
     @property
     def about(self) -> dict[str, Any]:
@@ -166,7 +304,7 @@ class Analysis:
     def explain(self, tag: str, n: int = 10) -> Explanation:
         """Raises `UnknownHashtagError`, with near spellings, for a hashtag that is not in the posts."""
         senses = self._senses.of(self.graph.row(one_tag(tag)))
-        return replace(self.explain_many([tag], n)[0], senses=senses)
+        return dataclasses.replace(self.explain_many([tag], n)[0], senses=senses)
 
     def explain_many(self, tags: Iterable[str], n: int = 10) -> list[Explanation]:
         """Quicker than `explain` on each, and without senses."""

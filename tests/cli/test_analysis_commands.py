@@ -106,7 +106,10 @@ def test_a_disk_that_takes_no_more_leaves_the_old_analysis(tmp_path, example):
         capture_output=True,
         text=True,
     )
-    assert (done.returncode, done.stderr.splitlines()[-1]) == (1, f"tagsense: cannot write {tmp_path / 'a'}: File too large")
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (
+        1,
+        f"tagsense: cannot write {tmp_path / 'a'}: File too large",
+    )
     assert tagsense.Analysis.open(tmp_path / "a").hashtags["hashtag"].to_list() == ["old"]
     assert not (tmp_path / "a" / "gen-2").exists()
 

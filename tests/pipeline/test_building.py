@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-import time
 
 import numpy as np
 import polars as pl
@@ -170,5 +169,14 @@ def test_a_post_of_thousands_of_hashtags_is_refused():
 def test_each_posts_words_are_kept_in_order():
     graph = tagsense.analyze(["Tea, then more tea #HotDrink", "no tag"], lang="en").graph
     words = graph.shard_words(graph.posts.shards[0])
-    assert words.vocabulary.gather(words.word).to_list() == "tea then more tea hot drink no tag".split()
+    assert words.vocabulary.gather(words.word).to_list() == [
+        "tea",
+        "then",
+        "more",
+        "tea",
+        "hot",
+        "drink",
+        "no",
+        "tag",
+    ]
     assert graph.words["word"].gather(graph.post_word[[1]].indices).to_list() == ["no", "tag"]

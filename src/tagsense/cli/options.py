@@ -1,11 +1,13 @@
 """Arguments and options that several commands share. Each option's default is None."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from functools import wraps
+from inspect import Parameter, signature
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
-
-_READING = "Reading posts"
 
 Format = Annotated[
     Literal["table", "jsonl", "csv"] | None,
@@ -46,20 +48,19 @@ TextColumn = Annotated[
         "--text-column",
         metavar="NAME",
         help="The column that holds the text, if it is not found.",
-        rich_help_panel=_READING,
     ),
 ]
 IdColumn = Annotated[
     str | None,
-    typer.Option("--id-column", metavar="NAME", help="The column of post ids.", rich_help_panel=_READING),
+    typer.Option("--id-column", metavar="NAME", help="The column of post ids."),
 ]
 DateColumn = Annotated[
     str | None,
-    typer.Option("--date-column", metavar="NAME", help="The column of dates.", rich_help_panel=_READING),
+    typer.Option("--date-column", metavar="NAME", help="The column of dates."),
 ]
 AuthorColumn = Annotated[
     str | None,
-    typer.Option("--author-column", metavar="NAME", help="The column of authors.", rich_help_panel=_READING),
+    typer.Option("--author-column", metavar="NAME", help="The column of authors."),
 ]
 DateFormat = Annotated[
     str | None,
@@ -67,7 +68,6 @@ DateFormat = Annotated[
         "--date-format",
         metavar="FORMAT",
         help="How dates such as 01/02/2027 are meant: dmy, mdy, or a pattern like '%d/%m/%Y %H:%M'.",
-        rich_help_panel=_READING,
     ),
 ]
 WorkerCount = Annotated[
@@ -80,3 +80,37 @@ Scheduler = Annotated[
         "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, whose workers must reach DIR."
     ),
 ]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How posts are read. The library's parameters have the same names."""
+
+    text_column: TextColumn = None
+    id_column: IdColumn = None
+    date_column: DateColumn = None
+    author_column: AuthorColumn = None
+    date_format: DateFormat = None
+    encoding: Encoding = None
+
+
+def option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take a dataclass of options, such as `Reading`, as one keyword-only parameter."""
+    parameters = signature(command, eval_str=True).parameters.values()
+    groups: dict[str, Any] = {
+        each.name: each.annotation for each in parameters if is_dataclass(each.annotation)
+    }
+    options = [each for each in parameters if each.name not in groups]
+    for group in groups.values():
+        members = signature(group, eval_str=True).parameters.values()
+        options += [each.replace(kind=Parameter.KEYWORD_ONLY) for each in members]
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{each.name: given.pop(each.name) for each in fields(group)})
+        command(**given)
+
+    vars(run)["__signature__"] = signature(command).replace(parameters=options)
+    run.__annotations__ = {each.name: each.annotation for each in options}
+    return run

@@ -22,8 +22,12 @@ def graph_statistics(graph: Graph) -> dict[str, float]:
     )
     whole = vstack([csr_array((len(sizes), nodes), dtype=bool), joins], format="csr")
     return {
-        "hashtags": tags,
-        "entities": entities,
+        "posts": len(graph.posts),
+        "hashtags": len(graph.hashtags),
+        "hashtag uses": graph.tag_post.nnz,
+        "entities": len(graph.entities),
+        "hashtag nodes": tags,
+        "entity nodes": entities,
         "hashtag-entity edges": weights.nnz,
         "entity-entity edges": relatedness.nnz // 2,
         "entities with no entity edge": int((entity_degrees == 0).sum()),

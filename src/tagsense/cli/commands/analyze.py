@@ -9,20 +9,17 @@ import typer
 
 from tagsense.cli.analyses import Folder, open_analysis
 from tagsense.cli.options import (
-    AuthorColumn,
-    DateColumn,
-    DateFormat,
-    Encoding,
     Format,
-    IdColumn,
     Output,
     PostsArgument,
+    Reading,
     Scheduler,
-    TextColumn,
     WorkerCount,
+    option_groups,
 )
 from tagsense.cli.output import is_for_reading, show
 from tagsense.cli.terminal import say
+from tagsense.graph.manifest import Settings
 
 if TYPE_CHECKING:
     from tagsense.analysis import Analysis
@@ -41,16 +38,24 @@ NoPosts = Annotated[bool, typer.Option("--no-posts", help="Quote no post in the 
 
 
 @app.command()
+@option_groups
 def analyze(
     paths: PostsArgument,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")],
     kb: Knowledge = None,
     lang: Annotated[str | None, typer.Option(metavar="L", help="The language of every post.")] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Replace DIR even if it holds posts that POSTS lack.")
+    ] = False,
     no_report: NoReport = False,
     no_posts: NoPosts = False,
-    rho: Annotated[float, typer.Option(help="The least score of an annotation.")] = 0.15,
-    min_weight: Annotated[int, typer.Option(help="The least posts on a hashtag-entity edge.")] = 2,
-    min_relatedness: Annotated[float, typer.Option(help="The least weight of an entity edge.")] = 0.5,
+    rho: Annotated[float, typer.Option(help="The least score of an annotation.")] = Settings.rho,
+    min_weight: Annotated[
+        int, typer.Option(help="The least posts on a hashtag-entity edge.")
+    ] = Settings.min_weight,
+    min_relatedness: Annotated[
+        float, typer.Option(help="The least weight of an entity edge.")
+    ] = Settings.min_relatedness,
     posts_per_tag: Annotated[
         int | None, typer.Option(metavar="N", help="Learn from each hashtag's first N posts only.")
     ] = None,
@@ -61,12 +66,8 @@ def analyze(
     ] = False,
     workers: WorkerCount = None,
     scheduler: Scheduler = None,
-    text_column: TextColumn = None,
-    id_column: IdColumn = None,
-    date_column: DateColumn = None,
-    author_column: AuthorColumn = None,
-    date_format: DateFormat = None,
-    encoding: Encoding = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Work out what the hashtags in some posts mean, and write an explorer page.
 
@@ -75,15 +76,23 @@ def analyze(
     Example: tagsense analyze examples/posts.csv -o demo
     """
     from tagsense.analysis import analyze
-    from tagsense.graph.settings import Settings
-    from tagsense.posts.options import ReadOptions
 
-    settings = Settings(
-        lang, rho, min_weight, min_relatedness, posts_per_tag, read_tags, linker, keep_repeats
-    )
-    reading = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding)
     analysis = analyze(
-        paths, output, kb=kb, workers=workers, scheduler=scheduler, **vars(settings), **vars(reading)
+        paths,
+        output,
+        kb=kb,
+        lang=lang,
+        replace=replace,
+        rho=rho,
+        min_weight=min_weight,
+        min_relatedness=min_relatedness,
+        posts_per_tag=posts_per_tag,
+        read_tags=read_tags,
+        linker=linker,
+        keep_repeats=keep_repeats,
+        workers=workers,
+        scheduler=scheduler,
+        **vars(reading),
     )
     say(analysis.summary() + "\n")
     _show_top_tags(analysis)
@@ -96,27 +105,22 @@ def analyze(
 
 
 @app.command()
+@option_groups
 def add(
     folder: Folder,
     paths: PostsArgument,
     workers: WorkerCount = None,
     scheduler: Scheduler = None,
-    text_column: TextColumn = None,
-    id_column: IdColumn = None,
-    date_column: DateColumn = None,
-    author_column: AuthorColumn = None,
-    date_format: DateFormat = None,
-    encoding: Encoding = None,
+    *,
+    reading: Reading,
 ) -> None:
-    """Fold new posts into an analysis. Posts seen before are not counted twice.
+    """Add new posts to an analysis. Posts seen before are not counted twice.
 
     Example: tagsense add demo this-week.jsonl
     """
-    from tagsense.posts.options import ReadOptions
 
     analysis = open_analysis(folder)
     before = len(analysis.graph.posts)
-    reading = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding)
     analysis.add(paths, workers=workers, scheduler=scheduler, **vars(reading))
     say(f"Now: {analysis.summary()}")
     if len(analysis.graph.posts) > before:

@@ -1,3 +1,0 @@
-"""Moved to `manifest`."""
-
-from tagsense.graph.manifest import Settings as Settings
