@@ -7,7 +7,8 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from contextlib import AbstractContextManager
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ import numpy as np
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
+from tagsense.base.outputs import protecting
 from tagsense.base.progress import counted
 from tagsense.base.workers import Workers
 from tagsense.embedding.space import Space
@@ -463,7 +465,8 @@ class Analysis:
 
         if path is None and self._home:
             raise TagsenseError("this analysis has no lasting folder: give the report a path")
-        return write_report(self, path or self.path / REPORT, posts, **options)
+        with self._protecting_inputs():
+            return write_report(self, path or self.path / REPORT, posts, **options)
 
     def export(
         self, path: str | Path, what: str = "he-graph", top: int | None = None, **options: Any
@@ -471,7 +474,8 @@ class Analysis:
         """Write a graph, the vectors or the posts' rows for other tools. `options`: `topics` and `k`."""
         from tagsense.views.export.writing import export
 
-        return export(self, path, what, top, **options)
+        with self._protecting_inputs():
+            return export(self, path, what, top, **options)
 
     def to_networkx(self, what: str = "he-graph", top: int | None = None) -> networkx.Graph:
         from tagsense.views.export.forms import to_networkx
@@ -491,6 +495,9 @@ class Analysis:
         from tagsense.views.report.writing import notebook_html
 
         return notebook_html(self)
+
+    def _protecting_inputs(self) -> AbstractContextManager[None]:
+        return protecting(partial(self.graph.manifest.has_input, analysis=self.path))
 
     def _reopened(self) -> Analysis:
         self.__dict__ = Analysis(self.path, self._home).__dict__

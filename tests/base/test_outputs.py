@@ -1,5 +1,4 @@
 import errno
-import os
 import shutil
 import subprocess
 import sys
@@ -116,9 +115,9 @@ def test_a_refused_rename_is_retried_and_never_loses_the_build(tmp_path, monkeyp
 
 
 def test_what_a_killed_writer_left_is_cleared_and_a_live_ones_draft_is_not(tmp_path):
-    dies = "import os, sys\nfrom tagsense.base.outputs import whole_file\nwith whole_file(sys.argv[1]): os._exit(9)"
+    dies = "import os, sys, tagsense.base.outputs as o\nwith o.whole_file(sys.argv[1]): os._exit(9)"
     subprocess.run([sys.executable, "-c", dies, tmp_path / "a.csv"], check=False)
-    assert len(os.listdir(tmp_path)) == 1  # noqa: PTH208
+    assert len(list(tmp_path.iterdir())) == 1
     with whole_file(tmp_path / "b.csv") as first, whole_file(tmp_path / "c.csv") as second:
         first.write_text("b")
         second.write_text("c")

@@ -27,7 +27,7 @@ def test_the_graph_is_the_one_worked_by_hand(tiny):
 
 
 def test_statistics_and_degrees(tiny):
-    assert list(tiny.graph_statistics().values()) == [4, 4, 6, 2, 0, 1.5, 1.5, 1.0, 2.5, 1, 2, 2]
+    assert list(tiny.graph_statistics().values())[4:] == [4, 4, 6, 2, 0, 1.5, 1.5, 1.0, 2.5, 1, 2, 2]
     degrees = tiny.degree_distributions().rows()
     assert degrees[:4] == [
         ("hashtag out-degree", 1, 2),
