@@ -69,6 +69,12 @@ class Periods:
         return self.starts.dt.strftime(_UNITS[self.unit].label).to_list()
 
     @property
+    def ends(self) -> pl.Series:
+        """Each period's last day, or last second."""
+        following = self.starts.dt.offset_by(_UNITS[self.unit].interval)
+        return following.dt.offset_by("-1s" if self.unit == "hour" else "-1d")
+
+    @property
     def posts(self) -> np.ndarray:
         """The number of posts in each period."""
         return np.bincount(self.of_post + 1, minlength=len(self.starts) + 1)[1:]

@@ -1,0 +1,190 @@
+"""When a hashtag rose above its own usual share: Kulldorff's (1997) scan statistic, over time."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from tagsense.base.arrays import offsets_of, runs_of
+from tagsense.base.counts import incidence
+from tagsense.base.errors import TagsenseError
+from tagsense.base.progress import warn
+from tagsense.graph.graph import Graph
+from tagsense.studies.periods import Period, Periods, short_period, study_periods
+from tagsense.studies.terms import Terms
+from tagsense.studies.uses import example_ids, posts_and_authors, uses
+
+# Guesses, in periods: with days, a burst lasts up to four weeks and is compared with half a year each side.
+LONGEST = 28
+SURROUNDINGS = 182
+LEAST_RATIO = 2
+FALSE_ALARMS = 0.01
+"""For each hashtag, roughly: the threshold is a Bonferroni bound over the periods."""
+
+
+class _Windows(NamedTuple):
+    """Spans of periods, each of one hashtag."""
+
+    row: np.ndarray
+    first: np.ndarray
+    last: np.ndarray
+
+
+def bursts(
+    graph: Graph, rows: np.ndarray | None, n: int | None, period: Period | None, min_authors: int
+) -> pl.DataFrame:
+    """The `n` strongest bursts of the hashtags in `rows`; None for all."""
+    if min_authors < 1:
+        raise TagsenseError(f"`min_authors=` must be 1 or more, not {min_authors}")
+    periods = study_periods(graph.post_times, period or short_period(graph.post_times))
+    every = uses(graph, graph.tag_post, period=periods.of_post)
+    if every["voice"].n_unique() < min_authors:
+        warn(f"These posts have under {min_authors} authors, so none can burst: see `min_authors=1`.")
+    if rows is not None:
+        every = every.filter(pl.col("row").is_in(rows.tolist()))
+    every = every.filter(graph.hashtags["posts"].to_numpy()[every["row"]] >= 3).sort("row", "period", "post")
+    # An author counts once a period, however much they post.
+    every = every.with_columns(counts=pl.struct("row", "period", "voice").is_first_distinct())
+    once = every.filter("counts")
+    scan = _Scan(once, periods)
+    windows = scan.strongest_apart()
+
+    inside = _Scan(every, periods)
+    posts, near = inside.counts(windows)
+    members = inside.members(windows)
+    by_voice = members.group_by("window", "voice").agg(pl.col("counts").sum())
+    loudest = by_voice.group_by("window").agg(voices=pl.len(), most=pl.col("counts").max()).sort("window")
+    # One loud account is not a trend: the burst must stand without its most active author.
+    strength = scan.strength(windows, loudest["most"].to_numpy() * (min_authors > 1))
+    total, total_near = inside.exposures(windows)
+    found = (
+        members.group_by("window")
+        .agg(posts_and_authors())
+        .sort("window")
+        .with_columns(
+            row=windows.row,
+            start=periods.starts.gather(windows.first),
+            end=periods.ends.gather(windows.last),
+            strength=strength.round(2),
+            share=posts / total,
+            usual_share=(near - posts) / (total_near - total),
+        )
+        .filter(
+            (strength >= scan.threshold) & (loudest["voices"].to_numpy() >= min_authors),
+            pl.col("share") >= LEAST_RATIO * pl.col("usual_share"),
+        )
+        .sort(["strength", "row", "start"], descending=[True, False, False])
+        .slice(0, n)
+    )
+    tags = found["row"].to_numpy()
+    shown = members.filter("counts").join(found.select("window").with_row_index("place"), on="window")
+    burst_post = incidence(
+        shown["place"].to_numpy(), shown["post"].to_numpy(), (len(found), len(graph.posts))
+    )
+    tag_post = incidence(once["row"].to_numpy(), once["post"].to_numpy(), graph.tag_post.shape)
+    return found.select(
+        graph.hashtags["hashtag"].gather(tags),
+        *("start", "end", "posts", "authors", "strength", "share", "usual_share"),
+        phrases=Terms(graph).marking(burst_post, tags, tag_post),
+        post_ids=example_ids(graph, burst_post),
+    )
+
+
+def log_likelihood_ratio(inside: np.ndarray, overall: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """Kulldorff's Poisson model: one rate inside a window and a lower one outside, against one rate for all."""
+    outside = overall - inside
+    ratio = inside * np.log(np.maximum(inside, 1) / expected)
+    ratio += outside * np.log(np.maximum(outside, 1) / (overall - expected))
+    return np.where(inside > expected, ratio, 0)
+
+
+class _Scan:
+    """Counts of uses in any span of periods. The uses are sorted by row and period."""
+
+    def __init__(self, table: pl.DataFrame, periods: Periods) -> None:
+        self._table = table
+        self._periods = len(periods.starts)
+        self._volume = offsets_of(periods.posts)
+        # With this stride, no window's surroundings reach into the next hashtag's periods.
+        self._stride = self._periods + 2 * SURROUNDINGS
+        self._places = table["row"].to_numpy().astype(np.int64) * self._stride + table["period"].to_numpy()
+        self.threshold = np.log(self._periods / FALSE_ALARMS)
+
+    def counts(self, windows: _Windows) -> tuple[np.ndarray, np.ndarray]:
+        """The uses in each window, and in it together with its surroundings."""
+        inside, near = (np.subtract(*self._span(windows, margin)[::-1]) for margin in (0, SURROUNDINGS))
+        return inside, near
+
+    def exposures(self, windows: _Windows) -> tuple[np.ndarray, np.ndarray]:
+        """The same two counts, of all posts."""
+        inside, near = (
+            self._volume[np.minimum(windows.last + 1 + margin, self._periods)]
+            - self._volume[np.maximum(windows.first - margin, 0)]
+            for margin in (0, SURROUNDINGS)
+        )
+        return inside, near
+
+    def members(self, windows: _Windows) -> pl.DataFrame:
+        """The uses in each `window`."""
+        starts, ends = self._span(windows, 0)
+        offsets = offsets_of(ends - starts)
+        window = runs_of(offsets)
+        return self._table[np.arange(offsets[-1]) + (starts - offsets[:-1])[window]].with_columns(
+            window=window
+        )
+
+    def strength(self, windows: _Windows, discounted: np.ndarray) -> np.ndarray:
+        inside, near = self.counts(windows)
+        total, total_near = self.exposures(windows)
+        inside, near = inside - discounted, np.maximum(near - discounted, 1)
+        return log_likelihood_ratio(inside, near, near * total / total_near)
+
+    def strongest_apart(self) -> _Windows:
+        """Each hashtag's strongest window, then the strongest that does not overlap it, and so on."""
+        first, last, strength = self._significant()
+        order = np.argsort(-strength, kind="stable")
+        first, last = first[order], last[order]
+        row, chosen = first // self._stride, [np.zeros((2, 0), np.int64)]
+        while len(row):
+            best = np.full(row.max() + 1, len(row))
+            np.minimum.at(best, row, np.arange(len(row)))
+            leaders = best[best < len(row)]
+            chosen.append(np.stack([first[leaders], last[leaders]]))
+            apart = (last < first[best[row]]) | (first > last[best[row]])
+            row, first, last = row[apart], first[apart], last[apart]
+        first, last = np.sort(np.hstack(chosen))
+        return _Windows(first // self._stride, first % self._stride, last % self._stride)
+
+    def _significant(self) -> tuple[np.ndarray, ...]:
+        """The first place, last place and strength of every window that passes the threshold.
+
+        Only windows that start and end on a period with a use are tried, as no other can be the best.
+        """
+        before = np.flatnonzero(np.diff(self._places, prepend=-1))
+        places, through = self._places[before], np.append(before[1:], len(self._places))
+        period = places % self._stride
+        near_before = np.searchsorted(self._places, places - SURROUNDINGS)
+        near_through = np.searchsorted(self._places, places + SURROUNDINGS, side="right")
+        found = []
+        starts = np.arange(len(places))
+        for step in range(LONGEST):
+            starts = starts[starts + step < len(places)]
+            starts = starts[places[starts + step] - places[starts] < LONGEST]
+            ends = starts + step
+            inside, near = through[ends] - before[starts], near_through[ends] - near_before[starts]
+            total, total_near = self.exposures(_Windows(starts, period[starts], period[ends]))
+            # A window of most of the posts has no usual share to be compared with.
+            rises = inside * (total_near - total) >= LEAST_RATIO * (near - inside) * total
+            tried = np.flatnonzero(rises & (2 * total <= total_near) & (inside > 1))
+            expected = near[tried] * total[tried] / total_near[tried]
+            strength = log_likelihood_ratio(inside[tried], near[tried], expected)
+            kept = tried[strength >= self.threshold]
+            found.append((places[starts[kept]], places[ends[kept]], strength[strength >= self.threshold]))
+        return tuple(map(np.concatenate, zip(*found, strict=True)))
+
+    def _span(self, windows: _Windows, margin: int) -> tuple[np.ndarray, np.ndarray]:
+        origin = windows.row * self._stride
+        return (
+            np.searchsorted(self._places, origin + windows.first - margin),
+            np.searchsorted(self._places, origin + windows.last + margin, side="right"),
+        )

@@ -1,0 +1,98 @@
+"""The words and phrases that mark some posts off from others."""
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array, hstack
+
+from tagsense.base.counts import at_least, row_numbers
+from tagsense.graph.graph import Graph
+from tagsense.studies.uses import lists_by_row
+from tagsense.text.frequencies import word_list
+from tagsense.text.languages import main_languages
+
+SHOWN = 5
+# Guesses, from reading the results.
+_FUNCTION_WORD_ZIPF = 5.6
+_PRIOR_POSTS = 10  # the weight of the corpus's own rate in the rate that a term is compared with
+_LEAST_RATIO = 2
+
+
+class Terms:
+    """The posts' words, and their entities of several words. Function words and handles are left out."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.names = pl.concat([graph.words["word"], graph.entities["title"]]).rechunk()
+
+    def counts(self, members: csr_array) -> csr_array:
+        """For each row of `members`, the number of its public posts that hold each term."""
+        members = members.astype(np.int32)
+        members.data *= self.graph.privacy.public[members.indices]
+        members.eliminate_zeros()
+        counts = hstack([members @ self.graph.post_word, members @ self.graph.post_entity], format="csr")
+        counts.data *= self._is_telling[counts.indices]
+        counts.eliminate_zeros()
+        return counts
+
+    def is_own(self, tags: np.ndarray, terms: np.ndarray) -> np.ndarray:
+        """Whether each term is merely a part of its hashtag."""
+        letters = self.names.gather(terms).str.to_lowercase().str.replace_all(r"[\W_]", "")
+        hashtags = self.graph.hashtags["hashtag"].gather(tags).str.replace_all(r"[\W_]", "")
+        return pl.select(pl.lit(hashtags).str.contains(letters, literal=True)).to_series().to_numpy()
+
+    def marking(self, members: csr_array, tags: np.ndarray, tag_post: csr_array) -> pl.Series:
+        """For each row of `members`, the terms that mark its posts off from the rest of its hashtag's.
+
+        Terms rank by their part in the Kullback-Leibler divergence, with the other posts' rate smoothed
+        towards the corpus's by a Dirichlet prior.
+        """
+        distinct, among = np.unique(tags, return_inverse=True)
+        inside = at_least(self.counts(members), 2)
+        rows, terms = row_numbers(inside), inside.indices
+        size = np.diff(members.indptr)[rows]
+        often = inside.data * 20 >= size
+        rows, terms, size, here = rows[often], terms[often], size[often], inside.data[often]
+        overall = at_least(self.counts(tag_post[distinct]), 2)
+        overall.sort_indices()
+        elsewhere = np.asarray(overall[among[rows], terms]) - here if len(rows) else here
+        others = np.diff(tag_post.indptr)[tags[rows]] - size
+        ratio = here / size / ((elsewhere + _PRIOR_POSTS * self._rates[terms]) / (others + _PRIOR_POSTS))
+        found = pl.DataFrame({"row": rows, "term": terms, "score": here * np.log(ratio)})
+        found = found.filter(ratio >= _LEAST_RATIO).sort(
+            ["row", "score", "term"], descending=[False, True, False]
+        )
+        found = _first(found, 3 * SHOWN)
+        found = found.filter(~self.is_own(tags[found["row"].to_numpy()], found["term"].to_numpy()))
+        found = _first(self.without_parts(found), SHOWN)
+        return lists_by_row(found["row"], self.names.gather(found["term"]), len(tags))
+
+    def without_parts(self, found: pl.DataFrame) -> pl.DataFrame:
+        """Of each `row`'s `term`s, those that are not a word of one of its phrases."""
+        found = found.with_columns(name=self.names.gather(found["term"]).str.to_lowercase())
+        phrases = found.filter(pl.col("term") >= len(self.graph.words))
+        parts = phrases.select("row", pl.col("name").str.extract_all(r"[\w'’]+")).explode("name")
+        return found.join(parts, on=["row", "name"], how="anti", maintain_order="left").drop("name")
+
+    @cached_property
+    def _rates(self) -> np.ndarray:
+        posts = np.concatenate([self.graph.words["posts"], self.graph.entities["posts"]])
+        return posts / len(self.graph.posts)
+
+    @cached_property
+    def _is_telling(self) -> np.ndarray:
+        lists = pl.concat(
+            word_list(lang, small=True) for lang in main_languages(self.graph.manifest.languages)
+        )
+        common = lists.filter(pl.col("zipf") >= _FUNCTION_WORD_ZIPF)["word"].implode()
+        word = pl.col("word").str.replace_all("’", "'", literal=True)
+        words = self.graph.words.select(~word.is_in(common) & ~word.str.contains(r"^(\p{Latin}|\d{1,3})$"))
+        phrases = self.graph.entities.select(
+            pl.col("title").str.contains(r"^[^(]*\w \w") & ~pl.col("from_mention")
+        )
+        return np.concatenate([words.to_series(), phrases.to_series()])
+
+
+def _first(table: pl.DataFrame, count: int) -> pl.DataFrame:
+    return table.filter(pl.int_range(pl.len()).over("row") < count)
