@@ -44,6 +44,12 @@ def row_numbers(matrix: csr_array) -> np.ndarray:
     return runs_of(matrix.indptr)
 
 
+def distinct_in_rows(matrix: csr_array, of_column: np.ndarray) -> np.ndarray:
+    """How many different non-zero values each row's columns have, as of authors among a hashtag's posts."""
+    pairs = pl.DataFrame({"row": row_numbers(matrix), "value": of_column[matrix.indices]})
+    return np.bincount(pairs.filter(pl.col("value") != 0).unique()["row"], minlength=matrix.shape[0])
+
+
 class Total(Generic[T]):
     """A running sum that adds parts of like size, so that n parts cost n log n and not n squared."""
 

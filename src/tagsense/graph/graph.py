@@ -43,6 +43,9 @@ class Graph:
     The `tag_*` matrices hold raw counts of posts; `weights` is what the paper's threshold leaves.
     """
 
+    filter = ""
+    """How these posts were chosen from the stored ones, in words. Empty if they are all of them."""
+
     def __init__(self, files: Files, manifest: Manifest, cache: Path) -> None:
         self.files = files
         self.manifest = manifest

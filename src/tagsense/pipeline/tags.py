@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
-from tagsense.base.counts import renumbered, row_numbers
+from tagsense.base.counts import distinct_in_rows, renumbered
 from tagsense.base.files import Files
 from tagsense.graph.shards import Shard
 from tagsense.pipeline.run import Numbering, Run, ShardIndex
@@ -25,8 +25,7 @@ def write_hashtags(run: Run, hashtags: pl.DataFrame, tags: Numbering) -> csr_arr
     indexes = [ShardIndex(run.scratch, shard) for shard in run.shards]
     _write_post_column(run, "post_times", [index.times for index in indexes])
     authors = _write_post_column(run, "post_authors", [index.authors for index in indexes])
-    by_tag = pl.DataFrame({"tag": row_numbers(tag_post), "author": authors[tag_post.indices]})
-    writers = np.bincount(by_tag.filter(pl.col("author") != 0).unique()["tag"], minlength=len(tags))
+    writers = distinct_in_rows(tag_post, authors)
     counts = {"posts": np.diff(tag_post.indptr).astype(np.int64), "authors": writers}
     run.files.write_table("hashtags", hashtags.with_columns(**counts))
     return tag_post
