@@ -91,7 +91,7 @@ def bursts(
 
 
 def log_likelihood_ratio(inside: np.ndarray, overall: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """Kulldorff's Poisson model: one rate inside a window and a lower one outside, against one rate for all."""
+    """Kulldorff's Poisson model: a higher rate inside a window than outside, against one rate for all."""
     outside = overall - inside
     ratio = inside * np.log(np.maximum(inside, 1) / expected)
     ratio += outside * np.log(np.maximum(outside, 1) / (overall - expected))

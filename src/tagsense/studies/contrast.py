@@ -1,8 +1,10 @@
 """What marks each group off from the others, with the author as the unit."""
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
-from scipy.special import erfc, xlogy
+from scipy.special import ndtr
 
 from tagsense.base.counts import incidence
 from tagsense.base.errors import TagsenseError
@@ -10,78 +12,79 @@ from tagsense.base.progress import warn
 from tagsense.graph.graph import Graph
 from tagsense.studies.groups import Groups
 from tagsense.studies.terms import Terms
-from tagsense.studies.uses import example_ids, posts_and_authors, uses, voices
+from tagsense.studies.uses import example_ids, first_of_each, posts_and_authors, uses, voices
 
-FEWEST_AUTHORS = 5  # with four a side, even all against none is barely significant
 Z_95 = 1.959964
+FEWEST_AUTHORS = 5  # with four a side, even all against none is barely significant
+MOST_STRATA = 5  # Cochran (1968): five strata remove nine tenths of a confounder's bias
+_UNITS_A_STRATUM = 40  # a guess
+
+
+class _Units(NamedTuple):
+    """What counts once for an item. A unit lies within one group."""
+
+    name: str
+    of_post: np.ndarray
+    group: np.ndarray
+    stratum: np.ndarray
+    """By its number of posts, so that a group is not marked by everything for being busier."""
 
 
 def contrast(graph: Graph, by: str, n: int, tag: int | None = None) -> pl.DataFrame:
     """Each group's `n` most marked hashtags; or, given a hashtag's number, the terms used with it."""
     groups = Groups.by(graph, by)
-    if tag is None:
-        group, item_post = groups.of_post, graph.tag_post
-    else:
+    group, item_post, which = groups.of_post, graph.tag_post, "the posts"
+    if tag is not None:
         terms, posts = Terms(graph), graph.tag_post[[tag]].indices
-        group = np.full_like(groups.of_post, -1)
+        group = np.full_like(group, -1)
         group[posts] = groups.of_post[posts]
-        item_post = terms.counts(incidence(posts, posts, (len(graph.posts),) * 2)).T.tocsr()
-    if len(np.unique(group[group >= 0])) < 2:
-        which = "the posts" if tag is None else f"the posts with #{graph.hashtags['hashtag'][tag]}"
+        item_post = terms.counts(incidence(posts, posts, (len(group), len(group)))).T.tocsr()
+        which = f"the posts with #{graph.hashtags['hashtag'][tag]}"
+    if np.count_nonzero(np.bincount(group + 1)[1:]) < 2:
         raise TagsenseError(f"{which} have fewer than two values of {by}, so there is nothing to contrast")
-    unit, unit_of_post = _units(graph, groups, group)
-    table = uses(graph, item_post, group=group).rename({"row": "item"})
-    table = table.with_columns(unit=unit_of_post[table["post"].to_numpy()])
-    found = _marked(table)
+    units = _units(graph, by, group)
+    table = uses(graph, item_post, group=group, unit=units.of_post).rename({"row": "item"})
+    found = _marked(table, units)
     if tag is not None:
         found = found.filter(~terms.is_own(np.full(len(found), tag), found["item"].to_numpy()))
-        found = found.filter(pl.int_range(pl.len()).over("group") < 3 * n)
-        found = terms.without_parts(found.with_columns(row="group", term="item"))
-    found = found.filter(pl.int_range(pl.len()).over("group") < n).with_row_index("place")
+        found = terms.without_parts(first_of_each(found, "group", 3 * n), "group", "item")
+    found = first_of_each(found, "group", n).with_row_index("place")
     if found.is_empty():
         warn(f"No difference between the values of {by} stands out from chance.")
 
-    shown = table.filter(pl.col("item").is_in(found["item"].implode()))
-    overall = shown.group_by("item").agg(posts_and_authors())
-    own = shown.join(found.select("item", "group", "place"), on=["item", "group"])
-    # An author can be in several groups, as with languages. They then count for their own row's only.
-    found = (
-        found.join(own.group_by("place").agg(posts_and_authors()), on="place")
-        .join(overall, on="item", suffix="_overall")
-        .sort("place")
-    )
-    members = incidence(own["place"].to_numpy(), own["post"].to_numpy(), (len(found), len(graph.posts)))
-    hashtags = graph.hashtags["hashtag"].gather(found["item"] if tag is None else [tag] * len(found))
+    own = table.join(found.select("item", "group", "place"), on=["item", "group"])
+    members = incidence(own["place"].to_numpy(), own["post"].to_numpy(), (len(found), len(group)))
+    found = found.join(own.group_by("place").agg(posts_and_authors()), on="place").sort("place")
     return found.select(
         groups.names.gather(found["group"]),
-        hashtags,
+        graph.hashtags["hashtag"].gather(found["item"] if tag is None else np.full(len(found), tag)),
         *([] if tag is None else [terms.names.gather(found["item"]).alias("word")]),
-        pl.col("score", "ratio", "low", "high").round(3),
-        *("q", "posts", "authors"),
-        other_posts=pl.col("posts_overall") - pl.col("posts"),
-        other_authors=pl.col("authors_overall") - pl.col("authors"),
-        unit=pl.lit(unit),
+        pl.col("score", "odds_ratio", "low", "high").round(2),
+        *("q", "posts", "authors", "share", "other_share"),
+        unit=pl.lit(units.name),
         post_ids=example_ids(graph, members),
     )
 
 
-def rate_ratio(
-    count: np.ndarray, other: np.ndarray, exposure: np.ndarray, other_exposure: np.ndarray
-) -> dict[str, np.ndarray]:
-    """Compare two Poisson rates, given their sum.
+def mantel_haenszel(a: np.ndarray, b: np.ndarray, c: np.ndarray, d: np.ndarray) -> dict[str, np.ndarray]:
+    """Tests and odds ratios of 2 x 2 tables, a row for each question and a column for each stratum.
 
-    `score` is the signed root of Dunning's (1993) G², a z-score. `low` and `high` are Wilson's (1927) 95%
-    interval for the ratio. Half a count is added to each side, so that a zero has a finite ratio.
+    `a` and `b` count a group's users and non-users, `c` and `d` the others'. `score` is the z of Mantel
+    and Haenszel (1959). The 95% interval is by Robins, Breslow and Greenland (1986). For the ratio and its
+    interval, half a count is added to each cell, divided among the strata, so that both are finite.
     """
-    both, scale = count + other, other_exposure / exposure
-    expected = both / (1 + scale)
-    g2 = 2 * (xlogy(count, count / expected) + xlogy(other, other / (both - expected)))
-    share, trials = (count + 0.5) / (both + 1), both + 1
-    centre = (share * trials + Z_95**2 / 2) / (trials + Z_95**2)
-    margin = Z_95 * np.sqrt(trials * share * (1 - share) + Z_95**2 / 4) / (trials + Z_95**2)
-    shares = {"ratio": share, "low": centre - margin, "high": centre + margin}
-    ratios = {name: each / (1 - each) * scale for name, each in shares.items()}
-    return {"score": np.sign(count - expected) * np.sqrt(g2.clip(0)), **ratios}
+    n = a + b + c + d
+    variance = ((a + b) * (c + d) * (a + c) * (b + d) / np.maximum(n * n * (n - 1), 1)).sum(axis=1)
+    excess = ((a * d - b * c) / np.maximum(n, 1)).sum(axis=1)
+    score = excess / np.sqrt(np.where(variance > 0, variance, np.inf))
+
+    a, b, c, d = (cell + 0.5 / a.shape[1] for cell in (a, b, c, d))
+    n = a + b + c + d
+    p, q, r, s = (a + d) / n, (b + c) / n, a * d / n, b * c / n
+    all_r, all_s = r.sum(axis=1, keepdims=True), s.sum(axis=1, keepdims=True)
+    error = np.sqrt(((p / all_r + q / all_s) * (r / all_r + s / all_s)).sum(axis=1) / 2)
+    ratio, margin = (all_r / all_s)[:, 0], np.exp(Z_95 * error)
+    return {"score": score, "odds_ratio": ratio, "low": ratio / margin, "high": ratio * margin}
 
 
 def benjamini_hochberg(p: np.ndarray, tests: int) -> np.ndarray:
@@ -92,38 +95,54 @@ def benjamini_hochberg(p: np.ndarray, tests: int) -> np.ndarray:
     return q.clip(max=1)
 
 
-def _marked(table: pl.DataFrame) -> pl.DataFrame:
-    """Each group's items whose interval lies above 1, most marked first. A unit counts once for an item."""
-    counts = table.group_by("item", "group").agg(count=pl.col("unit").n_unique().cast(pl.Int64))
-    count = pl.col("count")
-    counts = counts.with_columns(
-        other=count.sum().over("item") - count,
-        exposure=count.sum().over("group"),
-        other_exposure=count.sum() - count.sum().over("group"),
-    ).filter(count + pl.col("other") >= 3, pl.col("other_exposure") > 0)
-    found = counts.with_columns(**rate_ratio(*(each.to_numpy() for each in counts.drop("item", "group"))))
-    one_sided = erfc(found["score"].to_numpy() / np.sqrt(2)) / 2
-    found = found.with_columns(
-        q=benjamini_hochberg(one_sided, found["item"].n_unique() * found["group"].n_unique())
+def _marked(table: pl.DataFrame, units: _Units) -> pl.DataFrame:
+    """Each group's items whose interval lies above 1, most marked first."""
+    item, unit = table.select("item", "unit").unique().to_numpy().T.astype(np.int64)
+    groups, strata = units.group.max() + 1, units.stratum.max() + 1
+
+    def by_stratum(keys: np.ndarray, stratum: np.ndarray) -> np.ndarray:
+        size = (keys.max(initial=-1) + 1) * strata
+        return np.bincount(keys * strata + stratum, minlength=size).reshape(-1, strata).astype(float)
+
+    pairs, pair = np.unique(item * groups + units.group[unit], return_inverse=True)
+    users, all_users = by_stratum(pair, units.stratum[unit]), by_stratum(item, units.stratum[unit])
+    sizes = by_stratum(units.group, units.stratum)
+    tested = users.sum(axis=1) > 1
+    (item, group), a = np.divmod(pairs[tested], groups), users[tested]
+    c, others = all_users[item] - a, sizes.sum(axis=0) - sizes[group]
+    found = mantel_haenszel(a, sizes[group] - a, c, others - c)
+    tests = np.count_nonzero(all_users.sum(axis=1) > 1) * np.count_nonzero(sizes.any(axis=1))
+    return (
+        pl.DataFrame({"item": item.astype(np.int32), "group": group.astype(np.int32), **found})
+        .with_columns(
+            q=benjamini_hochberg(ndtr(-found["score"]), int(tests)),
+            share=a.sum(axis=1) / sizes[group].sum(axis=1),
+            other_share=c.sum(axis=1) / others.sum(axis=1),
+        )
+        .filter(pl.col("low") > 1, pl.col("score") > Z_95)
+        .sort(["group", "score", "item"], descending=[False, True, False])
     )
-    found = found.filter(pl.col("low") > 1, count > 1)
-    return found.sort(["group", "score", "item"], descending=[False, True, False])
 
 
-def _units(graph: Graph, groups: Groups, group: np.ndarray) -> tuple[str, np.ndarray]:
-    """What counts once: an author or, where there are too few to compare, an author's day."""
-    voice, chosen = voices(graph), group >= 0
+def _units(graph: Graph, by: str, group: np.ndarray) -> _Units:
+    """Authors or, where there are too few to compare, each author's days."""
+    chosen = group >= 0
+    name, posts = "author", pl.DataFrame({"group": group, "voice": voices(graph)}).filter(chosen)
     if not graph.post_authors[chosen].any():
+        name = "post"
         warn("These posts name no authors, so each counts as one. One busy account can then mark a group.")
-        return "post", voice
-    sizes = pl.DataFrame({"group": group, "voice": voice}).filter(chosen).unique()["group"].unique_counts()
-    if (sizes >= FEWEST_AUTHORS).sum() >= 2:
-        return "author", voice
-    warn(
-        f"No two values of {groups.column} have {FEWEST_AUTHORS} authors each, so an author counts once a "
-        "day. The result describes these accounts, and not others like them."
-    )
-    times = graph.post_times
-    days = np.where(np.isnat(times), -1 - np.arange(len(times)), times.astype("datetime64[D]").view(np.int64))
-    pairs = pl.DataFrame({"voice": voice, "day": days})
-    return "author-day", pairs.select(pl.struct(pl.all()).rank("dense")).to_series().to_numpy()
+    elif (posts.unique()["group"].unique_counts() >= FEWEST_AUTHORS).sum() < 2:
+        name, times = "author-day", graph.post_times[chosen]
+        days = times.astype("datetime64[D]").view(np.int64)
+        posts = posts.with_columns(day=np.where(np.isnat(times), -1 - np.arange(len(days)), days))
+        warn(
+            f"No two values of {by} have {FEWEST_AUTHORS} authors each, so an author counts once a day. "
+            "The result describes these accounts, and not others like them."
+        )
+    units = posts.group_by(pl.all(), maintain_order=True).len().with_row_index("unit")
+    of_post = np.full(len(group), -1)
+    of_post[chosen] = posts.join(units, on=posts.columns, how="left", maintain_order="left")["unit"]
+    strata = np.clip(len(units) // _UNITS_A_STRATUM, 1, MOST_STRATA)
+    quantile = (units["len"].rank("min").to_numpy().astype(np.int64) - 1) * strata // len(units)
+    stratum = np.unique(quantile, return_inverse=True)[1]
+    return _Units(name, of_post, units["group"].to_numpy().astype(np.int64), stratum)

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, hstack
 
 from tagsense.base.counts import at_least, row_numbers
 from tagsense.graph.graph import Graph
-from tagsense.studies.uses import lists_by_row
+from tagsense.studies.uses import first_of_each, lists_by_row
 from tagsense.text.frequencies import word_list
 from tagsense.text.languages import main_languages
 
@@ -46,7 +46,7 @@ class Terms:
         """For each row of `members`, the terms that mark its posts off from the rest of its hashtag's.
 
         Terms rank by their part in the Kullback-Leibler divergence, with the other posts' rate smoothed
-        towards the corpus's by a Dirichlet prior.
+        towards the corpus's by a Dirichlet prior, and never below it.
         """
         distinct, among = np.unique(tags, return_inverse=True)
         inside = at_least(self.counts(members), 2)
@@ -58,22 +58,23 @@ class Terms:
         overall.sort_indices()
         elsewhere = np.asarray(overall[among[rows], terms]) - here if len(rows) else here
         others = np.diff(tag_post.indptr)[tags[rows]] - size
-        ratio = here / size / ((elsewhere + _PRIOR_POSTS * self._rates[terms]) / (others + _PRIOR_POSTS))
+        usual = (elsewhere + _PRIOR_POSTS * self._rates[terms]) / (others + _PRIOR_POSTS)
+        ratio = here / size / np.maximum(usual, self._rates[terms])
         found = pl.DataFrame({"row": rows, "term": terms, "score": here * np.log(ratio)})
         found = found.filter(ratio >= _LEAST_RATIO).sort(
             ["row", "score", "term"], descending=[False, True, False]
         )
-        found = _first(found, 3 * SHOWN)
+        found = first_of_each(found, "row", 3 * SHOWN)
         found = found.filter(~self.is_own(tags[found["row"].to_numpy()], found["term"].to_numpy()))
-        found = _first(self.without_parts(found), SHOWN)
+        found = first_of_each(self.without_parts(found, "row", "term"), "row", SHOWN)
         return lists_by_row(found["row"], self.names.gather(found["term"]), len(tags))
 
-    def without_parts(self, found: pl.DataFrame) -> pl.DataFrame:
-        """Of each `row`'s `term`s, those that are not a word of one of its phrases."""
-        found = found.with_columns(name=self.names.gather(found["term"]).str.to_lowercase())
-        phrases = found.filter(pl.col("term") >= len(self.graph.words))
-        parts = phrases.select("row", pl.col("name").str.extract_all(r"[\w'’]+")).explode("name")
-        return found.join(parts, on=["row", "name"], how="anti", maintain_order="left").drop("name")
+    def without_parts(self, found: pl.DataFrame, within: str, term: str) -> pl.DataFrame:
+        """The rows whose term is not a word of a phrase that has the same value of `within`."""
+        found = found.with_columns(name=self.names.gather(found[term]).str.to_lowercase())
+        phrases = found.filter(pl.col(term) >= len(self.graph.words))
+        parts = phrases.select(within, pl.col("name").str.extract_all(r"[\w'’]+")).explode("name")
+        return found.join(parts, on=[within, "name"], how="anti", maintain_order="left").drop("name")
 
     @cached_property
     def _rates(self) -> np.ndarray:
@@ -92,7 +93,3 @@ class Terms:
             pl.col("title").str.contains(r"^[^(]*\w \w") & ~pl.col("from_mention")
         )
         return np.concatenate([words.to_series(), phrases.to_series()])
-
-
-def _first(table: pl.DataFrame, count: int) -> pl.DataFrame:
-    return table.filter(pl.int_range(pl.len()).over("row") < count)

@@ -52,3 +52,8 @@ def lists_by_row(rows: pl.Series | np.ndarray, values: pl.Series, count: int) ->
     lists = pl.DataFrame({"row": rows, "value": values}).cast({"row": pl.Int64}).group_by("row").agg("value")
     every = pl.DataFrame({"row": np.arange(count, dtype=np.int64)})
     return every.join(lists, on="row", how="left", maintain_order="left")["value"].fill_null([])
+
+
+def first_of_each(table: pl.DataFrame, column: str, count: int) -> pl.DataFrame:
+    """The first `count` rows for each value of a column."""
+    return table.filter(pl.int_range(pl.len()).over(column) < count)
