@@ -29,7 +29,7 @@ from tagsense.meaning.measures.measure import Measure
 from tagsense.meaning.measures.names import FUSED, measure_named
 from tagsense.meaning.query import Query
 from tagsense.meaning.relatedness import Comparison, one_tag
-from tagsense.tables.arguments import listed_names, table_of
+from tagsense.tables.arguments import TableLike, TagsLike, table_of
 
 if TYPE_CHECKING:
     import networkx
@@ -377,54 +377,62 @@ class Analysis:
         return relatedness.compare(self.space, self.measure(measure), self.profiles, table)
 
     def cluster(
-        self, k: int | None = None, *, tags: Any = None, measure: str = FUSED, seed: int = 0
+        self, k: int | None = None, *, tags: TagsLike | None = None, measure: str = FUSED, seed: int = 0
     ) -> pl.DataFrame:
-        """hashtag, cluster (0 is the largest), name, posts and in_corpus, for `tags` or every hashtag.
+        """Group hashtags into named clusters.
 
-        The cluster is null for a hashtag that the measure has nothing to go on for.
+        Args:
+            k: How many clusters. By default it is chosen from the data.
+            tags: The hashtags to group. By default all, most used first.
+            measure: How relatedness is measured.
+            seed: The same seed gives the same result.
+
+        Returns:
+            A row for each hashtag: `hashtag`, `cluster` (0 is the largest; null where the measure has no
+            evidence), the cluster's `name`, `posts`, `in_corpus` and `hint`.
+
+        Example:
+            >>> analysis.cluster(2, tags=["nba", "nfl", "vegan", "bread"])
         """
-        from tagsense.meaning.clustering import clusters as clustering
+        from tagsense.meaning.clustering.clusters import cluster_tags
 
-        asked = Query.of(self.space, tags)
-        asked.warn_of_unseen(self.space, self.measure(measure).unseen)
-        distinct = asked.distinct()
-        posts = distinct.posts(self.space)
-        if (vectors := self.measure(measure).dense_vectors(distinct)) is not None:
-            labels = clustering.cluster_vectors(vectors, posts, k, seed)
-        else:
-            labels = clustering.cluster_medoids(self.measure(measure), distinct.rows, posts, k, seed)
-        clustering.warn_if_by_language(self.graph, distinct.rows, labels)
-        names = clustering.name_clusters(self.profiles, distinct.hashtags, distinct.rows, posts, labels)
-        number = pl.Series(labels).replace(clustering.NO_CLUSTER, None)
-        clusters = pl.DataFrame(
-            {"hashtag": distinct.hashtags, "cluster": number, "name": pl.Series(names).gather(number)}
-        )
-        return self._rows(
-            asked, asked.hashtags.to_frame().join(clusters, "hashtag", maintain_order="left").drop("hashtag")
-        )
+        query = Query.of(self.space, tags)
+        return self._rows(query, cluster_tags(self.space, self.measure(measure), query, k, seed))
 
     def classify(
         self,
         *,
         topics: Sequence[str] | str | None = None,
-        labels: Any = None,
-        tags: Any = None,
-        features: str = FUSED,
+        labels: TableLike | None = None,
+        tags: TagsLike | None = None,
+        always: bool = False,
         multi_label: bool = False,
+        features: str = FUSED,
         depth: int = 3,
     ) -> pl.DataFrame:
-        """hashtag, topic, confidence, posts and in_corpus, for `tags` or every hashtag.
+        """Give each hashtag a topic, or none where none fits.
 
-        Give topic names (by default the paper's eight), or `labels`: a mapping, or a file or frame with
-        columns hashtag and topic. Without `tags`, a hashtag that fits no topic gets null.
+        Args:
+            topics: Any topic names, as a list or between commas. By default the paper's eight.
+            labels: Examples to learn from: a mapping, or a file or frame with columns hashtag and topic.
+            tags: The hashtags to classify. By default all, most used first.
+            always: Give the best topic even where none fits.
+            multi_label: Add `topics`, the list of all that fit.
+            features: "fused", or one of the paper's, which need labels: "categories", "words", "mixed".
+            depth: The levels of the category graph that "categories" and "mixed" walk.
+
+        Returns:
+            A row for each hashtag: `hashtag`, `topic`, the `confidence` in that answer (also where it is
+            null), `posts`, `in_corpus` and `hint`.
+
+        Example:
+            >>> analysis.classify(topics=["basketball", "baking"], tags=["#celtics", "#sourdough"])
         """
-        from tagsense.meaning.topics.labelling import classify
+        from tagsense.meaning.topics.classify import topic_model
 
-        examples = None if labels is None else table_of(labels, ("hashtag", "topic"))
-        asked = Query.of(self.space, tags)
-        names = None if topics is None else listed_names(topics)
-        found = classify(self.space, asked, names, examples, features, depth, tags is None, multi_label)
-        return self._rows(asked, found)
+        query = Query.of(self.space, tags)
+        model = topic_model(self.space, topics, labels, features, depth)
+        return self._rows(query, model.predict(query).answers(always=always, multi_label=multi_label))
 
     def suggest(self, text: str, n: int = 5) -> pl.DataFrame:
         """Propose hashtags for a draft post.

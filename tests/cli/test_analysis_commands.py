@@ -10,7 +10,7 @@ import pytest
 import tagsense
 from tagsense.cli.analyses import FeatureName, MeasureName
 from tagsense.meaning.measures.names import MEASURES
-from tagsense.meaning.topics.svm import FEATURES
+from tagsense.meaning.topics.classify import FEATURES
 from tests import corpus
 from tests.waiting import wait_until
 

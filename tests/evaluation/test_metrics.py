@@ -2,10 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import adjusted_rand_score, f1_score
 
 from tagsense.evaluation.metrics import (
-    adjusted_rand_index,
     best_threshold,
     calibration_error,
     classification_f1,
@@ -16,8 +14,6 @@ from tagsense.evaluation.metrics import (
     stratified_sample,
     triples_in_order,
 )
-
-two_labellings = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 4)), min_size=1, max_size=30)
 
 
 def test_the_threshold_lies_midway_in_the_gap():
@@ -51,17 +47,8 @@ def test_a_sample_takes_a_count_or_a_share_of_each_group(size, counts):
     assert np.bincount(groups[stratified_sample(groups, size, np.random.default_rng(0))]).tolist() == counts
 
 
-def test_ari_of_a_worked_example():
-    # 2 pairs together in both, 6 in the truth, 3 as found, of 15: (2 - 1.2) / (4.5 - 1.2).
-    assert adjusted_rand_index(list("aaabbb"), [0, 0, 1, 1, 2, 2]) == pytest.approx(8 / 33)
-
-
-@given(two_labellings)
-def test_ari_and_f1_agree_with_scikit_learn(rows):
-    truth, found = map(list, zip(*rows, strict=True))
-    assert adjusted_rand_index(truth, found) == pytest.approx(adjusted_rand_score(truth, found))
-    macro = f1_score(truth, found, labels=sorted(set(truth)), average="macro", zero_division=0)
-    assert f1(truth, found).macro == pytest.approx(macro)
+def test_an_answer_outside_the_topics_is_only_a_miss():
+    assert f1(list("aab"), ["a", "", "b"]).by_topic == pytest.approx({"a": 2 / 3, "b": 1})
 
 
 def test_clusters_are_scored_on_balanced_samples():

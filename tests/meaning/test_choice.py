@@ -9,14 +9,14 @@ CASES = np.tile([[1.0], [0.0]], (4, 1, 1))
 
 @pytest.mark.parametrize("start", [0.0, -30.0])
 def test_the_weight_is_the_log_odds_of_the_choices(start):
-    weights = fit_choice(CASES, np.array([0, 0, 0, 1]), prior=np.array([start]), stiffness=1e-8)
+    weights = fit_choice(CASES, np.array([0, 0, 0, 1]), prior=np.array([start]), penalty=1e-8)
     assert weights == pytest.approx([np.log(3)], abs=1e-4)
 
 
 def test_the_prior_holds_back_a_weight_that_would_grow_for_ever():
-    (weight,) = fit_choice(CASES, np.zeros(4, int), prior=np.zeros(1), stiffness=1.0)
+    (weight,) = fit_choice(CASES, np.zeros(4, int), prior=np.zeros(1), penalty=1.0)
     assert weight == pytest.approx(4 / (1 + np.exp(weight)))  # where the two pulls balance
 
 
 def test_with_no_cases_the_prior_stands():
-    assert fit_choice(CASES[:0], np.zeros(0, int), prior=np.array([1.5]), stiffness=1.0) == [1.5]
+    assert fit_choice(CASES[:0], np.zeros(0, int), prior=np.array([1.5]), penalty=1.0) == [1.5]

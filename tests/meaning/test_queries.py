@@ -2,10 +2,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from sklearn.metrics import silhouette_score
+from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import tagsense
-from tagsense.evaluation.metrics import adjusted_rand_index
 from tagsense.meaning.clustering.clusters import silhouette
 from tests import corpus
 
@@ -105,13 +104,6 @@ def test_a_blank_gets_no_topic(tiny, caplog):
     assert not caplog.text
 
 
-def test_english_topics_on_french_posts_are_pointed_out(cli, tmp_path):
-    made = cli("analyze", corpus.EXAMPLES / "feed.fr.csv", "-o", tmp_path / "fr", "--no-report")
-    assert made.out.split()[:4] == ["hashtag", "posts", "about", "nearest"]
-    assert "default topics are English" in cli("classify", tmp_path / "fr").err
-    assert not cli("classify", tmp_path / "fr", "--topics", "santé,sport").err
-
-
 def test_verdicts(example):
     pairs = [
         ("#Lakers", "celtics"),
@@ -135,7 +127,7 @@ def test_an_unseen_tag_is_placed_by_its_words_and_marked(example, caplog):
 def test_clusters_choose_their_number_and_follow_the_topics(example):
     labels = pl.read_csv(corpus.EXAMPLES / "labels.csv")
     found = example.cluster(tags=labels["hashtag"])
-    assert adjusted_rand_index(labels["topic"].to_list(), found["cluster"]) > 0.8
+    assert adjusted_rand_score(labels["topic"].to_list(), found["cluster"]) > 0.8
     assert "#vegan" in found.filter(hashtag="sourdough")["name"].item()
 
 

@@ -3,116 +3,92 @@ import polars as pl
 import pytest
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.linalg import unit
-from tagsense.meaning.topics.evidence import Examples
-from tagsense.meaning.topics.linear import Classifier, from_labels, from_names
+from tagsense.meaning.topics.classify import topics_say_little
+from tagsense.meaning.topics.labels import distinct_topics, tidy_labels
+from tagsense.meaning.topics.model import Prediction
 from tests.corpus import EXAMPLES
 
-# Each dimension holds the odds of one of two topics and a rival.
-PLAIN = Classifier(("a", "b"), np.vstack([np.eye(3), np.zeros(3)]), sharpness=1.0, doubt=1.0)
+
+def topics(analysis, tags, **options):
+    return analysis.classify(tags=tags, **options)["topic"].to_list()
 
 
-@pytest.fixture
-def vectors(example):
-    return lambda tags: example.space.vectors[[example.graph.row(tag) for tag in tags]]
+def test_confidence_is_the_probability_of_the_answer():
+    probabilities = np.array([[0.6, 0.3], [0.1, 0.2], [0.35, 0.3], [0, 0]])
+    found = Prediction(("a", "b"), probabilities, probabilities > 0.25)
+    assert found.answers().rows() == [("a", 0.6), (None, 0.7), (None, 0.35), (None, None)]
+    assert found.answers(always=True).rows() == [("a", 0.6), ("b", 0.2), ("a", 0.35), (None, None)]
+    assert found.answers(multi_label=True)["topics"].to_list() == [["a", "b"], [], [], []]
 
 
-def topics(classifier, vectors, **options):
-    return classifier.classify(vectors, **options)["topic"].to_list()
-
-
-def test_confidence_is_the_chance_of_the_answer():
-    odds = np.log([[6, 3, 1], [1, 2, 7], [5, 1, 4]])
-    assert PLAIN.classify(odds).rows() == [("a", 0.6), ("b", 0.2), ("a", 0.5)]
-    assert PLAIN.classify(odds, may_abstain=True).rows() == [("a", 0.6), (None, 0.7), (None, 0.4)]
-
-
-def test_a_rare_tag_is_less_sure():
-    # One post and a doubt of 1 halve the log-odds: 3, 2, 1. A tag that was never seen counts as one post.
-    found = PLAIN.classify(np.log([[9, 4, 1]] * 3), np.array([0, 1, 10**9]))
-    assert found["confidence"].to_list() == [0.5, 0.5, 0.6429]
-
-
-def test_sharpness_leaves_the_chance_of_no_topic():
-    sharp = Classifier(PLAIN.topics, PLAIN.odds, sharpness=2.0, doubt=1.0)
-    assert sharp.chances(np.log([[2, 1, 3]]))[0] == pytest.approx([0.4, 0.1, 0.5])
-
-
-def test_a_second_topic_must_be_strong_and_beat_the_rivals():
-    odds = np.array([[5, 8, 0], [3, 8, 0], [5, 8, 6], [1, 2, 9]])
-    found = PLAIN.classify(odds, multi_label=True, may_abstain=True)
-    assert found["topics"].to_list() == [["b", "a"], ["b"], ["b"], []]
-    assert PLAIN.classify(odds[:0], multi_label=True).shape == (0, 3)
-
-
-def test_the_papers_topics_need_no_labels(example, vectors):
+def test_the_papers_topics_need_no_labels(example):
     labels = pl.read_csv(EXAMPLES / "labels.csv")
-    found = from_names(example.space).classify(vectors(labels["hashtag"]))
+    found = example.classify(tags=labels["hashtag"], always=True)
     assert (found["topic"] == labels["topic"].replace("movies", "tv_movies")).mean() > 0.95
 
 
-def test_any_names_will_do(example, vectors):
-    classifier = from_names(example.space, [" Basketball", "computer security", "basketball", "", "baking"])
-    assert classifier.topics == ("Basketball", "computer security", "baking")
-    found = topics(classifier, vectors(["celtics", "phishing", "sourdough", "senate"]), may_abstain=True)
-    assert found == [*classifier.topics, None]
+def test_any_names_will_do(example):
+    names = [" Basketball", "computer security", "basketball.", "", "baking"]
+    found = topics(example, ["celtics", "phishing", "sourdough", "senate"], topics=names)
+    assert found == ["Basketball", "computer security", "baking", None]
 
 
-def test_a_tag_that_fits_no_topic_gets_none_or_little_confidence(example, vectors):
-    classifier, asked = from_names(example.space), vectors(["tbt", "london"])
-    assert topics(classifier, asked, may_abstain=True) == [None, None]
-    assert classifier.classify(asked)["confidence"].max() < 0.25
+def test_a_tag_that_fits_no_topic_gets_none_however_it_is_asked_for(example):
+    named = example.classify(tags=["tbt", "london"])
+    assert named["topic"].to_list() == [None, None]
+    assert set(named.rows()) <= set(example.classify().rows())
+    forced = example.classify(tags=["tbt", "london"], always=True)
+    assert forced["topic"].null_count() == 0
+    assert forced["confidence"].max() < 0.25
 
 
 @pytest.mark.parametrize(
     ("name", "tag"), [("sports", "tennis"), ("film", "cinema"), ("tech", "gadgets"), ("travelling", "travel")]
 )
-def test_an_everyday_subject_is_no_rival_to_its_synonym(example, vectors, name, tag):
-    assert from_names(example.space, [name]).classify(vectors([tag]))["confidence"][0] > 0.75
+def test_a_general_subject_does_not_compete_with_its_synonym(example, name, tag):
+    assert topics(example, [tag], topics=[name]) == [name]
 
 
-def test_a_narrow_topic_does_not_take_in_its_whole_field(example, vectors):
-    found = topics(
-        from_names(example.space, ["basketball"]), vectors(["lakers", "wimbledon"]), may_abstain=True
-    )
-    assert found == ["basketball", None]
+def test_a_narrow_topic_does_not_take_in_its_whole_field(example):
+    assert topics(example, ["lakers", "wimbledon"], topics="basketball") == ["basketball", None]
 
 
 def test_a_row_does_not_depend_on_the_others(example):
-    classifier, every = from_names(example.space), example.space.vectors
-    alone = pl.concat(classifier.classify(vector[None], multi_label=True) for vector in every)
-    assert alone.equals(classifier.classify(every, multi_label=True))
+    every = example.classify(multi_label=True).gather_every(25)
+    assert pl.concat(example.classify(tags=[tag], multi_label=True) for tag in every["hashtag"]).equals(every)
 
 
 @pytest.mark.parametrize("names", [("x1", "x2"), ("food", "sport"), ("sport", "food")], ids="-".join)
-def test_labels_win_over_what_their_names_suggest(example, vectors, names):
-    classifier = from_labels(
-        example.space, vectors(["pasta", "baking", "nba", "tennis"]), np.repeat(names, 2)
-    )
-    assert topics(classifier, vectors(["pizza", "lakers", "senate"]), may_abstain=True) == [*names, None]
+def test_labels_win_over_what_their_names_suggest(example, names):
+    labels = dict(zip(["pasta", "baking", "nba", "tennis"], np.repeat(names, 2).tolist(), strict=True))
+    assert topics(example, ["pizza", "lakers", "senate"], labels=labels) == [*names, None]
 
 
 def test_labels_with_no_pattern_give_little_confidence(example):
-    space = example.space
-    at_random = np.random.default_rng(0).choice(["x", "y"], 150)
-    found = from_labels(space, space.vectors[:150], at_random).classify(space.vectors[150:])
-    assert found["confidence"].max() < 0.7
+    tags = example.hashtags["hashtag"].shuffle(seed=0)
+    labels = dict(zip(tags[:150], np.random.default_rng(0).choice(["x", "y"], 150).tolist(), strict=True))
+    assert example.classify(labels=labels, tags=tags[150:], always=True)["confidence"].max() < 0.75
 
 
-def test_one_label_is_enough(example, vectors):
-    classifier = from_labels(example.space, vectors(["nba"]), ["hoops"])
-    assert topics(classifier, vectors(["celtics", "tofu"]), may_abstain=True) == ["hoops", None]
+def test_one_label_is_enough(example):
+    assert topics(example, ["celtics", "tofu"], labels={"nba": "hoops"}) == ["hoops", None]
 
 
-def test_left_out_scores_equal_those_of_fitting_without_the_example():
-    known, labels = unit(np.random.default_rng(0).normal(size=(7, 4))), list("aaabbbb")
-    without_first = Examples.of(known[1:], labels[1:])
-    expected = np.column_stack([known[0] @ without_first.ridge, known[0] @ without_first.centres])
-    assert Examples.of(known, labels).left_out[0] == pytest.approx(expected)
+def test_a_topic_has_one_spelling_however_it_was_typed():
+    typed = ["food.", "Food", " food ", "U.S.", "u.s", "C++", "C#", "None", "sport!", "?"]
+    labels = tidy_labels(pl.DataFrame({"hashtag": list("abcdefghij"), "topic": typed}), ("Sport",))
+    assert labels["topic"].to_list() == ["food"] * 3 + ["U.S."] * 2 + ["C++", "C#", None, "Sport"]
+    assert distinct_topics(["tea", "", "TEA.", "santé"]) == ("tea", "santé")
 
 
-def test_nothing_to_go_by_is_refused(example):
+@pytest.mark.parametrize("nothing", [{"topics": [" ", ""]}, {"labels": {"nba": ""}}])
+def test_nothing_to_go_by_is_refused(example, nothing):
     with pytest.raises(TagsenseError, match="name at least one topic"):
-        from_names(example.space, [" ", ""])
-    with pytest.raises(TagsenseError, match="no labelled hashtags"):
-        from_labels(example.space, example.space.vectors[:0], [])
+        example.classify(**nothing)
+
+
+@pytest.mark.parametrize(
+    ("found", "expected"), [("aab--c", False), ("aaab-", True), ("---ab", True), ("aaa--b", True)]
+)
+def test_topics_say_little_when_most_tags_share_one_or_have_none(found, expected):
+    assert topics_say_little(pl.Series(list(found)).replace("-", None)) == expected

@@ -1,20 +1,19 @@
 """Table 3 and Figure 3 of Ferragina et al.: F1 by topic, by share of training and by cross-validation."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 import polars as pl
+from sklearn.model_selection import StratifiedKFold
 
 from tagsense.analysis import Analysis
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import track
-from tagsense.evaluation.judgements import agreed_topics
+from tagsense.evaluation.judgements import Sheets, agreed_topics
 from tagsense.evaluation.metrics import F1, classification_f1, f1
-from tagsense.meaning.measures.names import FUSED
 from tagsense.meaning.query import Query
-from tagsense.meaning.topics.linear import from_labels
-from tagsense.meaning.topics.svm import DEPTH, FEATURES, LinearSvm, feature_vectors
+from tagsense.meaning.topics.classify import FEATURES, topic_model
+from tagsense.meaning.topics.svm import DEPTH
 from tagsense.tables.arguments import listed_names
 
 SHARES = (5, 25, 50, 75)
@@ -23,7 +22,7 @@ Classify = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 def evaluate_topics(
     analysis: Analysis,
-    labels: Any,
+    labels: Sheets,
     *,
     features: Sequence[str] | str | None = None,
     train: Sequence[int] = SHARES,
@@ -32,9 +31,24 @@ def evaluate_topics(
     seed: int = 0,
     encoding: str | None = None,
 ) -> pl.DataFrame:
-    """Macro F1 and each topic's: the mean of five draws of each percentage in `train`, or over `folds`.
+    """Score each classifier on your own labels: it learns from some, and must give the others a topic.
 
-    By default, with all the features that the analysis's knowledge allows.
+    Args:
+        analysis: The analysis whose hashtags were labelled.
+        labels: A table with columns hashtag and topic (or judge_1, ...), or a list of one from each judge.
+        features: Any of "fused", "categories", "words" and "mixed". By default, all that the knowledge
+            allows.
+        train: The percentages of each topic to learn from. Each result is the mean of five draws.
+        folds: Cross-validate with this many folds instead.
+        depth: The levels of the category graph that "categories" and "mixed" walk.
+        seed: Fixes the draws.
+        encoding: That of the files, if it is not UTF-8.
+
+    Returns:
+        A row for each classifier and share: `features`, `training`, macro `f1`, and `f1_TOPIC` for each.
+
+    Example:
+        >>> tagsense.evaluate_topics(analysis, "examples/labels.csv", features="fused", folds=3)
     """
     if not all(0 < share < 100 for share in train) or (folds is not None and folds < 2):
         raise TagsenseError("a training share is from 1 to 99 per cent, and folds are 2 or more")
@@ -48,11 +62,15 @@ def evaluate_topics(
         raise TagsenseError(
             f"evaluating takes two topics or more, each with 3 hashtags from these posts{scant}"
         )
+    if folds and folds > sizes.max():
+        raise TagsenseError(f"{folds} folds are too many: the largest topic has {sizes.max()} hashtags")
     if features is None:
-        features = FEATURES if analysis.about["knowledge"]["counts"]["categories"] else (FUSED, "words")
+        features = (
+            FEATURES if analysis.graph.manifest.knowledge["counts"]["categories"] else ("fused", "words")
+        )
     rows, features = [], listed_names(features)
     for name in track(features, "Evaluating", len(features)):
-        classify = _classifier(analysis, tags.rows[tags.in_corpus], topics, name, depth)
+        classify = learner(analysis, tags.take(np.flatnonzero(tags.in_corpus)), topics, name, depth)
         if folds:
             results = {f"{folds}-fold": cross_validation(classify, topics, folds, seed)}
         else:
@@ -68,29 +86,20 @@ def evaluate_topics(
 
 def cross_validation(classify: Classify, topics: np.ndarray, folds: int, seed: int) -> F1:
     """Each hashtag is classified once, by a model that was trained on the other stratified folds."""
-    order = np.lexsort((np.random.default_rng(seed).random(len(topics)), topics))
     found = np.empty_like(topics)
-    for fold in range(min(folds, len(topics))):
-        held = order[fold::folds]
-        found[held] = classify(np.setdiff1d(order, held), held)
+    for known, held in StratifiedKFold(folds, shuffle=True, random_state=seed).split(topics, topics):
+        found[held] = classify(known, held)
     return f1(topics, found)
 
 
-def _classifier(
-    analysis: Analysis, rows: np.ndarray, topics: np.ndarray, features: str, depth: int
+def learner(
+    analysis: Analysis, tags: Query, topics: np.ndarray, features: str, depth: int = DEPTH
 ) -> Classify:
-    space = analysis.space
-    vectors = (
-        space.vectors[rows] if features == FUSED else feature_vectors(analysis.graph, rows, features, depth)
-    )
+    """Learns from the labels at some places of `tags`, and gives those at others their best topic."""
+    labels = pl.DataFrame({"hashtag": tags.hashtags, "topic": topics})
 
     def classify(known: np.ndarray, tested: np.ndarray) -> np.ndarray:
-        labels = topics[known].tolist()
-        model = (
-            from_labels(space, vectors[known], labels)
-            if features == FUSED
-            else LinearSvm(vectors[known], labels, calibrate=False)
-        )
-        return model.classify(vectors[tested])["topic"].to_numpy()
+        model = topic_model(analysis.space, None, labels[known], features, depth)
+        return model.predict(tags.take(tested)).answers(always=True)["topic"].fill_null("").to_numpy()
 
     return classify

@@ -1,31 +1,35 @@
 """Labels from one or several judges, kept only where all agree (Ferragina et al., section 6)."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
-from tagsense.tables.arguments import is_sheet, table_of
-from tagsense.text.hashtags import fold_all, keys
+from tagsense.meaning.topics.labels import topic_keys
+from tagsense.tables.arguments import TableLike, is_sheet, table_of
+from tagsense.text.hashtags import keys
 
-_NO_ANSWER = ["skip", "none", "n/a", "-", "?"]
+Sheets = TableLike | Sequence[TableLike]
+"""One table of answers, or one from each judge."""
+
+_NO_ANSWER = ["", "skip", "none", "n/a", "-"]
 _YES_OR_NO = {
     **dict.fromkeys(("1", "1.0", "yes", "y", "true", "related"), "yes"),
     **dict.fromkeys(("0", "0.0", "no", "n", "false", "unrelated", "not related"), "no"),
 }
 
 
-def agreed_topics(sheets: Any, encoding: str | None = None) -> pl.DataFrame:
+def agreed_topics(sheets: Sheets, encoding: str | None = None) -> pl.DataFrame:
     """hashtag, topic."""
     return _agreed(_answers(sheets, ["hashtag"], "topic", encoding), ["hashtag"]).select(
         "hashtag", topic="answer"
     )
 
 
-def agreed_pairs(sheets: Any, encoding: str | None = None) -> pl.DataFrame:
+def agreed_pairs(sheets: Sheets, encoding: str | None = None) -> pl.DataFrame:
     """a, b, related, and subset if the sheet names one."""
     answers = _answers(sheets, ["a", "b"], "related", encoding)
     odd = answers.filter(~pl.col("answer").is_in([*_YES_OR_NO, *_NO_ANSWER]))
@@ -36,7 +40,7 @@ def agreed_pairs(sheets: Any, encoding: str | None = None) -> pl.DataFrame:
     return pairs.select("a", "b", "subset", related=pl.col("answer") == "yes")
 
 
-def _answers(sheets: Any, subject: list[str], question: str, encoding: str | None) -> pl.DataFrame:
+def _answers(sheets: Sheets, subject: list[str], question: str, encoding: str | None) -> pl.DataFrame:
     """One row for each subject and judge: a filled column such as `topic`, `topic 2` or `judge_1`."""
     found = []
     several = isinstance(sheets, list | tuple) and sheets and all(map(is_sheet, sheets))
@@ -54,7 +58,7 @@ def _answers(sheets: Any, subject: list[str], question: str, encoding: str | Non
         table = table.with_columns(*(keys(table[column].fill_null("")) for column in subject), subset=subset)
         found.append(table.unpivot(judges, index=[*subject, "subset"], value_name="answer").drop("variable"))
     answers = pl.concat(found)
-    return answers.with_columns(fold_all(answers["answer"].fill_null("skip")))
+    return answers.with_columns(topic_keys(answers["answer"].fill_null("")))
 
 
 def _agreed(answers: pl.DataFrame, subject: list[str]) -> pl.DataFrame:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.metrics import adjusted_rand_score, f1_score
 
 
 @dataclass(frozen=True)
@@ -80,21 +81,6 @@ def stratified_sample(groups: ArrayLike, size: float, random: np.random.Generato
     return chosen
 
 
-def adjusted_rand_index(truth: ArrayLike, found: ArrayLike) -> float:
-    """Hubert and Arabie's ARI: 1 for the same partition, near 0 for a random one."""
-    rows, columns = (np.unique(labels, return_inverse=True)[1] for labels in (truth, found))
-    together = _pairs_within(rows * len(columns) + columns)
-    in_truth, in_found = _pairs_within(rows), _pairs_within(columns)
-    expected = in_truth * in_found / max(_pairs_within(np.zeros(len(rows))), 1)
-    most = (in_truth + in_found) / 2
-    return 1.0 if most == expected else (together - expected) / (most - expected)
-
-
-def _pairs_within(labels: np.ndarray) -> int:
-    sizes = np.unique(labels, return_counts=True)[1]
-    return int((sizes * (sizes - 1) // 2).sum())
-
-
 def clustering_ari(
     cluster: Callable[[np.ndarray, int], ArrayLike],
     topics: ArrayLike,
@@ -107,18 +93,14 @@ def clustering_ari(
     topics, random = np.asarray(topics), np.random.default_rng(seed)
     k = len(np.unique(topics))
     drawn = [np.flatnonzero(stratified_sample(topics, per_topic, random)) for _ in range(samples)]
-    return float(np.mean([adjusted_rand_index(topics[rows], cluster(rows, k)) for rows in drawn]))
+    return float(np.mean([adjusted_rand_score(topics[rows], cluster(rows, k)) for rows in drawn]))
 
 
 def f1(truth: ArrayLike, found: ArrayLike) -> F1:
     """F1 of each true topic, and their mean. An answer outside those topics is just a miss."""
-    truth, found = np.asarray(truth), np.asarray(found)
-    by_topic = {}
-    for topic in np.unique(truth):
-        is_true, is_found = truth == topic, found == topic
-        right = (is_true & is_found).sum()
-        by_topic[str(topic)] = float(2 * right / (is_true.sum() + is_found.sum()))
-    return F1(float(np.mean(list(by_topic.values()))), by_topic)
+    topics = np.unique(truth)
+    scores = f1_score(truth, found, labels=topics, average=None)
+    return F1(float(scores.mean()), dict(zip(map(str, topics), scores.tolist(), strict=True)))
 
 
 def classification_f1(

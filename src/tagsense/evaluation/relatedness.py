@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from sklearn.metrics import adjusted_rand_score
 
 from tagsense.analysis import Analysis
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import track
 from tagsense.evaluation.judgements import agreed_pairs, agreed_topics
 from tagsense.evaluation.metrics import (
-    adjusted_rand_index,
     clustering_ari,
     pair_error,
     stratified_sample,
@@ -128,7 +128,7 @@ class _Clusters:
         )
         similarities, k = measure.similarities(self.tags.take(first)), len(set(self.topics))
         runs = [
-            adjusted_rand_index(
+            adjusted_rand_score(
                 self.topics[first], _medoid_labels(similarities, k, self.seed + run, restarts=1)
             )
             for run in range(RUNS)

@@ -1,7 +1,5 @@
 """Sheets for judges, drawn as in Ferragina et al., section 6."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 from scipy.sparse import triu
@@ -10,6 +8,7 @@ from tagsense.analysis import Analysis
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
 from tagsense.meaning.query import Query
+from tagsense.tables.arguments import TagsLike
 
 BANDS = {"over 20 times": (21, np.inf), "10 to 20 times": (10, 20), "once": (1, 1), "never": (0, 0)}
 """Posts together: the bands from which the paper drew D1, D3, D2 and D4."""
@@ -23,7 +22,7 @@ def candidate_rows(analysis: Analysis, min_posts: int, min_entities: int) -> np.
     if not len(rows):
         raise TagsenseError(
             f"no hashtag has {min_posts} posts and {min_entities} entities: "
-            "lower --min-posts or --min-entities"
+            "lower `min_posts=` or `min_entities=`"
         )
     return rows
 
@@ -37,7 +36,22 @@ def sample_tags(
     judges: int = 3,
     seed: int = 0,
 ) -> pl.DataFrame:
-    """Hashtags in random order, each with typical posts and an empty column for each judge."""
+    """Draw hashtags for judges to give topics to.
+
+    Args:
+        analysis: The analysis to draw from.
+        n: How many hashtags, at most.
+        min_posts: The least posts of a hashtag.
+        min_entities: Its least distinct entities.
+        judges: How many empty columns to add.
+        seed: Fixes the draw.
+
+    Returns:
+        In random order: `hashtag`, `spelling`, `posts`, typical posts as `examples`, and `judge_1`, ...
+
+    Example:
+        >>> tagsense.sample_tags(analysis, 3, min_posts=5, min_entities=5)
+    """
     rows = np.random.default_rng(seed).permutation(candidate_rows(analysis, min_posts, min_entities))[:n]
     tags = analysis.graph.hashtags[rows].select("hashtag", "spelling", "posts")
     examples = [" | ".join(card.typical_posts) for card in analysis.explain_many(tags["hashtag"])]
@@ -48,13 +62,29 @@ def sample_pairs(
     analysis: Analysis,
     n: int = 250,
     *,
-    tags: Any = None,
+    tags: TagsLike | None = None,
     min_posts: int = 100,
     min_entities: int = 20,
     judges: int = 3,
     seed: int = 0,
 ) -> pl.DataFrame:
-    """Up to `n` pairs from each band, shuffled and without their band, so that it cannot sway a judge."""
+    """Draw pairs for judges, from four bands: posted together over 20 times, 10 to 20 times, once, never.
+
+    Args:
+        analysis: The analysis to draw from.
+        n: How many pairs from each band, at most.
+        tags: The hashtags to pair. By default, those with `min_posts` and `min_entities`.
+        min_posts: The least posts of a hashtag.
+        min_entities: Its least distinct entities.
+        judges: How many empty columns to add.
+        seed: Fixes the draw.
+
+    Returns:
+        `a`, `b` and `judge_1`, ..., shuffled and without the band, so that it cannot sway a judge.
+
+    Example:
+        >>> tagsense.sample_pairs(analysis, 5, min_posts=5, min_entities=5)
+    """
     graph, random = analysis.graph, np.random.default_rng(seed)
     if tags is None:
         rows = candidate_rows(analysis, min_posts, min_entities)

@@ -1,4 +1,4 @@
-"""`tagsense related`, `compare`, `cluster`, `classify` and `suggest`."""
+"""`tagsense related`, `compare` and `suggest`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,16 +8,12 @@ import typer
 from tagsense.base.errors import TagsenseError
 from tagsense.cli.analyses import (
     Count,
-    Depth,
-    FeatureName,
     Folder,
     Measure,
-    Seed,
     Tag,
     open_analysis,
-    read_tags,
 )
-from tagsense.cli.options import Encoding, Format, Output, TagsFile
+from tagsense.cli.options import Encoding, Format, Output
 from tagsense.cli.output import is_for_reading, show
 
 app = typer.Typer()
@@ -61,65 +57,6 @@ def compare(
     analysis = open_analysis(folder)
     asked = read_table(pairs, ("a", "b"), encoding=encoding) if pairs else [tags]
     show(analysis.compare_many(asked, measure=measure), format, output)
-
-
-@app.command()
-def cluster(
-    folder: Folder,
-    k: Annotated[
-        int | None, typer.Option("-k", metavar="K", help="How many.", show_default="chosen for you")
-    ] = None,
-    tags: TagsFile = None,
-    measure: Measure = "fused",
-    seed: Seed = 0,
-    encoding: Encoding = None,
-    format: Format = None,
-    output: Output = None,
-) -> None:
-    """Group hashtags into named clusters.
-
-    Example: tagsense cluster demo -k 8 -o clusters.csv
-    """
-    analysis = open_analysis(folder)
-    show(analysis.cluster(k, tags=read_tags(tags, encoding), measure=measure, seed=seed), format, output)
-
-
-@app.command()
-def classify(
-    folder: Folder,
-    topics: Annotated[
-        str | None, typer.Option(metavar="A,B,...", help="Any topic names.", show_default="the paper's eight")
-    ] = None,
-    labels: Annotated[
-        Path | None, typer.Option(metavar="CSV", help="Examples to learn from: columns hashtag and topic.")
-    ] = None,
-    tags: TagsFile = None,
-    features: Annotated[
-        FeatureName, typer.Option(help="All but fused are the paper's, and need --labels.")
-    ] = "fused",
-    multi_label: Annotated[
-        bool, typer.Option("--multi-label", help="Also list every topic that fits.")
-    ] = False,
-    depth: Depth = 3,
-    encoding: Encoding = None,
-    format: Format = None,
-    output: Output = None,
-) -> None:
-    """Give hashtags a topic. Without --tags, one that fits no topic gets none.
-
-    Example: tagsense classify demo --topics sport,food,politics
-    """
-    from tagsense.tables.reading import read_table
-
-    rows = open_analysis(folder).classify(
-        topics=topics,
-        labels=read_table(labels, ("hashtag", "topic"), encoding=encoding) if labels else None,
-        tags=read_tags(tags, encoding),
-        features=features,
-        multi_label=multi_label,
-        depth=depth,
-    )
-    show(rows, format, output)
 
 
 @app.command()

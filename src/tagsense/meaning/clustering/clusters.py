@@ -10,10 +10,11 @@ from tagsense.base.errors import TagsenseError
 from tagsense.base.kmeans import kmeans
 from tagsense.base.linalg import largest
 from tagsense.base.progress import warn
+from tagsense.embedding.space import Space
 from tagsense.graph.graph import Graph
 from tagsense.meaning.clustering.kmedoids import kmedoids
-from tagsense.meaning.explain.profiles import Profiles
 from tagsense.meaning.measures.measure import Measure
+from tagsense.meaning.query import Query
 from tagsense.text.hashtags import fold
 
 NO_CLUSTER = -1
@@ -24,6 +25,24 @@ TRIED_COUNTS = (2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 17, 20, 24, 30)
 FEW_PENALTY = 0.7
 LANGUAGE_SHARE = 0.1
 LANGUAGE_EXPLAINED = 0.5
+
+
+def cluster_tags(space: Space, measure: Measure, tags: Query, k: int | None, seed: int) -> pl.DataFrame:
+    """cluster and name for each of `tags`."""
+    tags.warn_of_unseen(space, measure.unseen)
+    distinct = tags.distinct()
+    posts = distinct.posts(space)
+    if (vectors := measure.dense_vectors(distinct)) is not None:
+        labels = cluster_vectors(vectors, posts, k, seed)
+    else:
+        labels = cluster_medoids(measure, distinct.rows, posts, k, seed)
+    warn_if_by_language(space.graph, distinct.rows, labels)
+    names = name_clusters(space.graph, distinct.hashtags, distinct.rows, posts, labels)
+    number = pl.Series(labels).replace(NO_CLUSTER, None)
+    found = pl.DataFrame(
+        {"hashtag": distinct.hashtags, "cluster": number, "name": pl.Series(names).gather(number)}
+    )
+    return tags.hashtags.to_frame().join(found, "hashtag", maintain_order="left").drop("hashtag")
 
 
 def cluster_vectors(vectors: np.ndarray, posts: np.ndarray, k: int | None, seed: int) -> np.ndarray:
@@ -72,10 +91,10 @@ def silhouette(similarities: np.ndarray, labels: np.ndarray) -> float:
 
 
 def name_clusters(
-    profiles: Profiles, hashtags: pl.Series, rows: np.ndarray, posts: np.ndarray, labels: np.ndarray
+    graph: Graph, hashtags: pl.Series, rows: np.ndarray, posts: np.ndarray, labels: np.ndarray
 ) -> list[str]:
     """Each cluster's two most telling entities, then its two most-used hashtags."""
-    graph, count = profiles.graph, labels.max() + 1
+    count = labels.max() + 1
     known = (rows >= 0) & (labels >= 0)
     members = incidence(labels[known], rows[known], (count, len(graph.hashtags)))
     # Square roots, so that an entity of many hashtags beats that of one huge hashtag.

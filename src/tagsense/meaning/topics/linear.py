@@ -4,7 +4,6 @@ Either way a topic's log-odds are a linear function of the fused vector. The top
 everyday subjects that were not, and a tag that those win has no topic.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,9 +12,10 @@ import polars as pl
 from tagsense.base.errors import TagsenseError
 from tagsense.base.linalg import softmax, unit
 from tagsense.embedding.space import Space
+from tagsense.meaning.query import Query
 from tagsense.meaning.topics.evidence import Examples, Subjects
 from tagsense.meaning.topics.logit import fit_choice
-from tagsense.text.hashtags import fold
+from tagsense.meaning.topics.model import Prediction
 
 PAPER_TOPICS = ("food", "games", "health", "music", "politics", "sport", "technology", "tv_movies")
 EVERYDAY = (
@@ -67,31 +67,11 @@ class Classifier:
     doubt: float
     """Log-odds count for posts / (posts + doubt) of their worth: a rare tag's place is less sure."""
 
-    def classify(
-        self,
-        vectors: np.ndarray,
-        posts: np.ndarray | None = None,
-        *,
-        may_abstain: bool = False,
-        multi_label: bool = False,
-    ) -> pl.DataFrame:
-        """`topic` and `confidence` for each vector, whatever the others are.
-
-        With `may_abstain`, a tag that may well have no topic gets null, and the confidence is in that answer.
-        `multi_label` adds `topics`: the best one, then any that beats "none" and has half its log-odds.
-        """
+    def predict(self, vectors: np.ndarray, posts: np.ndarray) -> Prediction:
         odds, none = self._log_odds(vectors, posts)
-        chances = self._chances(odds, none)
-        answer = (chances * np.append(np.ones(len(self.topics)), may_abstain * _CAUTION)).argmax(axis=1)
-        names = pl.Series([*self.topics, None], dtype=pl.String)
-        confidence = chances[np.arange(len(answer)), answer].round(4)
-        frame = pl.DataFrame({"topic": names.gather(answer), "confidence": confidence})
-        if multi_label:
-            fits = odds > np.maximum(none, odds.max(axis=1, keepdims=True) / 2)
-            counts = pl.Series(np.maximum(fits.sum(axis=1), 1) * (answer < len(self.topics)))
-            ranked = names.gather(np.argsort(-odds, axis=1, kind="stable").ravel()).reshape(odds.shape)
-            frame = frame.with_columns(topics=pl.lit(ranked.arr.to_list()).list.head(pl.lit(counts)))
-        return frame
+        fits = odds > np.maximum(none, odds.max(axis=1, keepdims=True) / 2)
+        known = vectors.any(axis=1, keepdims=True)
+        return Prediction(self.topics, self._chances(odds, none)[:, :-1] * known, fits)
 
     def chances(self, vectors: np.ndarray, posts: np.ndarray | None = None) -> np.ndarray:
         """A row for each vector: the probability of each topic, and last that of none."""
@@ -112,24 +92,23 @@ class Classifier:
         return odds[:, :count], np.logaddexp.reduce(odds[:, count:], axis=1, keepdims=True)
 
 
-def from_names(space: Space, topics: Sequence[str] = PAPER_TOPICS) -> Classifier:
-    """No labels needed. A name may be several words, as in `tv_movies` or `climate energy`."""
-    names: dict[str, str] = {}
-    for topic in filter(None, map(str.strip, topics)):
-        names.setdefault(fold(topic), topic)
-    if not names:
-        raise TagsenseError("name at least one topic, as in --topics sport,food")
-    return by_subjects(Subjects.named(space, list(names.values())), Subjects.named(space, EVERYDAY), WEIGHTS)
+class FusedTopics:
+    def __init__(self, space: Space, topics: tuple[str, ...], labels: pl.DataFrame) -> None:
+        self._space, everyday, labels = space, Subjects.named(space, EVERYDAY), labels.drop_nulls()
+        if topics and len(labels):
+            raise TagsenseError("give topic names or labels, not both")
+        if topics:
+            self._classifier = by_subjects(Subjects.named(space, topics), everyday, WEIGHTS)
+        else:
+            known = Query.of(space, labels["hashtag"])
+            known.warn_of_unseen(space)
+            examples = Examples.of(known.vectors(space), labels["topic"].to_list())
+            named = Subjects.named(space, examples.topics)
+            self._classifier = by_examples(examples, named, everyday, WEIGHTS)
 
-
-def from_labels(space: Space, vectors: np.ndarray, labels: Sequence[str]) -> Classifier:
-    """Learn from one topic for each vector. A tag with two topics is given twice."""
-    if not len(labels):
-        raise TagsenseError("there are no labelled hashtags to learn from")
-    examples = Examples.of(vectors, labels)
-    return by_examples(
-        examples, Subjects.named(space, examples.topics), Subjects.named(space, EVERYDAY), WEIGHTS
-    )
+    def predict(self, tags: Query) -> Prediction:
+        tags.warn_of_unseen(self._space)
+        return self._classifier.predict(tags.vectors(self._space), tags.posts(self._space))
 
 
 def by_subjects(asked: Subjects, everyday: Subjects, weights: Weights) -> Classifier:
@@ -156,7 +135,7 @@ def by_examples(examples: Examples, asked: Subjects, everyday: Subjects, weights
     left_out = share * by_names + (1 - share) * examples.left_out @ [weights.ridge, weights.centre]
     testable = np.bincount(examples.answers)[examples.answers] > 2
     prior = np.array([1 + share * (weights.name_sharpness - 1)])
-    (sharpness,) = fit_choice(left_out[testable, :, None], examples.answers[testable], prior, stiffness=2.0)
+    (sharpness,) = fit_choice(left_out[testable, :, None], examples.answers[testable], prior, penalty=2.0)
     bias = weights.rival_bias + _fading(everyday.seeds, examples.centres, _ALIKE_EXAMPLES)
     odds = np.hstack([own, _rival_odds(everyday, bias, weights)])
     return Classifier(examples.topics, odds, max(float(sharpness), 0.01), weights.doubt)

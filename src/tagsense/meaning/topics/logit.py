@@ -7,24 +7,24 @@ from tagsense.base.linalg import softmax
 _STEPS = 50
 
 
-def fit_choice(features: np.ndarray, chosen: np.ndarray, prior: np.ndarray, stiffness: float) -> np.ndarray:
-    """The likeliest weights under a Gaussian prior, by damped Newton steps.
+def fit_choice(features: np.ndarray, chosen: np.ndarray, prior: np.ndarray, penalty: float) -> np.ndarray:
+    """The weights with the least log loss, plus an L2 `penalty` on leaving `prior`, by damped Newton steps.
 
     `features` is cases by options by features, and `chosen` holds each case's option.
     """
     taken = features[np.arange(len(chosen)), chosen]
 
     def loss(weights: np.ndarray) -> float:
-        surprise = np.logaddexp.reduce(features @ weights, axis=1) - taken @ weights
-        return float(surprise.sum() + stiffness / 2 * np.square(weights - prior).sum())
+        log_loss = np.logaddexp.reduce(features @ weights, axis=1) - taken @ weights
+        return float(log_loss.sum() + penalty / 2 * np.square(weights - prior).sum())
 
     weights = prior.astype(np.float64)
     for _ in range(_STEPS):
-        chances = softmax(features @ weights)[..., None]
-        expected = (chances * features).sum(axis=1)
-        spread = (np.sqrt(chances) * (features - expected[:, None])).reshape(-1, len(weights))
-        slope = (expected - taken).sum(axis=0) + stiffness * (weights - prior)
-        step = np.linalg.solve(spread.T @ spread + stiffness * np.eye(len(weights)), slope)
+        probabilities = softmax(features @ weights)[..., None]
+        expected = (probabilities * features).sum(axis=1)
+        spread = (np.sqrt(probabilities) * (features - expected[:, None])).reshape(-1, len(weights))
+        gradient = (expected - taken).sum(axis=0) + penalty * (weights - prior)
+        step = np.linalg.solve(spread.T @ spread + penalty * np.eye(len(weights)), gradient)
         before = loss(weights)
         while loss(weights - step) > before:
             step /= 2

@@ -1,6 +1,6 @@
 """The classifier of Ferragina et al., section 5, with its lexical baseline and the mixed model."""
 
-from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -8,14 +8,17 @@ from scipy.sparse import csr_array, diags_array, hstack
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.linalg import softmax
+from tagsense.embedding.space import Space
 from tagsense.graph.graph import Graph
 from tagsense.meaning.measures.cosines import in_blocks
+from tagsense.meaning.query import Query
 from tagsense.meaning.topics.logit import fit_choice
+from tagsense.meaning.topics.model import Prediction
 
-FEATURES = ("fused", "categories", "words", "mixed")
-DEPTH = 3
+DEPTH = 3  # the paper's
 BLOCK = 4096
 FOLDS = 5
+_LEAST_SCALE = 0.01  # above 0, so that the best margin stays the best topic
 
 
 def category_vectors(graph: Graph, rows: np.ndarray, depth: int = DEPTH) -> csr_array:
@@ -24,7 +27,7 @@ def category_vectors(graph: Graph, rows: np.ndarray, depth: int = DEPTH) -> csr_
     if not kb.page_categories.nnz:
         raise TagsenseError(
             "this analysis's knowledge has no categories: get a Wikipedia with tagsense kb install simple, "
-            "then run tagsense refit DIR --kb simple (or use --features fused)"
+            "then run tagsense refit DIR --kb simple"
         )
     linked = graph.weights[rows].astype(bool).astype(np.float32)
     used = np.unique(linked.indices)
@@ -51,64 +54,54 @@ def word_vectors(graph: Graph, rows: np.ndarray) -> csr_array:
 
 
 def feature_vectors(graph: Graph, rows: np.ndarray, features: str, depth: int = DEPTH) -> csr_array:
-    if features not in FEATURES:
-        raise TagsenseError(f"there are no features {features!r}: use one of {', '.join(FEATURES)}")
+    """`features` is "categories", "words" or "mixed"."""
     blocks = [category_vectors(graph, rows, depth)] if features != "words" else []
     blocks += [word_vectors(graph, rows)] if features != "categories" else []
     return hstack(blocks, format="csr")
 
 
-class LinearSvm:
-    """One against the rest. Confidence is a softmax of the margins, scaled on held-out folds."""
+class SvmTopics:
+    """A linear SVM, one against the rest. Probabilities are a softmax of the margins, scaled on folds."""
 
     def __init__(
-        self, vectors: csr_array, labels: Sequence[str] | np.ndarray, *, calibrate: bool = True
+        self, space: Space, topics: tuple[str, ...], labels: pl.DataFrame, features: str, depth: int
     ) -> None:
-        self.topics, chosen = np.unique(np.array(labels, dtype=str), return_inverse=True)
-        if len(self.topics) < 2:
+        self._space = space
+        self._vectors = partial(feature_vectors, space.graph, features=features, depth=depth)
+        labels = labels.drop_nulls()
+        known = Query.of(space, labels["hashtag"])
+        vectors = self._vectors(known.rows[known.in_corpus])  # first, as it tells of a lack of categories
+        if topics:
+            raise TagsenseError(f"the features {features!r} learn from examples: give labels and no topics")
+        known.warn_of_unseen(space, "not learned from")
+        names = np.array(labels["topic"].filter(known.in_corpus).to_list(), dtype=str)
+        self._topics, answers = np.unique(names, return_inverse=True)
+        if len(self._topics) < 2:
             raise TagsenseError("the labels must name at least two topics, with hashtags from these posts")
         self._columns = np.unique(np.append(vectors.indices, 0))
-        vectors = vectors[:, self._columns]
-        self._weights = _fit(vectors, chosen)
-        self._sharpness = _sharpness(vectors, chosen) if calibrate else 1.0
+        examples = vectors[:, self._columns]
+        self._weights = _fit(examples, answers)
+        self._scale = _calibrated_scale(examples, answers)
 
-    def classify(self, vectors: csr_array, *, multi_label: bool = False) -> pl.DataFrame:
-        margins = _margins(vectors[:, self._columns], self._weights)
-        confidence = softmax(self._sharpness * margins).max(axis=1).round(4)
-        frame = pl.DataFrame({"topic": self.topics[margins.argmax(axis=1)], "confidence": confidence})
-        if not multi_label:
-            return frame
-        ranked, fitting = self.topics[np.argsort(-margins, axis=1)], np.maximum((margins > 0).sum(axis=1), 1)
-        lists = [topics[:count].tolist() for topics, count in zip(ranked, fitting, strict=True)]
-        return frame.with_columns(topics=pl.Series(lists, dtype=pl.List(pl.String)))
-
-
-def classify_rows(
-    graph: Graph,
-    known: np.ndarray,
-    labels: Sequence[str],
-    rows: np.ndarray,
-    features: str,
-    depth: int,
-    multi_label: bool,
-) -> pl.DataFrame:
-    """Adds `evidence`: whether the hashtag has any feature at all."""
-    svm = LinearSvm(feature_vectors(graph, known, features, depth), labels)
-    blocks = (feature_vectors(graph, block, features, depth) for block in in_blocks(rows, BLOCK))
-    return pl.concat(
-        svm.classify(block, multi_label=multi_label).with_columns(evidence=np.diff(block.indptr) > 0)
-        for block in blocks
-    )
+    def predict(self, tags: Query) -> Prediction:
+        tags.warn_of_unseen(self._space, "given no topic")
+        parts, has_features = [], []
+        for block in map(self._vectors, in_blocks(tags.rows, BLOCK)):
+            parts.append(_margins(block[:, self._columns], self._weights))
+            has_features.append(np.diff(block.indptr) > 0)
+        margins, known = np.concatenate(parts), np.concatenate(has_features) & tags.in_corpus
+        probabilities = softmax(self._scale * margins) * known[:, None]
+        return Prediction(tuple(self._topics.tolist()), probabilities, margins > 0)
 
 
-def _fit(vectors: csr_array, chosen: np.ndarray) -> np.ndarray:
+def _fit(vectors: csr_array, answers: np.ndarray) -> np.ndarray:
     """One column a topic; the last row is the bias."""
     from sklearn.svm import LinearSVC
 
     vectors = csr_array(
         (vectors.data, vectors.indices.astype(np.int32), vectors.indptr.astype(np.int32)), vectors.shape
     )
-    svm = LinearSVC(random_state=0, max_iter=10_000).fit(vectors, chosen)
+    svm = LinearSVC(random_state=0, max_iter=10_000).fit(vectors, answers)
     weights = np.vstack([svm.coef_.T, svm.intercept_])
     return np.hstack([-weights, weights]) if weights.shape[1] == 1 else weights
 
@@ -117,17 +110,17 @@ def _margins(vectors: csr_array, weights: np.ndarray) -> np.ndarray:
     return vectors @ weights[:-1] + weights[-1]
 
 
-def _sharpness(vectors: csr_array, chosen: np.ndarray) -> float:
-    folds = np.argsort(np.argsort(chosen, kind="stable")) % FOLDS
-    folds[np.bincount(chosen)[chosen] < 2] = -1  # a topic's only example is always trained on
-    margins = np.zeros((len(chosen), chosen.max() + 1))
+def _calibrated_scale(vectors: csr_array, answers: np.ndarray) -> float:
+    """Temperature scaling: the factor that gives the least log loss on held-out folds."""
+    folds = np.argsort(np.argsort(answers, kind="stable")) % FOLDS
+    folds[np.bincount(answers)[answers] < 2] = -1  # a topic's only example is always trained on
+    margins = np.zeros((len(answers), answers.max() + 1))
     for fold in np.unique(folds[folds >= 0]):
         held = folds == fold
-        margins[held] = _margins(vectors[held], _fit(vectors[~held], chosen[~held]))
+        margins[held] = _margins(vectors[held], _fit(vectors[~held], answers[~held]))
     tested = folds >= 0
-    return max(
-        0.0, float(fit_choice(margins[tested, :, None], chosen[tested], prior=np.ones(1), stiffness=1.0)[0])
-    )
+    (scale,) = fit_choice(margins[tested, :, None], answers[tested], prior=np.ones(1), penalty=1.0)
+    return max(float(scale), _LEAST_SCALE)
 
 
 def _over_maximum(counts: csr_array) -> csr_array:

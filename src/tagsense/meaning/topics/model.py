@@ -1,0 +1,48 @@
+"""What every topic model provides, and how its probabilities become an answer."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import polars as pl
+
+from tagsense.meaning.query import Query
+
+# A topic is given if it is this many times as probable as "none", since a wrong topic costs more than a
+# missing one. A guess.
+MIN_ODDS = 2
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """A row for each hashtag or post, and a column for each of `topics`."""
+
+    topics: tuple[str, ...]
+    probabilities: np.ndarray
+    """What a row lacks to sum to 1 is the probability of no topic. A row of zeros means no evidence."""
+    fits: np.ndarray
+    """Whether the topic would be listed if several may be."""
+
+    def answers(self, *, always: bool = False, multi_label: bool = False) -> pl.DataFrame:
+        """`topic`, the `confidence` in that answer even if it is null, and with `multi_label` `topics`."""
+        best, none = self.probabilities.max(axis=1), (1 - self.probabilities.sum(axis=1)).clip(0)
+        given = (best > 0) & (always | (best >= MIN_ODDS * none))
+        order = np.argsort(-self.probabilities, axis=1, kind="stable")
+        names = pl.Series([*self.topics, None], dtype=pl.String)
+        confidence = np.select([given, best > 0], [best, none], np.nan).round(4)
+        frame = pl.DataFrame(
+            {
+                "topic": names.gather(np.where(given, order[:, 0], len(self.topics))),
+                "confidence": pl.Series(confidence, dtype=pl.Float64, nan_to_null=True),
+            }
+        )
+        if not multi_label:
+            return frame
+        ranked = names.gather(order.ravel()).reshape(order.shape).arr.to_list()
+        counts = pl.Series(np.maximum(self.fits.sum(axis=1), 1) * given)
+        return frame.with_columns(topics=pl.lit(ranked).list.head(pl.lit(counts)))
+
+
+class TopicModel(Protocol):
+    def predict(self, tags: Query) -> Prediction:
+        """A hashtag's row does not depend on the others that are asked for."""
