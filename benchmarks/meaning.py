@@ -1,12 +1,11 @@
-"""The default measure on the labelled hashtags: relatedness, clusters, topics and suggestions.
+"""The default measure on all the English posts: labelled pairs and triples, and suggestions.
 
-Settings and weights were chosen on the tuning half of the tags (see `is_tuning`), so figures are given
-for the whole files and for the other half.
+Settings were chosen on the tuning half of the tags (see `is_tuning`), so figures are given for the whole
+files and for the rows outside that half.
 """
 
 import zlib
 from collections.abc import Callable, Iterable
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,38 +15,22 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from benchmarks.harness import Bench
 from tagsense.analysis import Analysis, analyze
 from tagsense.base.files import Files
-from tagsense.base.kmeans import kmeans
 from tagsense.base.linalg import largest, unit
 from tagsense.embedding.fitting import fit_space
 from tagsense.evaluation import metrics
 from tagsense.graph.graph import Graph
 from tagsense.meaning.suggestions import Suggester
-from tagsense.meaning.topics.linear import EVERYDAY, from_labels, from_names
 from tagsense.posts.reading import read_posts
 from tagsense.text.tokens import find_hashtags
 
-Vectors = Callable[[pl.Series], np.ndarray]
-Learner = Callable[[np.ndarray, np.ndarray, np.ndarray], Iterable[str]]
+Scorer = Callable[[pl.Series, pl.Series], np.ndarray]
 
-TARGETS = {
-    "pocketwiki": ("<= 4.0", ">= 96", ">= 0.87", ">= 0.955", ">= 0.90"),
-    "no Wikipedia": ("<= 5.5", ">= 96", ">= 0.80", ">= 0.94", ">= 0.88"),
-}
-# Model-labelled: everyday tags that belong to none of the paper's eight topics.
-NO_TOPIC = """tbt london love happy summer beach sunset travel nature selfie friends family fashion style
-beauty wedding birthday christmas halloween thanksgiving mothersday fathersday valentinesday newyear paris
-nyc chicago losangeles california florida toronto sydney tokyo vegas weekend friday monday sunday tgif ff
-fbf mondaymotivation wednesdaywisdom thursdaythoughts blessed grateful inspiration motivation quote smile
-cute fun lol goals mood life art photography flowers dog dogs cat cats puppy snow winter spring autumn
-rain weather vacation roadtrip hiking camping home hair makeup ootd tattoo nofilter photooftheday instagood
-repost icymi giveaway sale shopping books reading poetry architecture garden ocean sky goodmorning
-throwback memories college graduation realestate""".split()  # noqa: SIM905
+TARGETS = {"pocketwiki": ("<= 4.0", ">= 96"), "no Wikipedia": ("<= 5.5", ">= 96")}
 
 
 def accuracy(bench: Bench) -> None:
     for name, folder in (("pocketwiki", bench.analysis_wiki), ("no Wikipedia", bench.analysis_plain)):
         _fused(bench, name, Analysis(folder))
-    _languages(bench)
     _suggestions(bench)
 
 
@@ -59,18 +42,15 @@ def speed(bench: Bench) -> None:
     bench.call("fit_space", lambda: fit_space(analysis.graph, Files(bench.work / "space")))
     bench.latency("related, open", analysis.related, tags, "<= 10 ms")
     bench.latency("suggest, open", analysis.suggest, drafts)
-    bench.call("classify, every tag", analysis.classify, repeat=3)
     bench.command("related, whole command", "related", folder, "nba", target="<= 0.8 s", repeat=5)
     bench.command("suggest, whole command", "suggest", folder, "Ten minutes to tip-off", repeat=3)
 
 
 def peer(bench: Bench) -> None:
     """all-MiniLM-L6-v2: the centred mean of up to 30 posts a tag, for the labelled tags only."""
-    from sklearn.svm import LinearSVC
-
     graph = Graph.open(bench.analysis_plain)
-    topics, pairs, triples = labels(bench.data)
-    tags = pl.concat([topics["hashtag"], pairs["a"], pairs["b"], *triples]).unique().sort()
+    _, pairs, triples = labels(bench.data)
+    tags = pl.concat([pairs["a"], pairs["b"], *triples]).unique().sort()
     random = np.random.default_rng(0)
     posts = [random.permutation(graph.tag_post[[row]].indices)[:30] for row in graph.rows(tags)]
     embedded = _minilm(graph.posts.take(np.concatenate(posts), ["text"])["text"].to_list())
@@ -79,10 +59,10 @@ def peer(bench: Bench) -> None:
     )
     means = unit(means - means.mean(axis=0))
 
-    def learn(known: np.ndarray, answers: np.ndarray, asked: np.ndarray) -> np.ndarray:
-        return LinearSVC().fit(known, answers).predict(asked)
+    def scores(first: pl.Series, second: pl.Series) -> np.ndarray:
+        return (means[tags.search_sorted(first)] * means[tags.search_sorted(second)]).sum(axis=1).clip(0, 1)
 
-    _protocol(bench, "all-MiniLM-L6-v2", lambda asked: means[tags.search_sorted(asked)], learn)
+    _protocol(bench, "all-MiniLM-L6-v2", scores)
 
 
 def labels(data: Path) -> list[pl.DataFrame]:
@@ -90,7 +70,7 @@ def labels(data: Path) -> list[pl.DataFrame]:
 
 
 def is_tuning(keys: Iterable[str]) -> np.ndarray:
-    """The fixed half that settings may be chosen on. A pair or a triple goes with its first tag."""
+    """The fixed half that settings may be chosen on."""
     return np.array([zlib.crc32(key.encode()) % 2 == 0 for key in keys])
 
 
@@ -113,101 +93,24 @@ def built(folder: Path, posts: pl.DataFrame, kb: str | Path) -> Analysis:
 
 
 def _fused(bench: Bench, name: str, analysis: Analysis) -> None:
-    space, graph = analysis.space, analysis.graph
-
-    def vectors(tags: pl.Series) -> np.ndarray:
-        return space.vectors[[graph.row(tag) for tag in tags]]
-
-    def learn(known: np.ndarray, answers: np.ndarray, asked: np.ndarray) -> pl.Series:
-        return from_labels(space, known, answers.tolist()).classify(asked)["topic"]
-
-    def numbered_f1(rows: pl.DataFrame) -> float:
-        return _few_shot_f1(vectors, learn, rows.with_columns(pl.col("topic").rank("dense").cast(pl.String)))
-
-    def by_names(rows: pl.DataFrame, **options: bool) -> pl.DataFrame:
-        found = from_names(space).classify(vectors(rows["hashtag"]), **options)
-        return found.with_columns(right=found["topic"].eq_missing(rows["topic"]))
-
-    def names_f1(rows: pl.DataFrame) -> float:
-        return metrics.f1(rows["topic"], by_names(rows)["topic"]).macro
-
-    def names_calibration(rows: pl.DataFrame) -> float:
-        return metrics.calibration_error(*by_names(rows).select("confidence", "right"))
-
-    def labels_calibration(rows: pl.DataFrame) -> float:
-        known = metrics.stratified_sample(rows["topic"], 10, np.random.default_rng(0))
-        examples, asked = rows.filter(known), rows.filter(~known)
-        classifier = from_labels(space, vectors(examples["hashtag"]), examples["topic"].to_list())
-        found = classifier.classify(vectors(asked["hashtag"]))
-        return metrics.calibration_error(found["confidence"], found["topic"] == asked["topic"])
-
-    def given_none(rows: pl.DataFrame) -> float:
-        return 100 * by_names(rows, may_abstain=True)["topic"].null_count() / len(rows)
-
-    def unseen_f1(rows: pl.DataFrame) -> float:
-        words = graph.hashtags["words"].gather(graph.rows(rows["hashtag"])).to_list()
-        return metrics.f1(rows["topic"], from_names(space).classify(space.place_many(words))["topic"]).macro
-
-    topics = labels(bench.data)[0]
-    unnamed = sorted(set(NO_TOPIC) - set(" ".join(EVERYDAY).split()))  # the others would be given away
-    no_topic = pl.DataFrame({"hashtag": unnamed, "topic": None}).filter(graph.rows(unnamed) >= 0)
-    _protocol(bench, name, vectors, learn)
-    _halves(bench, f"{name}: the same, with numbers for the topics' names", numbered_f1, topics)
-    _halves(bench, f"{name}: F1 from the topic names", names_f1, topics, TARGETS[name][4])
-    _halves(bench, f"{name}: the same, tags placed by their own words only", unseen_f1, topics)
-    _halves(bench, f"{name}: calibration error, names", names_calibration, topics)
-    _halves(bench, f"{name}: calibration error, 10 labels a topic", labels_calibration, topics)
-    _halves(bench, f"{name}: % given no topic, of tags that have one", given_none, topics)
-    _halves(bench, f"{name}: % given no topic, of tags that have none", given_none, no_topic)
-    near = pl.concat(analysis.related(tag) for tag in topics["hashtag"])
+    rows = analysis.graph.rows
+    _protocol(bench, name, lambda first, second: analysis.measure().between(rows(first), rows(second)))
+    near = pl.concat(analysis.related(tag) for tag in labels(bench.data)[0]["hashtag"])
     bench.figure(f"{name}: % of ten neighbours with one or two posts", 100 * (near["posts"] <= 2).mean())
 
 
-def _protocol(bench: Bench, name: str, vectors: Vectors, learn: Learner) -> None:
-    def scores(first: pl.Series, second: pl.Series) -> np.ndarray:
-        return (vectors(first) * vectors(second)).sum(axis=1).clip(0, 1)
-
-    def error(rows: pl.DataFrame) -> float:
-        return 100 * metrics.pair_error(scores(rows["a"], rows["b"]), rows["related"], rows["subset"]).error
-
-    def in_order(rows: pl.DataFrame) -> float:
-        near, far = (scores(rows["hashtag"], rows[other]) for other in ("near", "far"))
-        return 100 * metrics.triples_in_order(near, far)
-
-    def ari(rows: pl.DataFrame) -> float:
-        placed = vectors(rows["hashtag"])
-        per_topic = min(40, rows["topic"].value_counts()["count"].min())
-        return metrics.clustering_ari(
-            lambda at, k: kmeans(placed[at], k).labels, rows["topic"], per_topic=per_topic
-        )
-
-    topics, pairs, triples = labels(bench.data)
-    targets = TARGETS.get(name, ("",) * 4)
-    _halves(bench, f"{name}: pair error %", error, pairs, targets[0])
-    _halves(bench, f"{name}: triples in order %", in_order, triples, targets[1])
-    _halves(bench, f"{name}: ARI", ari, topics, targets[2])
-    _halves(
-        bench, f"{name}: F1, 10 labels a topic", partial(_few_shot_f1, vectors, learn), topics, targets[3]
-    )
-
-
-def _few_shot_f1(vectors: Vectors, learn: Learner, rows: pl.DataFrame) -> float:
-    placed, topics = vectors(rows["hashtag"]), rows["topic"].to_numpy()
-    return metrics.classification_f1(lambda a, b: learn(placed[a], topics[a], placed[b]), topics).macro
-
-
-def _halves(
-    bench: Bench, label: str, measure: Callable[[pl.DataFrame], float], rows: pl.DataFrame, target: str = ""
-) -> None:
-    other = rows.filter(~is_tuning(rows.to_series()))
-    bench.figure(label, f"{measure(rows):.3g} (other half {measure(other):.3g})", target)
-
-
-def _languages(bench: Bench) -> None:
-    analysis = analyze(sorted((bench.data / "bilingual").glob("*.??.jsonl.gz")), kb="posts")
-    clusters = kmeans(analysis.space.vectors, 8).labels
-    by_language = metrics.adjusted_rand_index(analysis.graph.hashtags["lang"], clusters)
-    bench.figure("English and French feeds together: ARI of 8 clusters with the tags' language", by_language)
+def _protocol(bench: Bench, name: str, scores: Scorer) -> None:
+    _, pairs, triples = labels(bench.data)
+    error_target, order_target = TARGETS.get(name, ("", ""))
+    for rows in (pairs, pairs.filter(~is_tuning(pairs["a"]) & ~is_tuning(pairs["b"]))):
+        error = metrics.pair_error(scores(rows["a"], rows["b"]), rows["related"], rows["subset"]).error
+        which = "all" if rows is pairs else "with neither tag in the tuning half"
+        bench.figure(f"{name}: pair error %, {len(rows)} pairs, {which}", 100 * error, error_target)
+    # Too few triples have all three tags outside the tuning half.
+    for rows in (triples, triples.filter(~is_tuning(triples["hashtag"]))):
+        in_order = metrics.triples_in_order(*(scores(rows["hashtag"], rows[to]) for to in ("near", "far")))
+        which = "all" if rows is triples else "with the first tag outside the tuning half"
+        bench.figure(f"{name}: % in order, {len(rows)} triples, {which}", 100 * in_order, order_target)
 
 
 def _suggestions(bench: Bench) -> None:
