@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import polars as pl
@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from tagsense.meaning.explain.senses import Senses
     from tagsense.meaning.suggestions import Suggester
     from tagsense.posts.reading import PostsLike
-    from tagsense.views.export.forms import Adjacency
+    from tagsense.views.export.networks import Adjacency, GraphName
 
 REPORT = "report.html"
 
@@ -467,42 +467,139 @@ class Analysis:
             posts=asked.posts(self.space), in_corpus=asked.in_corpus, hint=asked.hints(self.graph)
         )
 
-    def report(self, path: str | Path | None = None, *, posts: bool = True, **options: Any) -> Path:
-        """Write the explorer page, by default into the analysis's folder. `options`: `topics` and `k`."""
-        from tagsense.views.report.writing import write_report
+    def report(
+        self,
+        path: str | Path | None = None,
+        *,
+        posts: bool | None = None,
+        topics: Sequence[str] | str | None = None,
+        labels: TableLike | None = None,
+        k: int | None = None,
+        by: str | None = None,
+    ) -> Path:
+        """Write the explorer page: one HTML file that needs no network.
 
-        if path is None and self._home:
-            raise TagsenseError("this analysis has no lasting folder: give the report a path")
+        Args:
+            path: The file, ending in `.html`. By default, `report.html` in the analysis's folder.
+            posts: Whether to quote posts. A choice made for the default file is remembered, and None
+                follows it.
+            topics: As for `classify`.
+            labels: As for `classify`.
+            k: As for `cluster`.
+            by: A column of the posts, such as party, whose groups the page contrasts.
+
+        Returns:
+            The file written.
+
+        Example:
+            >>> analysis.report("hashtags.html", posts=False, topics=["sport", "food"])
+        """
+        from tagsense.views.map.atlas import Atlas
+        from tagsense.views.report.explorer import write_report
+
+        if path is None and (self._home or self.graph.filter):
+            raise TagsenseError(
+                "a filtered or temporary analysis has no page of its own: give a file to write"
+            )
         with self._protecting_inputs():
-            return write_report(self, path or self.path / REPORT, posts, **options)
+            return write_report(Atlas(self, topics, k, labels), path, self.path / REPORT, posts, by)
+
+    def quotes_posts(self, posts: bool | None = None) -> bool:
+        """Whether the page and the server quote posts.
+
+        Args:
+            posts: A choice for this once. None takes the one that `report` remembered.
+
+        Returns:
+            That choice, or True if none was ever made.
+
+        Example:
+            >>> analysis.quotes_posts()
+        """
+        from tagsense.posts.privacy import quotes_allowed
+
+        return quotes_allowed(self.path, posts)
 
     def export(
-        self, path: str | Path, what: str = "he-graph", top: int | None = None, **options: Any
+        self,
+        path: str | Path,
+        what: GraphName | Literal["vectors", "posts"] = "he-graph",
+        top: int | None = None,
+        *,
+        max_edges: int | None = 50_000,
+        topics: Sequence[str] | str | None = None,
+        labels: TableLike | None = None,
+        k: int | None = None,
     ) -> list[Path]:
-        """Write a graph, the vectors or the posts' rows for other tools. `options`: `topics` and `k`."""
-        from tagsense.views.export.writing import export
+        """Write a graph, the hashtags' vectors, or a row for each post and hashtag.
+
+        Args:
+            path: The file. Its ending picks the format: `.gexf`, `.graphml`, `.csv`, `.parquet` and so on.
+            what: `he-graph`, `nearest`, `cooccurrence`, `vectors` or `posts`.
+            top: Keep only so many of the most used hashtags.
+            max_edges: A larger graph is cut down to each node's strongest edges, and without `top` to a
+                tenth as many hashtags. The default is about what Gephi lays out. None keeps all.
+            topics: As for `classify`.
+            labels: As for `classify`.
+            k: As for `cluster`.
+
+        Returns:
+            The files written. A graph as tables is two: the edges, and `NAME.nodes.csv` beside them.
+
+        Example:
+            >>> analysis.export("nearest.gexf", "nearest", top=500)
+        """
+        from tagsense.views.export.exporting import export
+        from tagsense.views.map.atlas import Atlas
 
         with self._protecting_inputs():
-            return export(self, path, what, top, **options)
+            return export(Atlas(self, topics, k, labels), Path(path).expanduser(), what, top, max_edges)
 
-    def to_networkx(self, what: str = "he-graph", top: int | None = None) -> networkx.Graph:
-        from tagsense.views.export.forms import to_networkx
+    def to_networkx(self, what: GraphName = "he-graph", top: int | None = None) -> networkx.Graph:
+        """One of `export`'s graphs, with all its edges. It needs the `networkx` extra.
 
-        return to_networkx(self, what, top)
+        Args:
+            what: `he-graph`, `nearest` or `cooccurrence`.
+            top: Keep only so many of the most used hashtags.
 
-    def to_scipy(self, what: str = "he-graph", top: int | None = None) -> Adjacency:
-        from tagsense.views.export.forms import to_scipy
+        Returns:
+            An undirected graph, with the fields of `export` on its nodes and edges.
 
-        return to_scipy(self, what, top)
+        Example:
+            >>> graph = analysis.to_networkx("nearest", top=100)
+        """
+        from tagsense.views.export.networks import network
+        from tagsense.views.map.atlas import Atlas
+
+        return network(Atlas(self), what, top).to_networkx()
+
+    def to_scipy(self, what: GraphName = "he-graph", top: int | None = None) -> Adjacency:
+        """One of `export`'s graphs as a sparse matrix, with all its edges.
+
+        Args:
+            what: `he-graph`, `nearest` or `cooccurrence`.
+            top: Keep only so many of the most used hashtags.
+
+        Returns:
+            The symmetric matrix of weights, and a frame that describes its rows.
+
+        Example:
+            >>> matrix, nodes = analysis.to_scipy("cooccurrence")
+        """
+        from tagsense.views.export.networks import network
+        from tagsense.views.map.atlas import Atlas
+
+        return network(Atlas(self), what, top).to_scipy()
 
     def __repr__(self) -> str:
         posts, hashtags = len(self.graph.posts), len(self.graph.hashtags)
         return f"<Analysis of {counted(posts, 'post')} and {counted(hashtags, 'hashtag')}>"
 
     def _repr_html_(self) -> str:
-        from tagsense.views.report.writing import notebook_html
+        from tagsense.views.map.atlas import Atlas
+        from tagsense.views.report.explorer import Explorer
 
-        return notebook_html(self)
+        return Explorer(Atlas(self), self.quotes_posts()).notebook_frame()
 
     def _protecting_inputs(self) -> AbstractContextManager[None]:
         return protecting(partial(self.graph.manifest.has_input, analysis=self.path))

@@ -12,7 +12,7 @@ HASHTAGS = pl.DataFrame({"hashtag": ["zorbtv", "ana_b"], "authors": [5, 4]})
 
 @pytest.fixture(scope="module")
 def privacy():
-    return Privacy(pl.LazyFrame({"author": AUTHORS, "text": "hello"}), HASHTAGS, "en")
+    return Privacy(pl.LazyFrame({"author": AUTHORS, "text": "hello", "public": True}), HASHTAGS, "en")
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from tagsense.base.linalg import unit
 from tagsense.views.map.discs import arrange, radii
-from tagsense.views.map.projection import _repulsion, nearest, project
+from tagsense.views.map.tsne import gradient, nearest, project
 
 
 def test_groups_stay_together_and_discs_apart():
@@ -23,11 +23,14 @@ def test_groups_stay_together_and_discs_apart():
     assert (plane == project(vectors)).all()
 
 
-def test_repulsion_is_that_of_the_paper():
+def test_the_gradient_is_that_of_the_paper():
     points = np.array([0, 1, 2j, -3 + 1j], np.complex64)
+    neighbours, affinities = np.array([[1], [0], [0], [2]]), np.full((4, 1), 1 / 8, np.float32)
+    p = np.array([[0, 2, 1, 0], [2, 0, 0, 0], [1, 0, 0, 1], [0, 0, 1, 0]]) / 8
     gaps = points[:, None] - points
-    kernel = 1 / (1 + np.abs(gaps) ** 2) - np.eye(4)
-    assert _repulsion(points) == pytest.approx((kernel**2 * gaps).sum(axis=1) / kernel.sum(), abs=1e-6)
+    student = 1 / (1 + np.abs(gaps) ** 2) - np.eye(4)
+    expected = ((p - student / student.sum()) * student * gaps).sum(axis=1)
+    assert gradient(points, neighbours, affinities, 1.0) == pytest.approx(expected, abs=1e-6)
 
 
 def test_nearest_comes_best_first():

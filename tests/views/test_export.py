@@ -9,7 +9,7 @@ from hypothesis import example as also
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tagsense.views.export.markup import gexf, graphml
+from tagsense.views.export.graph_xml import gexf, graphml
 from tagsense.views.export.networks import GRAPHS, Network
 from tagsense.views.map import atlas
 from tests.corpus import EXAMPLES

@@ -14,6 +14,13 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     return numba.njit(**_SETTINGS)(function)
 
 
+def vector_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A `kernel` whose sums may be reordered for SIMD, so its last digits depend on the processor."""
+    import numba
+
+    return numba.njit(**_SETTINGS, fastmath=True)(function)
+
+
 def lean_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """A `kernel` that neither makes nor returns an array, and so skips reference counting on every call."""
     import numba

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ MEGABYTE = 1_000_000
 
 log = logging.getLogger("tagsense")
 tracker: ContextVar[Tracker | None] = ContextVar("tracker", default=None)
+_collectors: ContextVar[tuple[list[str], ...]] = ContextVar("collectors", default=())
 
 
 def track(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
@@ -38,6 +40,19 @@ def inform(text: str) -> None:
 def warn(text: str) -> None:
     """A remark that library users must see too, such as rows that could not be read."""
     log.warning("%s", text)
+    for warnings in _collectors.get():
+        warnings.append(text)
+
+
+@contextmanager
+def collecting_warnings() -> Iterator[list[str]]:
+    """The warnings given in this block, which are logged as usual too."""
+    warnings: list[str] = []
+    token = _collectors.set((*_collectors.get(), warnings))
+    try:
+        yield warnings
+    finally:
+        _collectors.reset(token)
 
 
 def counted(count: int, one: str, many: str | None = None) -> str:

@@ -23,6 +23,24 @@ Measure = Annotated[MeasureName, typer.Option("--measure", help="How relatedness
 Count = Annotated[int, typer.Option("-n", metavar="N", help="How many to show.")]
 Seed = Annotated[int, typer.Option("--seed", metavar="S", min=0, help="The same seed gives the same result.")]
 Depth = Annotated[int, typer.Option(metavar="N", help="Levels of the category graph to walk.")]
+Topics = Annotated[
+    str | None,
+    typer.Option("--topics", metavar="A,B,...", help="Your own topics, in place of the usual eight."),
+]
+Labels = Annotated[
+    Path | None, typer.Option("--labels", metavar="FILE", help="Hashtags with their topics, to learn from.")
+]
+Clusters = Annotated[
+    int | None, typer.Option("-k", help="The number of clusters.", show_default="the best fit")
+]
+Quotes = Annotated[
+    bool | None,
+    typer.Option(
+        "--posts/--no-posts",
+        help="Whether to quote posts. The choice made for DIR/report.html is remembered.",
+        show_default="as remembered, or else --posts",
+    ),
+]
 
 
 def open_analysis(folder: Path) -> Analysis:

@@ -77,6 +77,8 @@ class Manifest:
     reposts: int = 0
     skipped: list[str] = field(default_factory=list)
     """A sentence for each kind of record that could not be used."""
+    warnings: list[str] = field(default_factory=list)
+    """What the last build warned of. The page shows these, so they name no file and quote no post."""
     lang: str = "en"
     """The main language."""
     languages: dict[str, int] = field(default_factory=dict)

@@ -13,29 +13,44 @@ def summary(graph: Graph) -> str:
     if manifest.repeats or manifest.reposts:
         repeats, reposts = counted(manifest.repeats, "repeat"), counted(manifest.reposts, "repost")
         lines.append(f"Counted once: {repeats} and {reposts}.")
-    known = {lang: posts for lang, posts in manifest.languages.items() if lang != UNKNOWN_LANGUAGE}
-    languages = main_languages(known) if known else []
+    known, languages = _languages(manifest)
     if languages:
         shares = (f"{language_name(lang)} {known[lang] / sum(known.values()):.0%}" for lang in languages)
         lines.append(f"Languages: {', '.join(shares)}.")
-    return "\n".join([*lines, *_knowledge(manifest, languages)])
+    return "\n".join([*lines, *_knowledge(manifest), *_uncovered(manifest)])
 
 
-def _knowledge(manifest: Manifest, languages: list[str]) -> list[str]:
+def stored_warnings(manifest: Manifest) -> list[str]:
+    """What a reader of the results should know of how they were made. No file is named."""
+    skipped = [f"Left out: {note.partition(' (the first')[0]}." for note in manifest.skipped]
+    return [*skipped, *_uncovered(manifest), *manifest.warnings]
+
+
+def _languages(manifest: Manifest) -> tuple[dict[str, int], list[str]]:
+    """The posts in each language that could be told, and the main ones."""
+    known = {lang: posts for lang, posts in manifest.languages.items() if lang != UNKNOWN_LANGUAGE}
+    return known, main_languages(known) if known else []
+
+
+def _knowledge(manifest: Manifest) -> list[str]:
     if not manifest.has_wikipedia:
         return [
             "Knowledge: phrases that recur in the posts themselves.",
             f"For Wikipedia's entities and categories, run {_install(manifest.lang)} and analyse again.",
         ]
     wiki_lang = manifest.knowledge["lang"]
-    lines = [f"Knowledge: Wikipedia ({wiki_lang or 'language unknown'}) at {manifest.knowledge['path']}."]
-    uncovered = [lang for lang in languages if wiki_lang and not same_language(wiki_lang, lang)]
-    if uncovered:
-        lines.append(
-            f"It does not cover {', '.join(map(language_name, uncovered))}: only names will link in those "
-            f"posts. See {_install(uncovered[0])}."
-        )
-    return lines
+    return [f"Knowledge: Wikipedia ({wiki_lang or 'language unknown'}) at {manifest.knowledge['path']}."]
+
+
+def _uncovered(manifest: Manifest) -> list[str]:
+    wiki_lang = manifest.knowledge["lang"] if manifest.has_wikipedia else None
+    others = [lang for lang in _languages(manifest)[1] if wiki_lang and not same_language(wiki_lang, lang)]
+    if not others:
+        return []
+    return [
+        f"The Wikipedia does not cover {', '.join(map(language_name, others))}: only names will link in "
+        f"those posts. See {_install(others[0])}."
+    ]
 
 
 def _install(lang: str) -> str:

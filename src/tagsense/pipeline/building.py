@@ -8,7 +8,7 @@ from typing import Any
 from tagsense.base.errors import TagsenseError
 from tagsense.base.files import Files
 from tagsense.base.folders import LASTING_PREFIX, Draft, write_folder
-from tagsense.base.progress import counted, inform
+from tagsense.base.progress import collecting_warnings, counted, inform
 from tagsense.base.workers import Workers
 from tagsense.embedding.fitting import fit_space
 from tagsense.graph.entity_edges import entity_edges
@@ -124,9 +124,10 @@ def _build(run: Run, manifest: Manifest, found: Survey, knowledge: KnowledgeBase
     knowledge = installed_for(lang) if knowledge is None else knowledge
     kb = knowledge if isinstance(knowledge, KnowledgeBase) else None
     manifest.knowledge = _write_graph(run, found, languages, lang, kb)
-    fit_space(
-        Graph(run.files, manifest, run.scratch.root / "cache"), run.files / "fused", run.workers.threads
-    )
+    with collecting_warnings() as manifest.warnings:
+        fit_space(
+            Graph(run.files, manifest, run.scratch.root / "cache"), run.files / "fused", run.workers.threads
+        )
 
 
 def _write_graph(

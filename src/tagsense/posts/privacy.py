@@ -3,15 +3,21 @@
 The patterns are wider than the tokeniser's on purpose: masking too much is the lesser fault.
 """
 
+from __future__ import annotations
+
 import unicodedata
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 import regex
 
 from tagsense.text.frequencies import word_list
+
+if TYPE_CHECKING:
+    from scipy.sparse import sparray
 
 NO_POSTS_FILE = "no-posts.txt"
 SUBJECT_AUTHORS = 5  # a guess: a name that so many accounts use as a hashtag is a subject, as #Netflix is
@@ -48,14 +54,13 @@ class Privacy:
     """The rules, for one corpus.
 
     Args:
-        posts: Every post, with `text`, `author` and, from format 2 on, `public`.
+        posts: Every post, with `text`, `author` and `public`.
         hashtags: Each `hashtag` with the number of its `authors`.
         lang: The posts' main language. An author named like one of its everyday words is not masked.
     """
 
     def __init__(self, posts: pl.LazyFrame, hashtags: pl.DataFrame, lang: str) -> None:
-        known = "public" in posts.collect_schema()
-        self._posts = posts.with_columns(public=pl.col("public").fill_null(True) if known else True)
+        self._posts = posts.with_columns(pl.col("public").fill_null(True))
         self._hashtags = hashtags
         self._lang = lang
 
@@ -63,6 +68,10 @@ class Privacy:
     def public(self) -> np.ndarray:
         """Whether each post may be quoted."""
         return self._posts.select("public").collect().to_series().to_numpy()
+
+    def in_public(self, uses: sparray) -> np.ndarray:
+        """Whether each row of a matrix of hashtags or entities by posts has a public post."""
+        return np.ones(uses.shape[0], bool) if self.public.all() else uses @ self.public.astype(np.int64) > 0
 
     def mask(self, texts: pl.Series) -> pl.Series:
         """Posts' texts without contact details, links and the authors' names."""

@@ -1,27 +1,27 @@
 """The JSON API. Every endpoint takes a query string by GET, or the same fields as JSON by POST."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Annotated, Any, get_type_hints
 
 import polars as pl
 from fastapi import APIRouter, Query
 
-from tagsense.analysis import Analysis
 from tagsense.linking.linker import Linker
 from tagsense.meaning.explain.explanation import Explanation
 from tagsense.meaning.relatedness import Comparison
 from tagsense.server import schemas
 from tagsense.text.hashtags import keys
 from tagsense.text.segmentation.segmenter import Segmenter
+from tagsense.views.map.atlas import Atlas
+from tagsense.views.redaction import redact
 
 
-def meaning_router(analysis: Analysis, posts: bool) -> APIRouter:
+def meaning_router(atlas: Atlas, quotes: bool) -> APIRouter:
+    analysis = atlas.analysis
+
     def explain(question: schemas.Explain) -> Explanation:
         """What a hashtag means: its words, entities, neighbours, senses and typical posts."""
-        found = analysis.explain(question.tag, question.n)
-        senses = [replace(sense, typical_post="") for sense in found.senses]
-        return found if posts else replace(found, typical_posts=[], senses=senses)
+        return redact(atlas, [analysis.explain(question.tag, question.n)], quotes)[0]
 
     def related(question: schemas.Related) -> list[schemas.Nearby]:
         """The nearest hashtags. One that the posts lack is placed by its words, and `by_words` says so."""

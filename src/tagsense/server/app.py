@@ -28,7 +28,7 @@ def create_app(
     analysis: Analysis | None = None,
     linker: Linker | None = None,
     *,
-    posts: bool = True,
+    posts: bool | None = None,
     topics: Sequence[str] | str | None = None,
     k: int | None = None,
     hosts: Collection[str] = (),
@@ -50,8 +50,9 @@ def create_app(
     )
     app.add_middleware(Guards, hosts=hosts)
     if analysis:
-        app.include_router(page_router(Explorer(Atlas(analysis, topics, k), posts)))
-        app.include_router(meaning_router(analysis, posts))
+        atlas, quotes = Atlas(analysis, topics, k), analysis.quotes_posts(posts)
+        app.include_router(page_router(Explorer(atlas, quotes)))
+        app.include_router(meaning_router(atlas, quotes))
     else:
         app.get("/", include_in_schema=False)(lambda: RedirectResponse("docs"))
     app.include_router(segment_router(lang))

@@ -7,10 +7,9 @@ from fastapi.responses import HTMLResponse, JSONResponse
 
 from tagsense.views.report.explorer import Explorer
 
-Typed = Annotated[str, Query(max_length=500)]
-
 
 def page_router(explorer: Explorer) -> APIRouter:
+    """The page's addresses are relative, so it may be mounted under any path that ends in a slash."""
     router = APIRouter(include_in_schema=False)
     page = explorer.served_page().encode()
 
@@ -18,12 +17,12 @@ def page_router(explorer: Explorer) -> APIRouter:
     def home() -> HTMLResponse:
         return HTMLResponse(page)
 
-    @router.get("/page/search")
-    def search(text: Typed) -> JSONResponse:
-        return JSONResponse(explorer.search(text))
+    @router.get("/page/hashtags")
+    def hashtags() -> JSONResponse:
+        return JSONResponse(explorer.searched_tags())
 
     @router.get("/page/card")
-    def card(tag: Typed) -> JSONResponse:
+    def card(tag: Annotated[str, Query(max_length=500)]) -> JSONResponse:
         return JSONResponse(explorer.card(tag))
 
     return router

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from tagsense.cli.analyses import Folder, open_analysis
+from tagsense.cli.analyses import Folder, Quotes, open_analysis
 from tagsense.cli.options import (
     Format,
     Output,
@@ -34,7 +34,6 @@ Knowledge = Annotated[
     ),
 ]
 NoReport = Annotated[bool, typer.Option("--no-report", help="Do not write DIR/report.html.")]
-NoPosts = Annotated[bool, typer.Option("--no-posts", help="Quote no post in the report.")]
 
 
 @app.command()
@@ -48,7 +47,7 @@ def analyze(
         bool, typer.Option("--replace", help="Replace DIR even if it holds posts that POSTS lack.")
     ] = False,
     no_report: NoReport = False,
-    no_posts: NoPosts = False,
+    posts: Quotes = None,
     rho: Annotated[float, typer.Option(help="The least score of an annotation.")] = Settings.rho,
     min_weight: Annotated[
         int, typer.Option(help="The least posts on a hashtag-entity edge.")
@@ -76,6 +75,7 @@ def analyze(
     Example: tagsense analyze examples/posts.csv -o demo
     """
     from tagsense.analysis import analyze
+    from tagsense.posts.privacy import remember_quotes
 
     analysis = analyze(
         paths,
@@ -94,12 +94,13 @@ def analyze(
         scheduler=scheduler,
         **vars(reading),
     )
+    remember_quotes(analysis.path, posts)
     say(analysis.summary() + "\n")
     _show_top_tags(analysis)
     folder = f'"{output}"' if " " in str(output) else output
     say(f"\nAsk more, as in: tagsense explain {folder} '#{analysis.hashtags['spelling'][0]}'")
     if not no_report:
-        say(f"Explore it in a browser: {analysis.report(posts=not no_posts)}")
+        say(f"Explore it in a browser: {analysis.report()}")
     else:
         _note_old_report(analysis)
 

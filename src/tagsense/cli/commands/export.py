@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from tagsense.cli.analyses import Folder, open_analysis
-from tagsense.cli.commands.report import Clusters, Topics
+from tagsense.cli.analyses import Clusters, Folder, Labels, Topics, open_analysis
 
 app = typer.Typer()
 
@@ -22,10 +21,13 @@ def export(
         Literal["he-graph", "nearest", "cooccurrence", "vectors", "posts"],
         typer.Option(help="One of three graphs, the hashtags' vectors, or post-hashtag-topic-cluster rows."),
     ] = "he-graph",
-    top: Annotated[
-        int | None, typer.Option(metavar="N", help="Only the N most used hashtags.", show_default="all")
-    ] = None,
+    top: Annotated[int | None, typer.Option(metavar="N", help="Only the N most used hashtags.")] = None,
+    max_edges: Annotated[
+        int, typer.Option(metavar="N", help="Cut a larger graph down to each node's strongest edges.")
+    ] = 50_000,
+    all_edges: Annotated[bool, typer.Option("--all", help="Write the whole graph, however large.")] = False,
     topics: Topics = None,
+    labels: Labels = None,
     k: Clusters = None,
 ) -> None:
     """Write a graph for Gephi or NetworkX, the vectors, or rows that join back to your posts by id.
@@ -34,6 +36,5 @@ def export(
 
     Example: tagsense export demo -o demo.gexf --what nearest --top 500
     """
-    from tagsense.views.export.writing import export
-
-    export(open_analysis(folder), output, what, top, topics=topics, k=k)
+    limit = None if all_edges else max_edges
+    open_analysis(folder).export(output, what, top, max_edges=limit, topics=topics, labels=labels, k=k)

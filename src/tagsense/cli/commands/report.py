@@ -5,19 +5,10 @@ from typing import Annotated
 
 import typer
 
-from tagsense.cli.analyses import Folder, open_analysis
-from tagsense.cli.commands.analyze import NoPosts
+from tagsense.cli.analyses import Clusters, Folder, Labels, Quotes, Topics, open_analysis
 from tagsense.cli.terminal import say
 
 app = typer.Typer()
-
-Topics = Annotated[
-    str | None,
-    typer.Option("--topics", metavar="A,B,...", help="Your own topics, in place of the usual eight."),
-]
-Clusters = Annotated[
-    int | None, typer.Option("-k", help="The number of clusters.", show_default="the best fit")
-]
 
 
 @app.command()
@@ -29,15 +20,21 @@ def report(
             "--output", "-o", metavar="FILE", help="The page to write.", show_default="DIR/report.html"
         ),
     ] = None,
-    no_posts: NoPosts = False,
+    posts: Quotes = None,
     topics: Topics = None,
+    labels: Labels = None,
     k: Clusters = None,
 ) -> None:
     """Write the explorer page: one HTML file that needs no network and can be e-mailed.
 
-    It holds no author names or post ids, and masks the @handles and links in the posts that it quotes.
+    It quotes public posts only, with handles, links and contact details masked, and holds no post's author
+    or id. A hashtag that is an author's handle is left out, unless it is an everyday word or five accounts
+    use it. Names that people wrote out remain.
 
     Example: tagsense report demo -o hashtags.html --no-posts
     """
-    path = open_analysis(folder).report(output, posts=not no_posts, topics=topics, k=k)
-    say(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB). It quotes {'no ' if no_posts else ''}posts.")
+    analysis = open_analysis(folder)
+    path = analysis.report(output, posts=posts, topics=topics, labels=labels, k=k)
+    quoting = "posts" if analysis.quotes_posts(posts) else "no posts"
+    remembered = ", as was chosen before: --posts quotes them" if posts is None and quoting != "posts" else ""
+    say(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB). It quotes {quoting}{remembered}.")

@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from tagsense.base.errors import require
-from tagsense.cli.analyses import open_analysis
-from tagsense.cli.commands.report import Clusters, Topics
+from tagsense.cli.analyses import Clusters, Quotes, Topics, open_analysis
 
 app = typer.Typer()
 
@@ -26,9 +25,7 @@ def serve(
     allow_host: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A host name that clients may use. Repeatable.")
     ] = None,
-    no_posts: Annotated[
-        bool, typer.Option("--no-posts", help="Quote no post in the page or the API.")
-    ] = False,
+    posts: Quotes = None,
     topics: Topics = None,
     k: Clusters = None,
 ) -> None:
@@ -48,4 +45,4 @@ def serve(
     linker = Linker(kb) if kb else None
     with listen(host, port) as listener:
         hosts = [host, *(allow_host or [])]
-        run(create_app(analysis, linker, posts=not no_posts, topics=topics, k=k, hosts=hosts), listener)
+        run(create_app(analysis, linker, posts=posts, topics=topics, k=k, hosts=hosts), listener)

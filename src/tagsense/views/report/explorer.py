@@ -1,76 +1,110 @@
 """All that the page shows of an analysis, whether it is written into a report or served."""
 
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
-from typing import Any
+from contextvars import copy_context
+from html import escape
+from pathlib import Path
 
 import numpy as np
-import polars as pl
 from threadpoolctl import threadpool_limits
 
-from tagsense.text.hashtags import fold_all
+from tagsense.base.errors import TagsenseError
+from tagsense.base.outputs import whole_file
+from tagsense.base.progress import collecting_warnings
+from tagsense.graph.summary import stored_warnings
+from tagsense.posts.privacy import quotes_allowed, remember_quotes
+from tagsense.studies.periods import Periods
 from tagsense.views.map.atlas import Atlas
-from tagsense.views.report.cards import LISTED, Dealer
-from tagsense.views.report.corpus import corpus_figures, facts
-from tagsense.views.report.masking import Privacy
-from tagsense.views.report.overview import TAG_COLUMNS, map_and_groups
-from tagsense.views.report.page import page
-from tagsense.views.report.periods import Periods
+from tagsense.views.report.cards import TAG_COLUMNS, Json, full_cards, linked_hashtags, short_cards
+from tagsense.views.report.document import document
+from tagsense.views.report.figures import corpus_figures, facts
+from tagsense.views.report.overview import map_and_groups
 
-MATCHES = 8
+SEARCHED_TAGS = 200_000  # as many as a browser searches between two keys; rarer ones open by their name
+_FRAME = (
+    '<iframe title="A map of hashtags" style="width:100%;height:720px;border:1px solid #8884" '
+    'sandbox="allow-scripts allow-downloads allow-popups allow-popups-to-escape-sandbox" '
+    'srcdoc="{}"></iframe>'
+)
+
+
+def write_report(
+    atlas: Atlas, path: str | Path | None, own_page: Path, posts: bool | None, by: str | None
+) -> Path:
+    """As `Analysis.report`. `own_page` is the one in the analysis's folder."""
+    path = own_page if path is None else Path(path).expanduser()
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise TagsenseError(f"cannot write a report to {path}: end its name in .html")
+    with whole_file(path) as draft:
+        draft.write_bytes(Explorer(atlas, quotes_allowed(own_page.parent, posts), by).report().encode())
+    if path.resolve() == own_page.resolve():
+        remember_quotes(own_page.parent, posts)
+    return path
 
 
 class Explorer:
-    def __init__(self, atlas: Atlas, posts: bool) -> None:
+    """The page of one analysis. `quotes` says whether it quotes posts; `by` is a column to contrast."""
+
+    def __init__(self, atlas: Atlas, quotes: bool, by: str | None = None) -> None:
         self._atlas = atlas
-        self._quotes = posts
+        self._graph = atlas.graph
+        self._quotes = quotes
+        self._by = by
         self._periods = Periods.of(atlas.graph.post_times)
-        self._privacy = Privacy(atlas.graph)
-        self._dealer = Dealer(atlas, self._periods, self._privacy, posts)
 
     def report(self) -> str:
-        rows = self._atlas.mapped
+        """One file. The hashtags on the map have full cards, and all that those lead to have short ones."""
+        atlas = self._atlas
+        mapped = atlas.mapped
         # The overview is nearly all NumPy, so it runs beside the cards. BLAS's own threads would only spin.
         with threadpool_limits(1), ThreadPoolExecutor(1) as beside:
-            overview = beside.submit(self._overview)
-            tags = self._atlas.graph.hashtags["hashtag"].gather(rows)
-            explanations = self._atlas.meaning.explain_many(tags, LISTED)
-            return page(overview.result(), self._dealer.deal(rows, explanations))
+            overview = beside.submit(copy_context().run, self._overview)
+            held = full_cards(atlas, mapped, self._periods, self._quotes)
+        others = np.setdiff1d(self._graph.rows(linked_hashtags(held["cards"])), mapped)
+        held["cards"] += short_cards(atlas, others, self._periods)
+        return document(overview.result(), held | {"tags": self._tags(others)})
+
+    def notebook_frame(self) -> str:
+        """The report in a frame, which keeps its styles and scripts apart from the notebook's."""
+        return _FRAME.format(escape(self.report(), quote=False).replace('"', "&#34;"))
 
     def served_page(self) -> str:
-        return page(self._overview(), None)
+        return document(self._overview(), None)
 
-    def card(self, hashtag: str) -> dict[str, Any]:
-        """A deck of one card, with the senses that a report has no time for. Empty for an unknown tag."""
-        rows = self._atlas.graph.rows([hashtag])
-        if rows[0] < 0:
-            return {"cards": []}
-        return self._dealer.deal(rows, [self._atlas.meaning.explain(hashtag, LISTED)])
+    def card(self, hashtag: str) -> Json:
+        """What a report holds, for one hashtag. There is no card for one that is unknown or withheld."""
+        rows = self._graph.rows([hashtag])
+        if rows[0] < 0 or not self._atlas.shown[rows[0]]:
+            return {"cards": [], "entities": {}, "tags": []}
+        held = full_cards(self._atlas, rows, self._periods, self._quotes)
+        return held | {"tags": self._tags(np.union1d(rows, self._graph.rows(linked_hashtags(held["cards"]))))}
 
-    def search(self, text: str) -> list[dict[str, Any]]:
-        """An exact match, then tags that begin with the text, then those that hold it; each by use."""
-        query, known = _loose(pl.Series([text]))[0], self._loose_keys
-        found = np.flatnonzero(known.str.contains(query, literal=True))
-        ranks = (known[found] != query).to_numpy() * 1 + ~known[found].str.starts_with(query).to_numpy()
-        best = found[np.argsort(ranks, kind="stable")[:MATCHES]]
-        return self._atlas.hashtags[self._atlas.by_use[best]].select(TAG_COLUMNS).to_dicts()
+    def searched_tags(self) -> list[tuple]:
+        return self._tags(self._atlas.by_use[:SEARCHED_TAGS])
 
-    @cached_property
-    def _loose_keys(self) -> pl.Series:
-        return _loose(self._atlas.hashtags["hashtag"].gather(self._atlas.by_use))
+    def _tags(self, rows: np.ndarray) -> list[tuple]:
+        return self._atlas.hashtags[rows].select(TAG_COLUMNS).rows()
 
-    def _overview(self) -> dict[str, Any]:
-        graph, periods = self._atlas.graph, self._periods
-        return map_and_groups(self._atlas, self._privacy) | {
-            "corpus": corpus_figures(graph) | {"use": periods and periods.use(slice(None))},
-            "facts": facts(graph, self._privacy),
-            "periods": periods and {"unit": periods.unit, "labels": periods.labels},
-            "wikipedia": graph.about["knowledge"]["source"] != "posts",
-            "quotes": self._quotes,
-            "matches": MATCHES,
-        }
+    def _overview(self) -> Json:
+        graph, periods = self._graph, self._periods
+        with collecting_warnings() as warnings:
+            overview = map_and_groups(self._atlas) | {
+                "corpus": corpus_figures(graph),
+                "facts": facts(graph, periods),
+                "periods": periods and _axis(periods),
+                "wikipedia": graph.manifest.has_wikipedia,
+                "lang": graph.lang,
+                "filter": graph.filter and f"Only some posts are shown: {graph.filter}.",
+                "quotes": self._quotes,
+                "withheld": self._atlas.withheld,
+            }
+        return overview | {"warnings": list(dict.fromkeys([*stored_warnings(graph.manifest), *warnings]))}
 
 
-def _loose(texts: pl.Series) -> pl.Series:
-    """As in the page's own search: accents, signs, spaces and underscores do not count."""
-    return fold_all(texts).str.normalize("NFKD").str.replace_all(r"[\u0300-\u036f#\s_]", "")
+def _axis(periods: Periods) -> Json:
+    return {
+        "unit": periods.unit,
+        "labels": periods.labels,
+        "starts": periods.starts.dt.epoch("s").to_list(),
+        "posts": periods.posts.tolist(),
+    }

@@ -1,98 +1,129 @@
-// The address decides what is shown: #map, #tag=nba, #cluster=3, #topic=sport, #clusters, #topics, #corpus.
+// Show what the address asks for, and keep the address up to date.
 
 const SHEETS = new Map([
   ["clusters", () => groupsView("cluster")],
   ["topics", () => groupsView("topic")],
+  overview.periods && ["trends", trendsView],
+  overview.contrast && ["groups", contrastView],
   ["corpus", corpusView],
-]);
+].filter(Boolean));
+const SETTLE_MS = 250; // Safari refuses more than a few changes of address a second
 const [panel, sheet] = [byId("panel"), byId("sheet")];
-const go = (address) => (location.hash === address ? show() : (location.hash = address));
-const map = new TagMap(byId("canvas"), byId("tooltip"), (tag) => {
-  state.holdCamera = true;
-  go(tag ? tagAddress(tag) : "#map");
+const map = new TagMap(byId("canvas"), {
+  tooltip: byId("tooltip"),
+  controls: byId("controls"),
+  open: (tag) => go(tagAddress(tag)),
+  steered: () => {
+    state.options.view = map.camera.view;
+    rememberSoon();
+  },
 });
+let [settling, showing] = [0, 0];
 
-function route() {
-  const [name, value] = [...new URLSearchParams(location.hash.slice(1))][0] ?? [];
-  return { name, value };
+function remember() {
+  clearTimeout(settling);
+  rewriteAddress({ view: map.camera.view, scroll: [scrollY, panel.scrollTop] });
 }
 
-function present(container, view) {
-  container.replaceChildren(el("div", {}, view));
-  container.scrollTop = 0;
-  document.title = `${container.querySelector("h1").textContent} · tagsense`;
+function rememberSoon() {
+  clearTimeout(settling);
+  const address = location.hash;
+  settling = setTimeout(() => location.hash === address && remember(), SETTLE_MS);
 }
 
-function setColourBy(kind) {
-  state.colourBy = kind;
-  for (const button of document.querySelectorAll("[data-colour]")) {
-    button.setAttribute("aria-pressed", button.dataset.colour === kind);
-  }
-  map.recolour();
+function go(address) {
+  remember();
+  const whole = location.href.split("#")[0] + (address.includes("&colour=") ? address : withOptions(address, {}));
+  if (whole === location.href) history.replaceState(null, "", whole);
+  else history.pushState(null, "", whole);
+  show();
 }
 
-async function showTag(text, moving) {
-  let why = `There is no such hashtag here.${beyondReport()}`;
-  const card = await loadCard(text).catch(() => void (why = "The server does not answer."));
-  if (route().value !== text) return;
-  present(panel, card ? cardView(card) : missingView(text, why));
-  const tag = card && tagsByKey.get(card.hashtag);
-  const near = (card?.nearest ?? []).map(({ hashtag }) => tagsByKey.get(hashtag)).filter(Boolean);
-  const lit = tag ? [tag, ...near] : near;
-  map.highlight(lit.length ? lit : null, tag);
-  if (tag) map.camera.flyTo(tag.x, tag.y, Math.max(map.camera.zoom, map.camera.readingZoom));
-  else if (near.length && moving) map.camera.show(near);
+function colourBy(kind) {
+  state.colour = kind;
+  if (isGrouping(state.route)) return go(`#map&view=${map.camera.view}`);
+  refresh();
 }
 
-function showGroup(group, moving) {
-  setColourBy(group.kind);
-  present(panel, groupView(group));
-  map.highlight(group.members);
-  if (moving) map.camera.show(group.members);
+// What the panel shows, which hashtags are lit, and where the camera goes unless the address says.
+async function panelScene() {
+  const { camera } = map;
+  const group = isGrouping(state.route) && groups[state.route].find(({ id }) => String(id ?? "") === state.value);
+  if (group) return { view: () => groupView(group), lit: group.members, frame: () => camera.show(group.members) };
+  if (state.route !== "tag" || !state.value) return { view: introView, frame: () => camera.showAll() };
+  let why = overview.served ? "There is no such hashtag here." : `This report has no card for it.${beyondReport()}`;
+  const card = await loadCard(state.value).catch(() => void (why = "The server does not answer."));
+  if (!card) return { view: () => missingView(state.value, why), frame: () => {} };
+  const [tag, ...near] = [card, ...card.nearest].map(({ hashtag }) => known.get(hashtag));
+  const lit = [tag, ...near].filter(onMap);
+  const frame = () => (onMap(tag) ? camera.flyTo(tag.x, tag.y, Math.max(camera.zoom, camera.readingZoom)) : camera.show(lit));
+  return { view: () => cardView(card), lit: lit.length ? lit : null, selected: onMap(tag) ? tag : null, frame };
 }
 
-async function show({ focus = true } = {}) {
-  const { name, value } = route();
-  const moving = !state.holdCamera;
-  state.holdCamera = false;
-  const tab = SHEETS.has(name) ? name : "map";
+// `focus` is the id of a control that keeps the focus, or false to leave it be. By default the heading takes it.
+async function show(focus) {
+  const turn = ++showing;
+  readAddress();
+  const tab = SHEETS.has(state.route) ? state.route : "map";
+  const scene = tab === "map" ? await panelScene() : null;
+  if (turn !== showing) return;
+  discardCharts();
+  const view = await (scene?.view ?? SHEETS.get(tab))();
+  if (turn !== showing) return;
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${tab}` ? "page" : null;
-  sheet.hidden = tab === "map";
-  byId("explorer").hidden = tab !== "map";
-  map.camera.measure();
-  const group = Object.hasOwn(groups, name) && listed(name).find(({ id }) => String(id ?? "") === value);
-  if (tab !== "map") present(sheet, SHEETS.get(tab)());
-  else if (name === "tag" && value) await showTag(value, moving);
-  else if (group) showGroup(group, moving);
-  else {
-    present(panel, introView(map));
-    map.highlight(null);
-    if (moving) map.camera.showAll();
+  sheet.hidden = Boolean(scene);
+  byId("explorer").hidden = !scene;
+  const container = scene ? panel : sheet;
+  (scene ? sheet : panel).replaceChildren();
+  container.replaceChildren(el("div", {}, view));
+  document.title = `${container.querySelector("h1").textContent} · tagsense`;
+  if (scene) {
+    byId("legend").replaceChildren(...legend(colourBy));
+    map.camera.measure();
+    map.recolour();
+    map.highlight(scene.lit, scene.selected);
+    if (!map.camera.restore(state.options.view ?? history.state?.view)) scene.frame();
   }
-  if (!focus) return;
-  scrollTo(0, 0);
-  (tab === "map" ? panel : sheet).querySelector("h1")?.focus({ preventScroll: true });
+  const [top, panelTop] = history.state?.scroll ?? [0, 0];
+  scrollTo(0, top);
+  panel.scrollTop = panelTop;
+  if (focus !== false) ((focus && byId(focus)) || container.querySelector("h1")).focus({ preventScroll: true });
+}
+
+// Shows the same view again, after a control in it has changed the state.
+function refresh() {
+  remember();
+  show(document.activeElement.id);
 }
 
 function setDark(dark) {
   document.documentElement.classList.toggle("dark", dark);
-  map.recolour();
+  map.redraw();
+  for (const plot of plots.keys()) plot.redraw(false, true);
+}
+
+// A sandboxed frame, as in a notebook, has no storage.
+function storedTheme(theme) {
+  try {
+    if (theme) localStorage.setItem("tagsense-theme", theme);
+    return localStorage.getItem("tagsense-theme");
+  } catch {
+    return theme;
+  }
 }
 
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
-darkScheme.addEventListener("change", () => setDark(darkScheme.matches));
-byId("theme").addEventListener("click", () => setDark(!document.documentElement.classList.contains("dark")));
-byId("zoom-in").addEventListener("click", () => map.camera.zoomBy(2));
-byId("zoom-out").addEventListener("click", () => map.camera.zoomBy(0.5));
-byId("zoom-all").addEventListener("click", () => map.camera.showAll());
-for (const button of document.querySelectorAll("[data-colour]")) {
-  button.addEventListener("click", () => {
-    setColourBy(button.dataset.colour);
-    state.holdCamera = true;
-    if (Object.hasOwn(groups, route().name)) go("#map");
-    else show({ focus: false });
-  });
-}
+const applyTheme = (theme) => setDark(theme ? theme === "dark" : darkScheme.matches);
+darkScheme.addEventListener("change", () => applyTheme(storedTheme()));
+const clicks = {
+  theme: () => applyTheme(storedTheme(document.documentElement.classList.contains("dark") ? "light" : "dark")),
+  "zoom-in": () => map.zoomBy(2),
+  "zoom-out": () => map.zoomBy(0.5),
+  "zoom-all": () => map.showAll(),
+  "save-map": () => savePicture(map.canvas, `Map of hashtags by ${state.colour}`, listed(state.colour)),
+  skip: () => document.querySelector("h1").focus(),
+};
+for (const [id, act] of Object.entries(clicks)) byId(id).addEventListener("click", act);
 // In a notebook's frame, a plain link would resolve against the notebook's own address.
 document.addEventListener("click", (event) => {
   const address = event.target.closest("a[href^='#']")?.getAttribute("href");
@@ -100,10 +131,18 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   go(address);
 });
-document.addEventListener("keydown", (event) => event.key === "Escape" && route().value && go("#map"));
-addEventListener("hashchange", () => show());
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && (state.value || isGrouping(state.route))) go("#map");
+  if (event.key !== "/" || event.target.matches("input")) return;
+  event.preventDefault();
+  byId("search").focus();
+});
+for (const scrolled of [window, panel]) scrolled.addEventListener("scroll", rememberSoon);
+addEventListener("popstate", () => show());
+history.scrollRestoration = "manual";
 
-setUpSearch((tag) => go(tagAddress(tag)));
-setDark(darkScheme.matches);
-setColourBy(state.colourBy);
-show({ focus: false });
+const follow = (text) => go(isLink(text) ? text.slice(text.indexOf("#")) : tagAddress({ hashtag: text }));
+byId("finder").prepend(searchBox("search", "Find a hashtag", (tag) => go(tagAddress(tag)), follow));
+for (const link of document.querySelectorAll("nav a")) link.hidden = link.hash !== "#map" && !SHEETS.has(link.hash.slice(1));
+applyTheme(storedTheme());
+show(false);

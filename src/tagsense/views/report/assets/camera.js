@@ -1,6 +1,6 @@
 // Which part of the map is in view, and the gestures and keys that change it.
 
-const DEEPEST_ZOOM = 40;
+const [LEAST_ZOOM, DEEPEST_ZOOM] = [0.8, 40];
 const FLIGHT_MS = 450;
 
 class Camera {
@@ -8,8 +8,9 @@ class Camera {
   y = 0;
   zoom = 1; // 1 shows the whole map
 
-  constructor(canvas, changed) {
-    Object.assign(this, { canvas, changed, whole: Camera.bounds(tags) });
+  // `changed` is called at every step, and `steered` when the reader moves the map.
+  constructor(canvas, changed, steered) {
+    Object.assign(this, { canvas, changed, steered, whole: Camera.bounds(tags) });
     this.x = this.whole.x;
     this.y = this.whole.y;
     this.measure();
@@ -17,6 +18,7 @@ class Camera {
   }
 
   static bounds(some) {
+    if (!some.length) return { x: 0, y: 0, width: 1, height: 1 };
     const reach = (axis, sign) => sign * Math.max(...some.map((tag) => sign * tag[axis] + tag.radius));
     const [left, right, top, bottom] = [reach("x", -1), reach("x", 1), reach("y", -1), reach("y", 1)];
     return { x: (left + right) / 2, y: (top + bottom) / 2, width: right - left, height: bottom - top };
@@ -33,6 +35,21 @@ class Camera {
     return Math.min((this.width - margin) / Math.max(box.width, 120), (this.height - margin * 0.6 - 30) / Math.max(box.height, 120));
   }
 
+  // Where the camera is, or is flying to, as the address holds it.
+  get view() {
+    const { x, y, zoom } = this.goal ?? this;
+    return `${x.toFixed(1)},${y.toFixed(1)},${zoom.toFixed(2)}`;
+  }
+
+  // Returns whether `view` could be read.
+  restore(view) {
+    const [x, y, zoom] = (view ?? "").split(",").map(Number);
+    if (![x, y, zoom].every(Number.isFinite)) return false;
+    Object.assign(this, { x, y, zoom: clamp(zoom, LEAST_ZOOM, DEEPEST_ZOOM) });
+    this.shift(0, 0);
+    return true;
+  }
+
   get scale() {
     return this.unit * this.zoom;
   }
@@ -46,20 +63,27 @@ class Camera {
     return [(tag.x - this.x) * this.scale + this.width / 2, (tag.y - this.y) * this.scale + this.height / 2];
   }
 
+  move(...how) {
+    this.shift(...how);
+    this.steered();
+  }
+
   // Keeps the point (left, top) of the screen still while zooming, then pans.
-  move(right, down, factor = 1, left = this.width / 2, top = this.height / 2) {
+  shift(right, down, factor = 1, left = this.width / 2, top = this.height / 2) {
     cancelAnimationFrame(this.flight);
+    this.goal = null;
     const before = this.scale;
-    this.zoom = clamp(this.zoom * factor, 0.8, DEEPEST_ZOOM);
-    const shift = 1 / before - 1 / this.scale;
+    this.zoom = clamp(this.zoom * factor, LEAST_ZOOM, DEEPEST_ZOOM);
+    const slide = 1 / before - 1 / this.scale;
     const { x, y, width, height } = this.whole;
-    this.x = clamp(this.x + (left - this.width / 2) * shift - right / this.scale, x - width / 2, x + width / 2);
-    this.y = clamp(this.y + (top - this.height / 2) * shift - down / this.scale, y - height / 2, y + height / 2);
+    this.x = clamp(this.x + (left - this.width / 2) * slide - right / this.scale, x - width / 2, x + width / 2);
+    this.y = clamp(this.y + (top - this.height / 2) * slide - down / this.scale, y - height / 2, y + height / 2);
     this.changed();
   }
 
   flyTo(x, y, zoom) {
     cancelAnimationFrame(this.flight);
+    this.goal = { x, y, zoom: clamp(zoom, 1, DEEPEST_ZOOM) };
     const [from, start] = [{ ...this }, performance.now()];
     const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
     const step = () => {
@@ -67,15 +91,24 @@ class Camera {
       const eased = time * time * (3 - 2 * time);
       this.x = from.x + (x - from.x) * eased;
       this.y = from.y + (y - from.y) * eased;
-      this.zoom = 1 / (1 / from.zoom + (1 / clamp(zoom, 1, DEEPEST_ZOOM) - 1 / from.zoom) * eased);
+      this.zoom = 1 / (1 / from.zoom + (1 / this.goal.zoom - 1 / from.zoom) * eased);
       this.changed();
       if (time < 1) this.flight = requestAnimationFrame(step);
     };
     step();
   }
 
-  zoomBy(factor) {
-    this.flyTo(this.x, this.y, this.zoom * factor);
+  // Zooming in heads for the thick of `some` hashtags, since the middle of the view may be empty.
+  zoomBy(factor, some) {
+    const { x, y, zoom } = this.goal ?? this;
+    const [wide, tall] = [this.width, this.height].map((side) => side / (2 * this.unit * zoom));
+    const within = (share, centre) => (tag) => Math.abs(tag.x - centre.x) < share * wide && Math.abs(tag.y - centre.y) < share * tall;
+    const seen = some.filter(within(1, { x, y }));
+    const crowd = (centre) => seen.filter(within(0.8 / factor, centre)).length;
+    const fullest = seen.slice(0, 200).reduce((best, tag) => (crowd(tag) > crowd(best) ? tag : best), { x, y });
+    const centre = factor > 1 && 2 * crowd({ x, y }) < crowd(fullest) ? fullest : { x, y };
+    this.flyTo(centre.x, centre.y, zoom * factor);
+    this.steered();
   }
 
   showAll() {
@@ -84,6 +117,7 @@ class Camera {
 
   // Frames the bulk of some tags: a few strays may stay outside.
   show(some) {
+    if (!some.length) return;
     const median = (axis) => some.map((tag) => tag[axis]).sort((a, b) => a - b)[some.length >> 1];
     const [x, y] = [median("x"), median("y")];
     const away = (tag) => Math.hypot(tag.x - x, tag.y - y);
@@ -114,8 +148,8 @@ class Camera {
       const before = grip();
       pointers.set(event.pointerId, [event.offsetX, event.offsetY]);
       const { x, y, span } = grip();
-      this.dragged += Math.hypot(x - before.x, y - before.y);
-      this.move(x - before.x, y - before.y, span / before.span, before.x, before.y);
+      this.dragged += Math.hypot(x - before.x, y - before.y, span - before.span);
+      if (this.dragged) this.move(x - before.x, y - before.y, span / before.span, before.x, before.y);
     });
     canvas.addEventListener("lostpointercapture", (event) => pointers.delete(event.pointerId));
     const wheel = (event) => {
@@ -124,14 +158,10 @@ class Camera {
       this.move(0, 0, Math.exp(clamp(-event.deltaY * rate, -0.5, 0.5)), event.offsetX, event.offsetY);
     };
     canvas.addEventListener("wheel", wheel, { passive: false });
-    const moves = {
-      ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60],
-      "+": [0, 0, 1.4], "=": [0, 0, 1.4], "-": [0, 0, 1 / 1.4],
-    };
+    canvas.addEventListener("dblclick", (event) => this.move(0, 0, event.shiftKey ? 0.5 : 2, event.offsetX, event.offsetY));
+    const moves = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
     canvas.addEventListener("keydown", (event) => {
-      if (event.ctrlKey || event.metaKey || event.altKey) return;
-      if (event.key === "0") this.showAll();
-      if (!moves[event.key]) return;
+      if (!moves[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
       this.move(...moves[event.key]);
     });

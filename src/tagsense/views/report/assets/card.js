@@ -4,88 +4,113 @@ const ENTITY = overview.wikipedia ? "Entities" : "Phrases";
 
 function toolbar() {
   async function copy({ target }) {
-    try {
-      await navigator.clipboard.writeText(location.href);
-      target.textContent = "Link copied";
-    } catch {
-      target.textContent = "Copy it from the address bar";
-    }
+    const link = shareableLink({ view: map.camera.view });
+    const copied = await navigator.clipboard?.writeText(link).then(() => true, () => false);
+    const hint = location.protocol === "file:" ? " Anyone with this file can paste it into the search box." : "";
+    target.closest(".toolbar").querySelector(".note").textContent = (copied ? "Copied." : link) + hint;
   }
   return el("div", { class: "toolbar" },
     el("a", { href: "#map" }, "← All hashtags"),
-    location.protocol !== "about:" && el("button", { onclick: copy, "aria-live": "polite" }, "Copy link"));
+    location.protocol !== "about:" && el("button", { onclick: copy }, "Copy link"),
+    el("p", { class: "note", "aria-live": "polite" }));
 }
 
 function groupChip(card, kind) {
   const group = groupOf(card, kind);
   if (!group || group.id === null) return null;
   const sureness = kind === "topic" && card.confidence ? `topic, ${percent(Math.min(card.confidence, 0.99))} sure` : kind;
-  return el("a", { class: "chip", href: groupAddress(group) }, dot(group.colour), group.label, figure(sureness));
+  return el("a", { class: "chip", href: groupAddress(group) }, dot(group.colour), theirs(group.label), figure(sureness));
 }
 
-function nearestChip(tag) {
-  const parts = [dot(colourOf(tag)), tagName(tag), figure(tag.score.toFixed(2))];
-  return el("li", {}, hasCard(tag)
-    ? el("a", { class: "chip", href: tagAddress(tag) }, parts)
-    : el("span", { class: "chip", title: "Too rare to have a card in this report" }, parts));
-}
+const tagChip = (tag, aside) =>
+  el("li", {}, el("a", { class: "chip", href: tagAddress(tag) }, dot(colourOf(tag)), tagName(tag), aside && figure(aside)));
+const chips = (items) => el("ul", { class: "chips" }, items);
 
 function entityRow({ title, description, url, posts }, most, colour) {
-  const linked = url?.startsWith("https://");
   return el("li", {},
-    linked
-      ? el("a", { class: "title", href: url, target: "_blank", rel: "noopener noreferrer" }, title)
-      : el("span", { class: "title" }, title),
+    el("span", { class: "title" }, outLink(url, theirs(title))),
     bar(posts / most, colour), figure(number(posts)),
-    description && note(description));
+    description && el("p", { class: "note", dir: "auto" }, description));
 }
 
 // Those in the drawing come first, and the rest unfold.
 function entityList(card) {
   const most = Math.max(...card.entities.map((entity) => entity.posts));
   const list = (some) => el("ul", { class: "entities" }, some.map((entity) => entityRow(entity, most, colourOf(card))));
-  const drawn = card.drawing.weights[0].length;
+  const drawn = card.weights[0].length;
   const rest = card.entities.slice(drawn);
   return [
     list(card.entities.slice(0, drawn)),
     rest.length > 0 && el("details", {}, el("summary", {}, `${rest.length} more`), list(rest)),
+    card.categories.length > 0 && note("Categories: ", spaced(card.categories.map((name) => theirs(name)), " · ")),
   ];
 }
 
-// The hashtags in a quote that have a card are links.
+// The hashtags in a quote that have a card are links. The masks are set apart from the author's words.
 function quote(text) {
-  const parts = text.split(/([#＃][\p{L}\p{M}\p{N}_]+)/u).map((part, at) => {
-    const tag = at % 2 && findTag(part);
-    return tag ? el("a", { href: tagAddress(tag) }, part) : part;
+  const parts = text.split(/([#＃][\p{L}\p{M}\p{N}_]+|@…|\[(?:link|address|number)\])/u).map((part, at) => {
+    if (at % 2 === 0) return part;
+    if (/^[@[]/.test(part)) return el("bdi", { class: "masked", dir: "ltr" }, part);
+    return findTag(part) ? el("a", { href: tagAddress(findTag(part)) }, theirs(part)) : theirs(part);
   });
-  return el("blockquote", { dir: "auto" }, parts);
+  return el("blockquote", { dir: "auto", lang: overview.lang }, parts);
 }
 
-function senseRow([share, hashtags]) {
-  return el("li", {}, el("strong", {}, percent(share)), " used like ", hashtags.map((hashtag) => [tagLink({ hashtag, spelling: hashtag }), " "]));
+function definition({ meaning, source, url }) {
+  if (!meaning) return null;
+  const from = { posts: "from its posts", wikipedia: "from Wikipedia", words: "from its own words" }[source] ?? source;
+  return el("p", { class: "definition" }, theirs(meaning), " ", el("span", { class: "note" }, outLink(url, from)));
+}
+
+function senseRow({ name, share, hashtags, example }, colour) {
+  return el("li", {},
+    el("div", { class: "sense" }, el("strong", {}, theirs(name)), bar(share, colour), figure(percent(share))),
+    el("p", { class: "examples" }, hashtags.map((hashtag) => tagLink(known.get(hashtag)))),
+    example && el("details", {}, el("summary", {}, "A typical post"), quote(example)));
+}
+
+function burstRow({ when, posts, authors, ratio, phrases }) {
+  const accounts = authors ? ` by ${counted(authors, "account")}` : "";
+  return el("li", {}, el("strong", {}, `Burst, ${when}`),
+    note(`${counted(posts, "post")}${accounts}, ${times(ratio)} its usual share.`,
+      phrases.length > 0 && [" New then: ", spaced(phrases.map((phrase) => theirs(phrase)), ", "), "."]));
+}
+
+function timeSection(card) {
+  const [counts, undated] = [byPeriod(card.use), card.posts - sum(card.use.slice(1))];
+  return section("Use over time", el("a", { href: trendsAddress([card.hashtag]) }, "Compare with others"),
+    timeChart(`Posts with ${signed(card)}`, [{ label: signed(card), colour: colourOf(card), counts }], { bursts: card.bursts }),
+    undated > 0 && note(`Left out for want of a date in this span: ${counted(undated, "post")}.`),
+    el("ul", { class: "bursts" }, card.bursts.map(burstRow)));
 }
 
 function cardView(card) {
   const things = ENTITY.toLowerCase();
+  const counts = [counted(card.posts, "post"), card.authors > 0 && counted(card.authors, "account")].filter(Boolean).join(" by ");
   return [
     toolbar(),
     heading(tagName(card)),
-    el("p", { class: "subtitle" }, `${counted(card.posts, "post")} · read as “`, el("bdi", {}, card.words.join(" ")), "”"),
+    definition(card),
+    el("p", { class: "subtitle" }, counts, card.words.length > 1 && [" · read as “", theirs(card.words.join(" ")), "”"]),
     el("div", { class: "chips" }, groupChip(card, "topic"), groupChip(card, "cluster")),
-    card.senses.length > 1 && section("Senses", "share of posts", el("ul", { class: "senses" }, card.senses.map(senseRow))),
-    card.nearest.length > 0 &&
-      section("Nearest hashtags", "relatedness, 0 to 1", el("ul", { class: "chips" }, card.nearest.map(nearestChip))),
-    card.entities.length > 0 && section("In the Hashtag-Entity graph", "", neighbourhood(card),
-      note(`Plain lines join hashtags to the ${things} in their posts. Green lines join related ${things}.`)),
-    card.entities.length > 0
-      ? section(ENTITY, "posts that name them", entityList(card),
-        card.categories.length > 0 && note(`Categories: ${card.categories.join(" · ")}`))
-      : section(ENTITY, "", note(`There are no ${things} to show for it. The words of its posts place it.`)),
-    card.use && section("Use over time", `posts by ${overview.periods.unit}`,
-      useChart(card.use, { height: 104, colour: colourOf(card) }),
-      sum(card.use.slice(1)) < card.posts && note(`Of its posts, ${number(sum(card.use.slice(1)))} have a date in this span.`)),
-    card.quotes.length > 0 && section("Typical posts", "handles and links masked", card.quotes.map(quote)),
+    card.remarks.map(callout),
+    card.senses.length > 1 &&
+      section("Senses", "share of posts", el("ul", { class: "senses" }, card.senses.map((sense) => senseRow(sense, colourOf(card))))),
+    card.nearest.length > 0 && section(card.short ? "Among the nearest of" : "Nearest hashtags", "relatedness, 0 to 1",
+      chips(card.nearest.map((tag) => tagChip(tag, tag.score.toFixed(2))))),
+    card.counterparts.length > 0 && section("In other languages", "score, 0 to 1",
+      chips(card.counterparts.map(([hashtag, language, score]) => tagChip(known.get(hashtag), `${language}, ${score.toFixed(2)}`)))),
+    card.use && timeSection(card),
+    card.quotes.length > 0 && section("Typical posts", "contact details masked", card.quotes.map(quote)),
+    card.entities.length > 0 && [
+      section(ENTITY, "posts that name them", entityList(card)),
+      section("In the Hashtag-Entity graph", "", neighbourhood(card),
+        note(`Plain lines join hashtags to the ${things} in their posts. Green lines join related ${things}.`)),
+    ],
+    card.short && el("section", {}, note(
+      `This is a short card: the report has full ones for its ${number(tags.length)} most used hashtags. `,
+      "For the rest, run tagsense serve on the analysis.")),
   ];
 }
 
-const missingView = (text, why) => [toolbar(), heading(`#${text.replace(/^#/, "")}`), el("p", { class: "lede" }, why)];
+const missingView = (text, why) => [toolbar(), heading(theirs(`#${text.replace(/^#/, "")}`)), lede(why)];

@@ -1,39 +1,54 @@
 // The corpus as a whole, and how it was analysed.
 
+// The paper's name for each distribution, then its title and its axes.
+const DEGREES = [
+  ["hashtag out-degree", "Entities per hashtag", "Entities joined to it", "Hashtags"],
+  ["entity in-degree", "Hashtags per entity", "Hashtags joined to it", "Entities"],
+  ["entity degree among entities", "Entities per entity", "Related entities", "Entities"],
+];
+
 const chartSection = (title, caption, drawing) => el("section", {}, el("h2", {}, title), note(caption), drawing);
 
-function corpusCharts({ posts, hashtags, hapaxes, tags_per_post: perPost, zipf, regions, degrees }) {
-  const perPostColumns = perPost.map((value, count) => ({ label: count < 10 ? `${count}` : "10+", value }));
-  const regionColumns = Object.entries(regions.counts).map(([label, value]) => ({ label, value }));
-  const sampled = regions.posts < posts ? ` From an even sample of ${counted(regions.posts, "post")}.` : "";
+function undatedNote() {
+  const undated = overview.corpus.posts - sum(overview.periods.posts);
+  return undated > 0 && note(`Left out for want of a date in this span: ${counted(undated, "post")}.`);
+}
+
+function corpusCharts({ posts, hashtags, hapaxes, zipf, usage, degrees }) {
+  const { tags_per_post: perPost, regions } = usage;
+  const sampled = usage.posts < posts ? ` From an even sample of ${counted(usage.posts, "post")}.` : "";
   return [
-    chartSection("Hashtags per post", `Posts by how many hashtags they carry: ${percent(perPost[1] / posts)} have just one.`,
-      columnChart("Posts by number of hashtags", perPostColumns, "post")),
-    chartSection("The Zipf curve", `Posts per hashtag, from the most used to the least: ${percent(hapaxes / hashtags)} are used only once.`,
-      logChart("Posts per hashtag by rank", zipf, "rank", { joined: true })),
+    chartSection("Hashtags per post", `${percent(perPost[1] / usage.posts)} of the posts have just one.${sampled}`,
+      columnChart("Hashtags per post", "Hashtags", "post", perPost.map((_, count) => (count < 10 ? `${count}` : "10+")), perPost)),
+    chartSection("The Zipf curve", `From the most used hashtag to the least: ${percent(hapaxes / hashtags)} are in one post only.`,
+      logChart("The Zipf curve", "Rank", "Posts", zipf, { joined: true })),
     chartSection("Where hashtags stand", `Before a post's text, within it, or after it.${sampled}`,
-      columnChart("Hashtags by region of the post", regionColumns, "hashtag")),
-    degrees.filter(({ points }) => points.length).map(({ title, caption, points }) =>
-      chartSection(title, caption, logChart(title, points, "degree"))),
+      columnChart("Where hashtags stand", "Region", "hashtag", Object.keys(regions), Object.values(regions))),
+    DEGREES.filter(([name]) => degrees[name]).map(([name, title, across, up]) =>
+      chartSection(title, `In the Hashtag-Entity graph: the ${name}.`, logChart(title, across, up, degrees[name]))),
   ];
 }
 
-function timeSection({ use, posts }) {
-  const dated = sum(use.slice(1));
-  const caption = `Posts by ${overview.periods.unit}${dated < posts ? `, of the ${number(dated)} that have a date in this span` : ""}.`;
-  return chartSection("Posts over time", caption, useChart(use, { width: clamp(innerWidth - 48, CHART.width, 1080) }));
-}
-
 function corpusView() {
-  const { corpus } = overview;
-  const definitions = (pairs, wrapper) => pairs.map(([term, value]) => wrapper([el("dt", {}, term), el("dd", {}, value)]));
+  const { corpus, periods } = overview;
+  const terms = (pairs, wrapper) => pairs.map(([term, value]) => wrapper([el("dt", {}, term), el("dd", {}, value)]));
+  const totals = {
+    posts: corpus.posts,
+    accounts: corpus.accounts,
+    "different hashtags": corpus.hashtags,
+    "uses of hashtags": corpus.usage.posts === corpus.posts && sum(Object.values(corpus.usage.regions)),
+    [`${ENTITY.toLowerCase()} found`]: corpus.entities,
+  };
+  const counts = Object.entries(totals).filter(([, count]) => count).map(([term, count]) => [term, number(count)]);
   return [
     heading("The corpus"),
-    el("p", { class: "lede" }, "What was read, how its hashtags are used, and the graph that was built from it."),
-    el("dl", { class: "totals" }, definitions(corpus.totals.map(([term, count]) => [term, number(count)]), (pair) => el("div", {}, pair))),
-    corpus.use && timeSection(corpus),
+    lede("What was read, how its hashtags are used, and the graph that was built from it."),
+    warnings(),
+    el("dl", { class: "totals" }, terms(counts, (pair) => el("div", {}, pair))),
+    periods && chartSection("Posts over time", `All posts, by ${periods.unit}.`,
+      [timeChart("Posts over time", [{ label: "posts", colour: "c0", counts: periods.posts }], { height: 220 }), undatedNote()]),
     el("div", { class: "charts" }, corpusCharts(corpus)),
     el("section", {}, el("h2", {}, "How this was made"),
-      el("dl", { class: "facts" }, definitions([...overview.facts, ["Privacy", disclosure()]], (pair) => pair))),
+      el("dl", { class: "facts" }, terms([...overview.facts, ["Privacy", disclosure()]], (pair) => pair))),
   ];
 }

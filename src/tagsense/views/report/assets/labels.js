@@ -4,9 +4,8 @@
 const CELL = 64;
 const SPECK = 4.5; // a disc of a smaller radius may lie under a label
 const ruler = document.createElement("canvas").getContext("2d");
-const labelFamily = getComputedStyle(document.body).fontFamily;
-const labelText = (tag) => `\u2068${shorten(signed(tag), 26)}\u2069`; // a right-to-left tag has its sign on the right
-const labelFont = (size) => `${size >= 13 ? 600 : 500} ${size}px ${labelFamily}`;
+const labelText = (tag) => isolated(shorten(signed(tag), 26));
+const labelFont = (size) => `${size >= 13 ? 600 : 500} ${size}px ${FONT}`;
 
 function labelWidth(tag, size) {
   if (!tag.emWidth) {

@@ -3,14 +3,18 @@
 class TagMap {
   selected = null;
   lit = null; // the tags that stay bright, or null for all
+  layers = new Map(); // the tags of each colour
   labels = [];
+  drawnLabels = [];
 
-  constructor(canvas, tooltip, open) {
-    Object.assign(this, { canvas, tooltip, context: canvas.getContext("2d") });
-    this.camera = new Camera(canvas, () => {
+  // `controls` lie over the canvas, so no label goes under them.
+  constructor(canvas, { tooltip, controls, open, steered }) {
+    Object.assign(this, { canvas, tooltip, controls, context: canvas.getContext("2d") });
+    const changed = () => {
       this.hover(null);
       this.redraw();
-    });
+    };
+    this.camera = new Camera(canvas, changed, steered);
     new ResizeObserver(() => {
       this.camera.measure();
       this.paint();
@@ -20,12 +24,28 @@ class TagMap {
     });
     canvas.addEventListener("pointerleave", () => this.hover(null));
     canvas.addEventListener("click", (event) => {
-      if (this.camera.dragged > 6) return;
-      open(this.tagAt(event.offsetX, event.offsetY, event.pointerType === "touch" ? 16 : 5));
+      const tag = this.tagAt(event.offsetX, event.offsetY, event.pointerType === "touch" ? 16 : 5);
+      if (tag && this.camera.dragged <= 6 && event.detail < 2) open(tag);
     });
     const central = () => this.tagAt(this.camera.width / 2, this.camera.height / 2, Infinity);
-    canvas.addEventListener("keydown", (event) => (event.key === "Enter" ? open(central()) : this.hover(central())));
+    canvas.addEventListener("keydown", (event) => {
+      if (event.ctrlKey || event.metaKey || event.altKey || !tags.length) return;
+      if (event.key === "Enter") return open(central());
+      if (event.key === "+" || event.key === "=") this.zoomBy(1.4);
+      if (event.key === "-") this.zoomBy(1 / 1.4);
+      if (event.key === "0") this.showAll();
+      this.hover(central());
+    });
     canvas.addEventListener("blur", () => this.hover(null));
+  }
+
+  zoomBy(factor) {
+    this.camera.zoomBy(factor, this.selected ? [this.selected] : [...(this.lit ?? tags)]);
+  }
+
+  showAll() {
+    this.camera.showAll();
+    this.camera.steered();
   }
 
   highlight(lit, selected = null) {
@@ -34,8 +54,6 @@ class TagMap {
   }
 
   recolour() {
-    const style = getComputedStyle(this.canvas);
-    this.colour = (name) => style.getPropertyValue(`--${name}`);
     this.layers = new Map();
     for (const tag of tags) {
       const colour = colourOf(tag);
@@ -50,7 +68,7 @@ class TagMap {
 
   tagAt(left, top, reach) {
     const { camera } = this;
-    const label = this.labels.find(({ tag, size, half, right, down }) => {
+    const label = this.drawnLabels.find(({ tag, size, half, right, down }) => {
       const [x, y] = camera.onScreen(tag);
       return Math.abs(left - x - right) < half && Math.abs(top - y - down) < size / 2;
     });
@@ -72,8 +90,8 @@ class TagMap {
     tooltip.hidden = !tag;
     this.redraw();
     if (!tag) return;
-    const about = [counted(tag.posts, "post"), groupOf(tag, state.colourBy)?.label];
-    tooltip.replaceChildren(el("strong", {}, tagName(tag)), note(about.filter(Boolean).join(" · ")));
+    const about = [counted(tag.posts, "post"), groupOf(tag, state.colour)?.label];
+    tooltip.replaceChildren(el("strong", {}, tagName(tag)), note(spaced(about.filter(Boolean).map((part) => theirs(part)), " · ")));
     const [x, y] = camera.onScreen(tag);
     const above = y - camera.radius(tag) - tooltip.offsetHeight - 8;
     tooltip.style.left = `${clamp(x - tooltip.offsetWidth / 2, 4, camera.width - tooltip.offsetWidth - 4)}px`;
@@ -107,7 +125,7 @@ class TagMap {
   paintSpokes() {
     const { context, camera, selected } = this;
     if (!selected) return;
-    Object.assign(context, { strokeStyle: this.colour("ink"), globalAlpha: 0.25, lineWidth: 1 });
+    Object.assign(context, { strokeStyle: cssColour("ink"), globalAlpha: 0.25, lineWidth: 1 });
     context.beginPath();
     for (const tag of this.lit) {
       context.moveTo(...camera.onScreen(selected));
@@ -119,14 +137,14 @@ class TagMap {
   paintDiscs() {
     const { context } = this;
     for (const [colour, layer] of this.layers) {
-      context.fillStyle = this.colour(colour);
+      context.fillStyle = cssColour(colour);
       for (const tag of layer) {
         context.globalAlpha = !this.isLit(tag) ? (this.selected ? 0.45 : 0.14) : this.lit ? 1 : 0.85;
         this.traceDisc(tag);
         context.fill();
       }
     }
-    Object.assign(context, { strokeStyle: this.colour("ink"), globalAlpha: 1, lineWidth: 1.5 });
+    Object.assign(context, { strokeStyle: cssColour("ink"), globalAlpha: 1, lineWidth: 1.5 });
     for (const tag of [this.selected, this.hovered].filter(Boolean)) {
       this.traceDisc(tag, 2);
       context.stroke();
@@ -140,13 +158,18 @@ class TagMap {
       this.labels = placeLabels([...candidates], camera, 24 + (selected ? this.lit.size : 0), selected);
       this.labelledAt = camera.scale;
     }
-    const [ink, soft] = [this.colour("ink"), this.colour("soft")];
+    const [ink, soft] = [cssColour("ink"), cssColour("soft")];
     Object.assign(context, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3 });
-    context.strokeStyle = this.colour("paper");
-    for (const { tag, size, half, right, down } of this.labels) {
+    context.strokeStyle = cssColour("paper");
+    const { offsetLeft: controlsLeft, offsetTop: controlsTop } = this.controls;
+    this.drawnLabels = [];
+    for (const label of this.labels) {
+      const { tag, size, half, right, down } = label;
       const [left, top] = camera.onScreen(tag);
       const [x, y] = [left + right, top + down];
       if (x < half || x > camera.width - half || y < size / 2 || y > camera.height - size / 2) continue;
+      if (x + half > controlsLeft && y + size / 2 > controlsTop) continue;
+      this.drawnLabels.push(label);
       context.font = labelFont(size);
       context.fillStyle = this.isLit(tag) ? ink : soft;
       context.strokeText(labelText(tag), x, y);

@@ -27,16 +27,17 @@ function entityNode({ title }, { x, y }) {
   const outward = (x - DRAWING.width / 2) * 0.06;
   return svg("g", {}, svg("title", {}, title),
     svg("circle", { class: "entity", cx: x, cy: y, r: 5.5 }),
-    lines.map((line, at) => svg("text", { x: x + outward, y: y - 11 - 12 * (lines.length - 1 - at) }, line)));
+    lines.map((line, at) => svg("text", { x: x + outward, y: y - 11 - 12 * (lines.length - 1 - at) }, isolated(line))));
 }
 
 function hashtagNode(tag, { x, y }, own) {
   const parts = [
     svg("title", {}, signed(tag)),
+    svg("circle", { class: "target", cx: x, cy: y + 6, r: 26 }),
     svg("circle", { class: `hashtag ${colourOf(tag)}`, cx: x, cy: y, r: own ? 10 : 7 }),
-    svg("text", { x, y: y + (own ? 26 : 20) }, shorten(signed(tag), own ? 24 : 14)),
+    svg("text", { x, y: y + (own ? 26 : 20) }, isolated(shorten(signed(tag), own ? 24 : 14))),
   ];
-  return own || !hasCard(tag) ? svg("g", { class: own ? "own" : null }, parts) : svg("a", { href: tagAddress(tag) }, parts);
+  return own ? svg("g", { class: "own" }, parts) : svg("a", { href: tagAddress(tag), tabindex: -1 }, parts);
 }
 
 function relatednessEdges(links, places) {
@@ -57,7 +58,7 @@ function relatednessEdges(links, places) {
 }
 
 function neighbourhood(card) {
-  const { weights, links } = card.drawing;
+  const { weights, links } = card;
   const entities = card.entities.slice(0, weights[0].length);
   const places = entityPlaces(entities.length);
   const spots = [[0, 22], [-78, -6], [78, -6], [-148, 22], [148, 22]];

@@ -1,13 +1,15 @@
 """Unit vectors laid out in the plane by t-SNE (van der Maaten and Hinton 2008).
 
-Points are complex numbers. The gradient is exact, which is quick enough for a few thousand points.
+Points are complex numbers. The gradient is exact, which for a few thousand points is quicker than
+scikit-learn's Barnes-Hut approximation.
 """
 
 import numpy as np
 
-PERPLEXITY = 15
+from tagsense.base.compiled import vector_kernel
+
+PERPLEXITY = 15  # this and the schedule were chosen by eye
 SCHEDULE = ((70, 8.0, 0.5), (200, 1.0, 0.8))  # rounds, exaggeration, momentum
-_CACHED_CELLS = 1 << 17
 _BLOCK_CELLS = 1 << 23
 
 
@@ -15,7 +17,9 @@ def nearest(queries: np.ndarray, vectors: np.ndarray, count: int) -> tuple[np.nd
     """For each query, the rows of the `count` vectors with the highest dot products, and those."""
     rows = np.empty((len(queries), count), np.int64)
     products = np.empty((len(queries), count), np.float32)
-    for block in _blocks(len(queries), _BLOCK_CELLS // len(vectors)):
+    size = max(_BLOCK_CELLS // len(vectors), 1)
+    for start in range(0, len(queries), size):
+        block = slice(start, start + size)
         scores = queries[block] @ vectors.T
         best = np.argpartition(scores, -count, axis=1)[:, -count:]
         best = np.take_along_axis(best, np.argsort(-np.take_along_axis(scores, best, 1), kind="stable"), 1)
@@ -32,10 +36,9 @@ def project(vectors: np.ndarray, seed: int = 0) -> np.ndarray:
     for rounds, exaggeration, momentum in SCHEDULE:
         step, gains = np.zeros(2 * count, np.float32), np.ones(2 * count, np.float32)
         for _ in range(rounds):
-            pull = _attraction(points, neighbours, affinities) - _repulsion(points) / exaggeration
-            gradient = pull.view(np.float32)
-            gains = np.where(gradient * step < 0, gains + 0.2, np.maximum(gains * 0.8, 0.01))
-            step = momentum * step - count * gains * gradient
+            slope = gradient(points, neighbours, affinities, exaggeration).view(np.float32)
+            gains = np.where(slope * step < 0, gains + 0.2, np.maximum(gains * 0.8, 0.01))
+            step = momentum * step - count * gains * slope
             points += step.view(np.complex64)
             points -= points.mean()
     return points
@@ -53,11 +56,11 @@ def _affinities(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         weights /= weights.sum(axis=1, keepdims=True)
         entropy = -(weights * np.log(weights + 1e-12)).sum(axis=1, keepdims=True)
         log_precision += np.sign(entropy - np.float32(np.log(perplexity))) * 4 / 2**halving
-    return neighbours, weights / (2 * count)
+    return np.ascontiguousarray(neighbours), weights / (2 * count)
 
 
 def _principal_plane(vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Starting from the two main axes keeps far things far. The noise parts equal vectors."""
+    """Starting from the two main axes keeps far things far. The noise separates equal vectors."""
     centred = vectors - vectors.mean(axis=0)
     plane = random.normal(size=(len(vectors), 2)).astype(np.float32)
     for _ in range(10):
@@ -66,24 +69,29 @@ def _principal_plane(vectors: np.ndarray, random: np.random.Generator) -> np.nda
     return ((plane + noise) @ [0.01, 0.01j]).astype(np.complex64)
 
 
-def _attraction(points: np.ndarray, neighbours: np.ndarray, affinities: np.ndarray) -> np.ndarray:
-    gaps = points[:, None] - points[neighbours]
-    pulls = gaps * (affinities / (1 + gaps.real**2 + gaps.imag**2))
-    total = pulls.sum(axis=1)
-    np.subtract.at(total, neighbours.ravel(), pulls.ravel())
-    return total
-
-
-def _repulsion(points: np.ndarray) -> np.ndarray:
-    """With 1 + distance² written as a matrix product, all the sums over pairs are one more product."""
-    left, right = distance_factors(points)
-    left[:, 0] += 1
-    sums = np.empty_like(right)
-    for block in _blocks(len(points), _CACHED_CELLS // len(points)):
-        kernel = left[block] @ right.T
-        sums[block] = np.reciprocal(np.square(kernel, out=kernel), out=kernel) @ right
-    normaliser = float((left * sums).sum(dtype=np.float64)) - len(points)
-    return (points * sums[:, 0] - (sums[:, 1] + 1j * sums[:, 2])) / normaliser
+@vector_kernel
+def gradient(
+    points: np.ndarray, neighbours: np.ndarray, affinities: np.ndarray, exaggeration: float
+) -> np.ndarray:
+    """Equation 5 of the paper, divided by 4 times the exaggeration."""
+    x, y, one = points.real.copy(), points.imag.copy(), np.float32(1)
+    attraction, repulsion, normaliser = np.zeros_like(points), np.zeros_like(points), 0.0
+    for i in range(len(points)):
+        push_x = push_y = total = np.float32(0)
+        for j in range(len(points)):
+            dx, dy = x[i] - x[j], y[i] - y[j]
+            student = one / (one + dx * dx + dy * dy)
+            total += student
+            push_x += student * student * dx
+            push_y += student * student * dy
+        repulsion[i] = complex(push_x, push_y)
+        normaliser += total - 1
+        for k, j in enumerate(neighbours[i]):
+            gap = points[i] - points[j]
+            pull = gap * (affinities[i, k] / (one + gap.real * gap.real + gap.imag * gap.imag))
+            attraction[i] += pull
+            attraction[j] -= pull
+    return attraction - repulsion * np.float32(1 / (normaliser * exaggeration))
 
 
 def distance_factors(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -91,8 +99,3 @@ def distance_factors(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     x, y, ones = points.real, points.imag, np.ones_like(points.real)
     norms = x * x + y * y
     return np.stack([norms, -2 * x, -2 * y, ones], axis=1), np.stack([ones, x, y, norms], axis=1)
-
-
-def _blocks(count: int, size: int) -> list[slice]:
-    size = max(size, 1)
-    return [slice(start, start + size) for start in range(0, count, size)]

@@ -1,4 +1,4 @@
-"""GEXF and GraphML, written a column at a time."""
+"""GEXF and GraphML, written by Polars expressions, many rows at a time."""
 
 from collections.abc import Iterator
 

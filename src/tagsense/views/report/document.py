@@ -7,14 +7,18 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-_STYLES = "frame views"
+_STYLES = "vendor/uPlot.min frame views"
 # The scripts share one scope, and run in this order.
-_SCRIPTS = "dom data camera labels map search charts neighbourhood card table groups corpus app"
+_SCRIPTS = (
+    "vendor/uPlot.iife.min dom data address downloads camera labels map search charts neighbourhood card "
+    "table groups trends corpus app"
+)
 
 
-def page(overview: dict[str, Any], cards: dict[str, Any] | None) -> str:
+def document(overview: dict[str, Any], cards: dict[str, Any] | None) -> str:
     """With no `cards`, the page asks its server for them."""
-    style, script = _joined(_STYLES, "css"), _joined(_SCRIPTS, "js")
+    style = _joined(_STYLES, "css")
+    script = f"/* uPlot: {_joined('vendor/uPlot', 'LICENSE')} */\n{_joined(_SCRIPTS, 'js')}"
     policy = (
         f"default-src 'none'; script-src '{_digest(script)}'; style-src '{_digest(style)}'; "
         "img-src data:; base-uri 'none'; form-action 'none'"

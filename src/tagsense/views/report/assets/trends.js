@@ -1,0 +1,98 @@
+// Use over time, bursts, and the hashtags that mark each group of authors.
+
+const MOST_LINES = 8; // one for each colour
+const trendsAddress = (hashtags) => `#trends&tags=${hashtags.map(encodeURIComponent).join(",")}`;
+
+function choosing(name) {
+  return (value) => {
+    setOption(name, value);
+    refresh();
+  };
+}
+
+async function tagLines() {
+  const asked = state.options.tags?.split(",").filter(Boolean) ?? tags.slice(0, 4).map((tag) => tag.hashtag);
+  const found = await Promise.all(asked.slice(0, MOST_LINES).map((text) => loadCard(text).catch(() => null)));
+  return found.filter(Boolean).map((card, at) => ({ card, label: signed(card), colour: `c${at}`, counts: byPeriod(card.use) }));
+}
+
+function tagPicker(lines) {
+  const chosen = lines.map(({ card }) => card.hashtag);
+  const choose = (hashtags) => choosing("tags")([...new Set(hashtags)].slice(-MOST_LINES).join(","));
+  const chip = ({ card, colour }) => el("li", { class: "chip" }, dot(colour), tagLink(card),
+    el("button", { "aria-label": `Remove ${signed(card)}`, onclick: () => choose(chosen.filter((each) => each !== card.hashtag)) }, "×"));
+  return el("div", { class: "picker" }, chips(lines.map(chip)), searchBox("add", "Add a hashtag", (tag) => choose([...chosen, tag.hashtag])));
+}
+
+function burstsSection(bursts) {
+  const tagOf = (burst) => known.get(burst.hashtag);
+  const columns = [
+    { title: "Hashtag", order: (burst) => burst.hashtag, cell: (burst) => tagLink(tagOf(burst)) },
+    { title: "When", order: (burst) => day(burst.start), cell: (burst) => burst.when },
+    { title: "New then", style: "wide-only", cell: (burst) => spaced(burst.phrases.map((phrase) => theirs(phrase)), ", ") },
+    numberColumn("Posts", (burst) => burst.posts),
+    overview.corpus.accounts > 0 && numberColumn("Accounts", (burst) => burst.authors, "wide-only"),
+    numberColumn("Strength", (burst) => Math.round(burst.strength), "wide-only"),
+  ].filter(Boolean);
+  const rows = () => [
+    ["hashtag", "when", "posts", "authors", "strength", "ratio", "phrases"],
+    ...bursts.map((burst) => [burst.hashtag, burst.when, burst.posts, burst.authors, burst.strength, burst.ratio, burst.phrases.join("; ")]),
+  ];
+  return el("section", {}, el("h2", {}, "Bursts"),
+    note("When a hashtag rose well above its own usual share of the posts. One account posting often is not a burst."),
+    bursts.length
+      ? [el("div", { class: "downloads" }, csvButton("Download CSV", "bursts", rows)), sortableTable(columns, bursts, -columns.length)]
+      : el("p", {}, "No hashtag had one."));
+}
+
+const day = (seconds) => new Date(seconds * 1000).toISOString();
+
+async function trendsView() {
+  const kind = isGrouping(state.options.of) ? state.options.of : "hashtag";
+  const shares = state.options.as === "share";
+  const groupLine = (group) => ({ group, label: group.label, colour: group.colour, counts: byPeriod(group.use) });
+  const lines = kind === "hashtag" ? await tagLines() : listed(kind).filter((group) => group.use).slice(0, MOST_LINES).map(groupLine);
+  const groupKey = ({ group }) =>
+    el("li", {}, el("a", { class: "chip", href: groupAddress(group) }, dot(group.colour), theirs(group.label)));
+  return [
+    heading("Trends"),
+    lede(`How much each hashtag, topic or cluster was used, by ${overview.periods.unit}. `,
+      "A share allows for the corpus itself being busier at some times."),
+    el("div", { class: "downloads" },
+      toggle("Trends of", { hashtag: "Hashtags", topic: "Topics", cluster: "Clusters" }, kind, choosing("of")),
+      toggle("Counted as", { posts: "Posts", share: "Share of posts" }, shares ? "share" : "posts", choosing("as"))),
+    kind === "hashtag" ? tagPicker(lines) : chips(lines.map(groupKey)),
+    lines.length ? timeChart(`Trends of ${kind}s`, lines, { height: 340, shares }) : note("There is nothing to draw."),
+    undatedNote(),
+    burstsSection(overview.bursts ?? []),
+  ];
+}
+
+// A forest plot: each ratio with its interval, on a logarithmic scale that starts at 1.
+function intervalBar({ ratio, low, high }, most, colour) {
+  const place = (value) => 100 * clamp(Math.log(value) / Math.log(most), 0, 1);
+  const [range, point] = [el("span", { class: "bar" }), dot(colour)];
+  Object.assign(range.style, { marginLeft: `${place(low)}%`, width: `${place(high) - place(low)}%` });
+  point.style.left = `${place(ratio)}%`;
+  return el("span", { class: `interval ${colour}`, role: "img", title: `${times(low)} to ${times(high)}`, "aria-label": `${times(low)} to ${times(high)}` }, range, point);
+}
+
+function contrastView() {
+  const { by, groups: compared } = overview.contrast;
+  const all = compared.flatMap(({ name, hashtags }) => hashtags.map((row) => ({ name, ...row })));
+  const most = Math.max(2, ...all.map((row) => row.high));
+  const fields = ["hashtag", "score", "ratio", "low", "high", "posts", "authors"];
+  const line = (row, colour) =>
+    el("li", {}, tagLink(known.get(row.hashtag)), intervalBar(row, most, colour), figure(times(row.ratio)), figure(number(row.authors || row.posts)));
+  const part = ({ name, hashtags }, at) => el("section", {}, el("h2", {}, theirs(name)),
+    el("ul", { class: "contrast" },
+      el("li", { class: "note" }, ["Hashtag", "95% interval", "Odds", overview.corpus.accounts ? "Accounts" : "Posts"].map((title) => el("span", {}, title))),
+      hashtags.map((row) => line(row, `c${at % MOST_LINES}`))));
+  return [
+    heading("Groups by ", theirs(by)),
+    lede("The hashtags that mark each group: how many times higher the odds are that one of its accounts uses the hashtag, beside the other groups."),
+    el("div", { class: "downloads" }, csvButton("Download CSV", `contrast by ${by}`,
+      () => [["group", ...fields], ...all.map((row) => [row.name, ...fields.map((field) => row[field])])])),
+    all.length ? el("div", { class: "charts wide" }, compared.map(part)) : el("p", {}, "No hashtag marks one group clearly."),
+  ];
+}

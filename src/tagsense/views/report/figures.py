@@ -1,0 +1,105 @@
+"""The corpus in figures, and how it was analysed."""
+
+from dataclasses import asdict
+from importlib.metadata import version
+
+import numpy as np
+import polars as pl
+
+from tagsense.graph.graph import Graph
+from tagsense.graph.manifest import Manifest
+from tagsense.graph.statistics import degree_distributions
+from tagsense.studies.periods import Periods
+from tagsense.text.languages import UNKNOWN_LANGUAGE, language_name
+from tagsense.text.layout import Region, regions
+from tagsense.text.tokens import Kind, tokenize
+from tagsense.views.report.cards import Json
+
+MOST_TAGS_A_POST = 10
+SAMPLED_POSTS = 40_000  # enough for shares to within half a point
+_ZIPF_POINTS = 200
+_INPUTS_NAMED = 12
+_LANGUAGES_NAMED = 6
+
+
+def corpus_figures(graph: Graph) -> Json:
+    posts = np.sort(graph.hashtags["posts"].to_numpy())[::-1]
+    ranks = np.unique(np.geomspace(1, len(posts), _ZIPF_POINTS).round().astype(int))
+    degrees = degree_distributions(graph).filter(pl.col("value") > 0)
+    return {
+        "posts": len(graph.posts),
+        "hashtags": len(posts),
+        "accounts": pl.Series(graph.post_authors).replace(0, None).drop_nulls().n_unique(),
+        "entities": len(graph.entities),
+        "hapaxes": int((posts == 1).sum()),
+        "zipf": np.column_stack([ranks, posts[ranks - 1]]).tolist(),
+        "usage": _usage(graph),
+        "degrees": degrees.rows_by_key("distribution"),
+    }
+
+
+def facts(graph: Graph, periods: Periods | None) -> list[tuple[str, str]]:
+    manifest = graph.manifest
+    read = [
+        f"{graph.privacy.file_name(each.name)} ({_size(each.bytes)})"
+        for each in manifest.inputs[:_INPUTS_NAMED]
+    ]
+    if len(manifest.inputs) > len(read):
+        read.append(f"and {len(manifest.inputs) - len(read):,} more")
+    languages = sorted(manifest.languages.items(), key=lambda each: -each[1])[:_LANGUAGES_NAMED]
+    repeated = {"repeats": manifest.repeats, "reposts": manifest.reposts}
+    rows = {
+        "Read": ", ".join(read),
+        "Counted once": ", ".join(f"{count:,} {name}" for name, count in repeated.items() if count),
+        "Dates": periods and _dates(graph.post_times[periods.of_post >= 0]),
+        "Languages": ", ".join(
+            f"{'not known' if lang == UNKNOWN_LANGUAGE else language_name(lang)} ({posts:,})"
+            for lang, posts in languages
+        ),
+        "Knowledge": _knowledge(manifest),
+        "Settings": ", ".join(
+            f"{name.replace('_', ' ')}: {_setting(value)}"
+            for name, value in asdict(manifest.settings).items()
+        ),
+        "Map": "t-SNE of the hashtags' vectors. Nearness has meaning; long distances and directions do not.",
+        "Made with": f"tagsense {version('tagsense')}",
+    }
+    return [(term, value) for term, value in rows.items() if value]
+
+
+def _usage(graph: Graph) -> Json:
+    """What `stats` counts, on every post of a small corpus and an even sample of a large one."""
+    step = -(-len(graph.posts) // SAMPLED_POSTS)
+    posts = graph.posts.scan().select("text", "site").gather_every(step).collect()
+    tokens = tokenize(posts["text"], posts["site"])
+    tags = tokens.kind == Kind.HASHTAG
+    counts = np.bincount(regions(tokens, posts["text"])[tags], minlength=len(Region))
+    per_post = np.bincount(tokens.post[tags], minlength=len(posts)).clip(max=MOST_TAGS_A_POST)
+    return {
+        "posts": len(posts),
+        "tags_per_post": np.bincount(per_post, minlength=4).tolist(),
+        "regions": {region.name.lower(): int(counts[region]) for region in Region},
+    }
+
+
+def _knowledge(manifest: Manifest) -> str:
+    knowledge = manifest.knowledge
+    entities = knowledge["counts"]["entities"]
+    if not manifest.has_wikipedia:
+        return f"No Wikipedia: the entities are {entities:,} phrases that recur in these posts"
+    source = ", ".join(str(knowledge[name]) for name in ("wiki", "lang", "dump_date") if knowledge.get(name))
+    return f"Wikipedia ({source}), {entities:,} pages. Its descriptions are under CC BY-SA"
+
+
+def _dates(times: np.ndarray) -> str:
+    return f"{times.min().astype('datetime64[D]')} to {times.max().astype('datetime64[D]')}, in UTC"
+
+
+def _setting(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "not set" if value is None else str(value)
+
+
+def _size(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:,.1f} kB"
