@@ -125,7 +125,7 @@ def test_the_page_masks_and_no_posts_covers_the_api(serving, personal):
         card = client.get("/page/card?tag=soup").text
         assert "@…" in card
         assert not re.search("zebra|marlo|odile", card + client.get("/").text)
-        assert [tag["hashtag"] for tag in client.get("/page/search?text=%23E").json()] == ["été", "gale"]
+        assert [tag[0] for tag in client.get("/page/hashtags").json()][:3] == ["soup", "gale", "storm"]
     with serving(create_app(personal, posts=False)) as client:
         assert client.get("/api/explain?tag=soup").json()["typical_posts"] == []
         assert client.get("/page/card?tag=soup").json()["cards"][0]["quotes"] == []
@@ -156,7 +156,7 @@ def test_a_taken_port_or_nothing_to_serve_is_one_line(cli, tiny):
 
 def test_an_analysis_is_served_without_its_knowledge_base(serving, tiny_kb, tmp_path, caplog):
     analysis = tagsense.analyze(["a Falcon #sky", "a Heron #pond"], kb=tiny_kb, lang="en")
-    analysis.graph.about["knowledge"]["path"] = str(tmp_path / "moved")
+    analysis.graph.manifest.knowledge["path"] = str(tmp_path / "moved")
     with serving(create_app(analysis)) as client:
         assert client.get("/api/explain?tag=sky").json()["posts"] == 1
         assert client.get("/health").json()["knowledge"] is None
