@@ -8,6 +8,18 @@ class TagsenseError(Exception):
     """A problem with the input or the set-up. The message is one line that names the cause."""
 
 
+EXPECTED_ERRORS = (TagsenseError, OSError, MemoryError)
+"""Those that users see as one line, with no traceback."""
+
+
+def one_line(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return " ".join(str(error).splitlines())
+
+
 def require(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or name the command that installs it."""
     try:

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import tagsense
-from tagsense.base.errors import TagsenseError
+from tagsense.base.errors import EXPECTED_ERRORS, one_line
 from tagsense.base.outputs import protecting
 from tagsense.cli import commands, evaluate
 from tagsense.cli.terminal import reporting, say
@@ -67,18 +67,10 @@ def run(arguments: list[str]) -> int:
     except BrokenPipeError:  # as with `| head`: the reader has all it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except (TagsenseError, OSError, MemoryError) as error:
-        say(f"tagsense: {_cause(error)}")
+    except EXPECTED_ERRORS as error:
+        say(f"tagsense: {one_line(error)}")
         return 1
     return 0
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, MemoryError):
-        return "out of memory"
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return " ".join(str(error).splitlines())
 
 
 def main() -> None:

@@ -4,10 +4,13 @@ from collections.abc import Collection
 from ipaddress import ip_address
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+# Guesses, far above use: ten million posts are about 2 GB of CSV.
 MAX_BODY_BYTES = 1 << 20
+MAX_UPLOAD_BYTES = 4 << 30
 _REPLY_HEADERS = {"x-content-type-options": "nosniff", "x-frame-options": "SAMEORIGIN"}
 
 
@@ -15,48 +18,67 @@ class Guards:
     """Refuses a request for an unknown host, and a body that is too large.
 
     A web page can reach a local server by pointing its own name at it (DNS rebinding). The Host header
-    then holds that name, so names must be listed. An address in figures cannot be used that way.
+    then holds that name, so names must be listed. An IP address cannot be used that way.
+
+    `workbench` also refuses whatever another site's page sends, and lets a PUT carry a whole file.
     """
 
-    def __init__(self, app: ASGIApp, hosts: Collection[str] = ()) -> None:
+    def __init__(self, app: ASGIApp, hosts: Collection[str] = (), workbench: bool = False) -> None:
         self._app = app
         self._hosts = {"localhost", *(_host_name(host) for host in hosts)}
+        self._workbench = workbench
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        headers = Headers(scope=scope)
-        host = _host_name(headers.get("host", ""))
-        if host not in self._hosts and not _is_address(host):
-            reason = f"the Host {host[:100]!r} is not allowed: start the server with --allow-host NAME"
-            return await JSONResponse({"detail": reason}, 400)(scope, receive, send)
-        declared = int(headers.get("content-length", 0))
-        body = await _read_body(receive) if declared <= MAX_BODY_BYTES else None
-        if body is None:
-            reason = f"a request's body is limited to {MAX_BODY_BYTES:,} bytes"
-            return await JSONResponse({"detail": reason}, 413)(scope, receive, send)
-        unread: list[Message] = [{"type": "http.request", "body": body}]
+        limit = MAX_UPLOAD_BYTES if self._workbench and scope["method"] == "PUT" else MAX_BODY_BYTES
+        if refusal := self._refusal(scope, limit):
+            return await JSONResponse({"detail": refusal.detail}, refusal.status_code)(scope, receive, send)
+        received = 0
 
-        async def replay() -> Message:
-            return unread.pop() if unread else await receive()
+        async def receive_within_limit() -> Message:  # a chunked body does not declare its length
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > limit:
+                raise _too_large(limit)
+            return message
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_REPLY_HEADERS)
             await send(message)
 
-        return await self._app(scope, replay, send_with_headers)
+        return await self._app(scope, receive_within_limit, send_with_headers)
+
+    def _refusal(self, scope: Scope, limit: int) -> HTTPException | None:
+        headers = Headers(scope=scope)
+        host = _host_name(headers.get("host", ""))
+        if host not in self._hosts and not _is_address(host):
+            return HTTPException(
+                400, f"the Host {host[:100]!r} is not allowed: start the server with --allow-host NAME"
+            )
+        if self._workbench and _is_from_another_origin(scope, headers):
+            return HTTPException(403, "the workbench takes no request from another site's page")
+        return _too_large(limit) if int(headers.get("content-length", 0)) > limit else None
 
 
-async def _read_body(receive: Receive) -> bytes | None:
-    """None as soon as it passes the limit: a chunked body does not declare its length."""
-    body = bytearray()
-    while len(body) <= MAX_BODY_BYTES:
-        message = await receive()
-        body += message.get("body", b"")
-        if not message.get("more_body") and len(body) <= MAX_BODY_BYTES:
-            return bytes(body)
-    return None
+def is_loopback(host: str) -> bool:
+    return host.lower() == "localhost" or (_is_address(host) and ip_address(host).is_loopback)
+
+
+def _is_from_another_origin(scope: Scope, headers: Headers) -> bool:
+    """Following a link to the first page is not such a request: it only shows that page to the user."""
+    if scope["method"] == "GET" and scope["path"] == "/" and headers.get("sec-fetch-dest") == "document":
+        return False
+    origin = headers.get("origin")
+    if origin is not None and origin.partition("://")[2].lower() != headers.get("host", "").lower():
+        return True
+    return headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
+
+
+def _too_large(limit: int) -> HTTPException:
+    return HTTPException(413, f"a request's body is limited to {limit:,} bytes")
 
 
 def _host_name(host: str) -> str:
