@@ -17,6 +17,8 @@ SHOWN = 5
 _FUNCTION_WORD_ZIPF = 5.6
 _PRIOR_POSTS = 10  # the weight of the corpus's own rate in the rate that a term is compared with
 _LEAST_RATIO = 2
+_LEAST_SHARE = 0.05
+_FRAGMENT = r"^('?\p{Latin}'?|\d{1,3}|rt|amp)$"
 
 
 class Terms:
@@ -38,9 +40,8 @@ class Terms:
 
     def is_own(self, tags: np.ndarray, terms: np.ndarray) -> np.ndarray:
         """Whether each term is merely a part of its hashtag."""
-        letters = self.names.gather(terms).str.to_lowercase().str.replace_all(r"[\W_]", "")
-        hashtags = self.graph.hashtags["hashtag"].gather(tags).str.replace_all(r"[\W_]", "")
-        return pl.select(pl.lit(hashtags).str.contains(letters, literal=True)).to_series().to_numpy()
+        hashtags, letters = self._letters
+        return hashtags.gather(tags).str.contains(letters.gather(terms), literal=True).to_numpy()
 
     def marking(self, members: csr_array, tags: np.ndarray, tag_post: csr_array) -> pl.Series:
         """For each row of `members`, the terms that mark its posts off from the rest of its hashtag's.
@@ -52,7 +53,7 @@ class Terms:
         inside = at_least(self.counts(members), 2)
         rows, terms = row_numbers(inside), inside.indices
         size = np.diff(members.indptr)[rows]
-        often = inside.data * 20 >= size
+        often = inside.data >= _LEAST_SHARE * size
         rows, terms, size, here = rows[often], terms[often], size[often], inside.data[often]
         overall = at_least(self.counts(tag_post[distinct]), 2)
         overall.sort_indices()
@@ -77,6 +78,11 @@ class Terms:
         return found.join(parts, on=[within, "name"], how="anti", maintain_order="left").drop("name")
 
     @cached_property
+    def idf(self) -> np.ndarray:
+        """Each term's inverse document frequency, or 0 for one that is left out."""
+        return -np.log(self._rates.clip(1e-9)) * self._is_telling
+
+    @cached_property
     def _rates(self) -> np.ndarray:
         posts = np.concatenate([self.graph.words["posts"], self.graph.entities["posts"]])
         return posts / len(self.graph.posts)
@@ -88,8 +94,13 @@ class Terms:
         )
         common = lists.filter(pl.col("zipf") >= _FUNCTION_WORD_ZIPF)["word"].implode()
         word = pl.col("word").str.replace_all("’", "'", literal=True)
-        words = self.graph.words.select(~word.is_in(common) & ~word.str.contains(r"^(\p{Latin}|\d{1,3})$"))
+        words = self.graph.words.select(~word.is_in(common) & ~word.str.contains(_FRAGMENT))
         phrases = self.graph.entities.select(
             pl.col("title").str.contains(r"^[^(]*\w \w") & ~pl.col("from_mention")
         )
         return np.concatenate([words.to_series(), phrases.to_series()])
+
+    @cached_property
+    def _letters(self) -> list[pl.Series]:
+        texts = (self.graph.hashtags["hashtag"], self.names)
+        return [each.str.to_lowercase().str.replace_all(r"[\W_]", "") for each in texts]
