@@ -135,7 +135,7 @@ def _drifts(posts: pl.DataFrame, random: np.random.Generator) -> Iterator[tuple]
 
 
 def _contrast(bench: Bench) -> None:
-    """Each party's top hashtags on half the accounts, looked for among the other half. Mean of five splits."""
+    """Each party's top hashtags on half the accounts, looked for among the others, over five splits."""
     parties = pl.read_csv(bench.data / "labels" / "congress_authors.csv").filter(pl.col("party") != "I")
     same_side, significant = [], []
     analysis = tagsense.Analysis.open(bench.analysis_plain)

@@ -12,7 +12,7 @@ from tagsense.base.progress import warn
 from tagsense.graph.graph import Graph
 from tagsense.studies.periods import Period, Periods, short_period, study_periods
 from tagsense.studies.terms import Terms
-from tagsense.studies.uses import example_ids, posts_and_authors, uses
+from tagsense.studies.uses import example_ids, known_rows, posts_and_authors, uses
 
 # Guesses, in periods: with days, a burst lasts up to four weeks and is compared with half a year each side.
 LONGEST = 28
@@ -31,17 +31,17 @@ class _Windows(NamedTuple):
 
 
 def bursts(
-    graph: Graph, rows: np.ndarray | None, n: int | None, period: Period | None, min_authors: int
+    graph: Graph, tags: pl.Series | None, n: int | None, period: Period | None, min_authors: int
 ) -> pl.DataFrame:
-    """The `n` strongest bursts of the hashtags in `rows`; None for all."""
+    """The `n` strongest bursts of some hashtags; None for all."""
     if min_authors < 1:
         raise TagsenseError(f"`min_authors=` must be 1 or more, not {min_authors}")
     periods = study_periods(graph.post_times, period or short_period(graph.post_times))
     every = uses(graph, graph.tag_post, period=periods.of_post)
     if every["voice"].n_unique() < min_authors:
         warn(f"These posts have under {min_authors} authors, so none can burst: see `min_authors=1`.")
-    if rows is not None:
-        every = every.filter(pl.col("row").is_in(rows.tolist()))
+    if tags is not None:
+        every = every.filter(pl.col("row").is_in(known_rows(graph, tags).tolist()))
     every = every.filter(graph.hashtags["posts"].to_numpy()[every["row"]] >= 3).sort("row", "period", "post")
     # An author counts once a period, however much they post.
     every = every.with_columns(counts=pl.struct("row", "period", "voice").is_first_distinct())
@@ -76,16 +76,16 @@ def bursts(
         .sort(["strength", "row", "start"], descending=[True, False, False])
         .slice(0, n)
     )
-    tags = found["row"].to_numpy()
+    rows = found["row"].to_numpy()
     shown = members.filter("counts").join(found.select("window").with_row_index("place"), on="window")
     burst_post = incidence(
         shown["place"].to_numpy(), shown["post"].to_numpy(), (len(found), len(graph.posts))
     )
     tag_post = incidence(once["row"].to_numpy(), once["post"].to_numpy(), graph.tag_post.shape)
     return found.select(
-        graph.hashtags["hashtag"].gather(tags),
+        graph.hashtags["hashtag"].gather(rows),
         *("start", "end", "posts", "authors", "strength", "share", "usual_share"),
-        phrases=Terms(graph).marking(burst_post, tags, tag_post),
+        phrases=Terms(graph).marking(burst_post, rows, tag_post),
         post_ids=example_ids(graph, burst_post),
     )
 

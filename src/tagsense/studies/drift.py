@@ -1,6 +1,7 @@
 """Which hashtags changed meaning: a kernel change-point test (Harchaoui, Bach and Moulines 2008)."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,8 @@ from tagsense.base.progress import track
 from tagsense.graph.graph import Graph
 from tagsense.studies.periods import short_period, study_periods
 from tagsense.studies.terms import Terms
-from tagsense.studies.uses import example_ids, posts_and_authors, uses
+from tagsense.studies.uses import example_ids, known_rows, posts_and_authors, uses
+from tagsense.text.hashtags import keys
 
 # Chosen on hashtags planted in posts by the US Congress, and by reading the results for the real ones.
 FEWEST_A_SIDE = 8
@@ -31,8 +33,9 @@ class Change(NamedTuple):
     score: float
 
 
-def drift(graph: Graph, rows: np.ndarray | None, n: int | None) -> pl.DataFrame:
-    """One row for each of `rows` (which may hold -1); or else the `n` hashtags that changed most."""
+def drift(graph: Graph, tags: pl.Series | None, n: int | None) -> pl.DataFrame:
+    """One row for each of `tags`; or else the `n` hashtags that changed most."""
+    rows = None if tags is None else known_rows(graph, tags)
     periods = study_periods(graph.post_times, short_period(graph.post_times))
     every = uses(graph, graph.tag_post, period=periods.of_post, time=graph.post_times.view(np.int64))
     if rows is not None:
@@ -51,7 +54,9 @@ def drift(graph: Graph, rows: np.ndarray | None, n: int | None) -> pl.DataFrame:
     scores = found.select("row", pl.col("score").round(3), pl.col("z").round(1))
     for part in (scores, described):
         asked = asked.join(part, on="row", how="left", maintain_order="left")
-    hashtags = graph.hashtags["hashtag"].gather(asked["row"].replace(-1, None))
+    hashtags = (
+        graph.hashtags["hashtag"].gather(asked["row"]) if tags is None else keys(tags).rename("hashtag")
+    )
     return asked.select(hashtags, "score", "date", "before", "after", "z", pl.col(r"^.*_(before|after)$"))
 
 
@@ -103,7 +108,7 @@ def _changes(terms: Terms, sample: pl.DataFrame) -> Iterator[tuple[int, int, flo
         similarities = _similarities(terms, rows, batch["post"].to_numpy())
         starts = np.flatnonzero(np.diff(rows, prepend=-1, append=-1))
         may_cut = np.diff(periods, prepend=-1) != 0
-        for start, end in zip(starts[:-1], starts[1:], strict=True):
+        for start, end in pairwise(starts):
             if change := change_point(similarities[start:end, start:end].toarray(), may_cut[start:end]):
                 yield rows[start], periods[start + change.before], change.z, change.score
 

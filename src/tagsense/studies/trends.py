@@ -4,13 +4,53 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from tagsense.base.counts import incidence
 from tagsense.base.errors import TagsenseError
 from tagsense.graph.graph import Graph
+from tagsense.graph.subgraph import Subgraph
 from tagsense.studies.groups import Groups
 from tagsense.studies.periods import Period, study_periods
 from tagsense.studies.uses import posts_and_authors, uses
+from tagsense.text.hashtags import keys
 
+MOST_USED = 5
 MOST_ROWS = 20_000_000  # about a gigabyte
+_IMPLIES = {"tags": "hashtags", "topics": "topics", "labels": "topics", "k": "clusters"}
+
+
+def subject(of: str, **given: object) -> str:
+    """What is to be counted, which the other parameters can imply."""
+    implied = {_IMPLIES[name] for name, value in given.items() if value is not None} | {of} - {"hashtags"}
+    if len(implied) > 1 or not implied <= set(_IMPLIES.values()):
+        raise TagsenseError(
+            f"trends counts hashtags, topics or clusters, not {' and '.join(sorted(implied))}"
+        )
+    return implied.pop() if implied else of
+
+
+def hashtag_posts(graph: Graph, tags: pl.Series | None) -> tuple[pl.Series, csr_array]:
+    """The keys and posts of some hashtags, or of the most used. One that a filter left out has no posts."""
+    if tags is None:
+        tags = graph.hashtags["hashtag"].gather(graph.by_use[:MOST_USED])
+    rows = graph.rows(tags)
+    for tag in tags.filter(rows < 0):
+        if not isinstance(graph, Subgraph) or graph.whole.rows([tag])[0] < 0:
+            raise graph.unknown(tag)
+    names = graph.hashtags["hashtag"].gather(rows.clip(0)).zip_with(pl.Series(rows >= 0), keys(tags))
+    names, rows = names.unique(maintain_order=True), rows[names.is_first_distinct().to_numpy()]
+    return names, incidence(
+        np.flatnonzero(rows >= 0), rows[rows >= 0], (len(rows), len(graph.hashtags))
+    ) @ graph.tag_post
+
+
+def posts_by_hashtag(graph: Graph, labels: pl.DataFrame) -> tuple[pl.Series, csr_array]:
+    """Each label, and the posts that hold any of its hashtags. The columns are hashtag and the label."""
+    labels = labels.drop_nulls()
+    names, label = labels.to_series(1).unique(maintain_order=True), labels.to_series(1)
+    numbers = label.replace_strict(names, np.arange(len(names)), return_dtype=pl.Int32).to_numpy()
+    return names, incidence(
+        numbers, graph.rows(labels["hashtag"]), (len(names), len(graph.hashtags))
+    ) @ graph.tag_post
 
 
 def trends(

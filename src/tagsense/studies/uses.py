@@ -5,6 +5,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from tagsense.base.counts import row_numbers
+from tagsense.base.progress import warn
 from tagsense.graph.graph import Graph
 
 EXAMPLE_POSTS = 3
@@ -23,6 +24,15 @@ def uses(graph: Graph, row_post: csr_array, **by_post: np.ndarray) -> pl.DataFra
     )
     table = table.filter(pl.col(name) >= 0 for name in by_post) if by_post else table
     return table.with_columns(pl.col("author").replace(0, None))
+
+
+def known_rows(graph: Graph, tags: pl.Series) -> np.ndarray:
+    """Each hashtag's number, or -1 with a warning."""
+    rows = graph.rows(tags)
+    if len(unknown := tags.filter(rows < 0)):
+        others = f" Nor are {len(unknown) - 1:,} more of those asked for." if len(unknown) > 1 else ""
+        warn(f"{graph.unknown(unknown[0])}{others}")
+    return rows
 
 
 def voices(graph: Graph) -> np.ndarray:

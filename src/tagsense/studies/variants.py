@@ -1,12 +1,12 @@
 """Spellings of one hashtag: those that differ in separators or accents, and typos."""
 
 from itertools import accumulate
-from os.path import commonprefix
 
 import polars as pl
 
 from tagsense.graph.graph import Graph
 from tagsense.meaning.measures.measure import Measure
+from tagsense.studies.uses import known_rows
 from tagsense.text.frequencies import word_list
 from tagsense.text.languages import main_languages
 from tagsense.text.normalize import strip_accents_all
@@ -22,7 +22,7 @@ _SEPARATOR = r"[_\p{Pd}\p{Cf}\s·・'’ـ]"
 _ARABIC_LETTERS = {"أ": "ا", "إ": "ا", "آ": "ا", "ة": "ه", "ى": "ي", "ی": "ي", "ک": "ك"}
 
 
-def variants(graph: Graph, measure: Measure) -> pl.DataFrame:
+def variants(graph: Graph, measure: Measure, asked: pl.Series | None) -> pl.DataFrame:
     """Each hashtag's other spellings. The most used spelling leads, and is itself no variant."""
     tags = graph.hashtags.select("hashtag", "words", "posts").with_row_index("row")
     joined = _without_separators(tags["hashtag"])
@@ -38,6 +38,9 @@ def variants(graph: Graph, measure: Measure) -> pl.DataFrame:
         pairs = pairs.filter(~pl.col("head").is_in(pl.col("row").implode()))
         found = found.with_columns(pl.col("head").replace(pairs["row"], pairs["head"]))
         found = pl.concat([found, pairs.select("row", "head", kind=pl.lit(kind))])
+    if asked is not None:
+        rows = known_rows(graph, asked).tolist()
+        found = found.filter((pl.col("row").is_in(rows) | pl.col("head").is_in(rows)).any().over("head"))
     heads, others = (graph.hashtags[found[name].to_numpy()] for name in ("head", "row"))
     return (
         _scored(found, measure)
@@ -60,7 +63,7 @@ def is_typo(words: list[str], typed: str, known: set[str]) -> bool:
     may come or go.
     """
     right = "".join(words)
-    at = len(commonprefix([right, typed]))
+    at = next(at for at, (a, b) in enumerate(zip(right + "\0", typed + "\1", strict=False)) if a != b)
     wrong_end = at + 1 + len(typed) - len(right)
     swapped = right[at : at + 2] == typed[at : at + 2][::-1] and right[at + 2 :] == typed[at + 2 :]
     added = right[at:] == typed[at + 1 :]
