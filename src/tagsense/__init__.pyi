@@ -25,6 +25,10 @@ from .linking.linker import link as link
 from .posts.options import ReadOptions as ReadOptions
 from .posts.reading import read_posts as read_posts
 from .posts.statistics import stats as stats
+from .studies.figures import plot_bursts as plot_bursts
+from .studies.figures import plot_contrast as plot_contrast
+from .studies.figures import plot_map as plot_map
+from .studies.figures import plot_trends as plot_trends
 from .text.layout import layout as layout
 from .text.segmentation.segmenter import Segmenter as Segmenter
 from .text.segmentation.segmenter import Split as Split

@@ -8,6 +8,7 @@ import tempfile
 import weakref
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
+from copy import copy
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -29,7 +30,7 @@ from tagsense.meaning.measures.measure import Measure
 from tagsense.meaning.measures.names import FUSED, measure_named
 from tagsense.meaning.query import Query
 from tagsense.meaning.relatedness import Comparison, one_tag
-from tagsense.tables.arguments import TableLike, TagsLike, table_of
+from tagsense.tables.arguments import TableLike, TagsLike, listed_tags, table_of
 
 if TYPE_CHECKING:
     import networkx
@@ -40,6 +41,8 @@ if TYPE_CHECKING:
     from tagsense.meaning.explain.senses import Senses
     from tagsense.meaning.suggestions import Suggester
     from tagsense.posts.reading import PostsLike
+    from tagsense.studies.filters import DateLike, Where
+    from tagsense.studies.periods import Period
     from tagsense.views.export.networks import Adjacency, GraphName
 
 REPORT = "report.html"
@@ -126,12 +129,22 @@ class Analysis:
     """
 
     def __init__(self, path: str | Path, home: _Temporary | None = None) -> None:
-        self.graph = graph = Graph.open(path)
-        self.space = Space(graph, graph.files / "fused")
-        self.profiles = Profiles(graph)
-        self._measures: dict[str, Measure] = {}
+        self.graph = Graph.open(path)
         self.path = Path(path).expanduser().absolute()
         self._home = home
+        self._whole: Analysis | None = None
+        self._measures: dict[str, Measure] = {}
+
+    @cached_property
+    def space(self) -> Space:
+        """The hashtags' vectors."""
+        if self._whole is None:
+            return Space(self.graph, self.graph.files / "fused")
+        return self._whole.space.restricted(self.graph)
+
+    @cached_property
+    def profiles(self) -> Profiles:
+        return Profiles(self.graph)
 
     @classmethod
     def open(cls, path: str | Path) -> Analysis:
@@ -176,7 +189,7 @@ class Analysis:
         from tagsense.posts.reading import PostReader, ReadOptions
 
         reading = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding)
-        building.add(self.path, PostReader(posts, reading), Workers(workers, scheduler))
+        building.add(self._stored_path(), PostReader(posts, reading), Workers(workers, scheduler))
         return self._reopened()
 
     def refit(
@@ -201,7 +214,7 @@ class Analysis:
         """
         from tagsense.pipeline import building
 
-        building.refit(self.path, kb, Workers(workers, scheduler))
+        building.refit(self._stored_path(), kb, Workers(workers, scheduler))
         return self._reopened()
 
     def summary(self) -> str:
@@ -467,6 +480,201 @@ class Analysis:
             posts=asked.posts(self.space), in_corpus=asked.in_corpus, hint=asked.hints(self.graph)
         )
 
+    def filter(
+        self,
+        *,
+        since: DateLike | None = None,
+        until: DateLike | None = None,
+        where: Where | None = None,
+        authors: TableLike | None = None,
+        aliases: TableLike | None = None,
+    ) -> Analysis:
+        """The analysis of some of the posts, counted again from what is stored. Nothing is written.
+
+        Args:
+            since: The first year, month, day or time, in UTC unless it has a zone.
+            until: The last one, all of which is included.
+            where: Conditions on author, lang or your own columns: `"party=D"`, `["lang=fr", "author!=bot"]`
+                or `{"party": ["D", "I"]}`. Several values for one column are alternatives.
+            authors: A table with a column `author`, whose other columns each author's posts gain.
+            aliases: A table of `hashtag` and `variant`, as from `variants`. A variant counts as its hashtag.
+
+        Returns:
+            An analysis that answers every question for those posts.
+
+        Example:
+            >>> spring = analysis.filter(since="2026-03", until="2026-05")
+        """
+        if all(each is None for each in (since, until, where, authors, aliases)):
+            return self
+        from tagsense.studies.filters import Filter, filtered_graph
+
+        graph = filtered_graph(self.graph, Filter.of(since, until, where, authors), aliases)
+        part = Analysis.__new__(Analysis)
+        vars(part).update(graph=graph, path=self.path, _home=self._home, _whole=copy(self), _measures={})
+        return part
+
+    def trends(
+        self,
+        tags: TagsLike | None = None,
+        *,
+        by: str | None = None,
+        period: Period | None = None,
+        of: Literal["hashtags", "topics", "clusters"] = "hashtags",
+        topics: Sequence[str] | str | None = None,
+        labels: TableLike | None = None,
+        k: int | None = None,
+    ) -> pl.DataFrame:
+        """Count hashtags, topics or clusters over time.
+
+        Args:
+            tags: The hashtags. By default, the five most used.
+            by: A column whose groups are counted apart.
+            period: "hour", "day", "week", "month", "quarter" or "year". By default, as suits the posts' span.
+            of: What to count. A post belongs to the topics and clusters of its hashtags.
+            topics: Topic names, as for `classify`. Like `labels`, they imply `of="topics"`.
+            labels: Labelled hashtags, as for `classify`.
+            k: The number of clusters, which implies `of="clusters"`.
+
+        Returns:
+            A row for each period, empty ones too: period, hashtag (or topic, or a cluster's name), group,
+            posts, authors, and the share of `total`, which is all the posts of that period and group.
+
+        Example:
+            >>> analysis.trends(["#nba", "#nfl"], period="month")
+        """
+        from tagsense.studies import trends
+
+        of = trends.subject(of, tags=tags, topics=topics, labels=labels, k=k)
+        if of == "hashtags":
+            names, members = trends.hashtag_posts(self.graph, _listed(tags))
+        else:
+            found = self.cluster(k) if of == "clusters" else self.classify(topics=topics, labels=labels)
+            names, members = trends.posts_by_hashtag(
+                self.graph, found["hashtag", "name" if of == "clusters" else "topic"]
+            )
+        return trends.trends(self.graph, names, members, period, by)
+
+    def bursts(
+        self,
+        tags: TagsLike | None = None,
+        n: int | None = None,
+        *,
+        period: Period | None = None,
+        min_authors: int = 3,
+    ) -> pl.DataFrame:
+        """Find when hashtags rose above their own usual share.
+
+        Args:
+            tags: The hashtags to look at. By default, all.
+            n: How many bursts to return. By default, all.
+            period: A burst lasts 1 to 28 of these. By default days, or hours if the posts span under 14 days.
+            min_authors: The fewest authors of a burst. Above 1, it must also stand without its busiest.
+
+        Returns:
+            Strongest first: hashtag, start, end (included), posts, authors, strength, share, usual_share,
+            the phrases that were new then, and post_ids of examples.
+
+        Example:
+            >>> analysis.bursts(n=10)
+        """
+        from tagsense.studies.bursts import bursts
+
+        return bursts(self.graph, _listed(tags), n if n is None else _count(n), period, min_authors)
+
+    def drift(self, tags: TagsLike | None = None, n: int | None = None) -> pl.DataFrame:
+        """Find which hashtags changed meaning, when, and from what to what.
+
+        Args:
+            tags: Hashtags that each get a row. By default, those that changed, the most changed first.
+            n: Without `tags`, how many to return. By default, all.
+
+        Returns:
+            hashtag, score from 0 to 1 (null for too few posts), date (null for no clear change), the words
+            before and after, z, and the posts, authors and example post_ids of each side.
+
+        Example:
+            >>> analysis.drift(n=10)
+        """
+        from tagsense.studies.drift import drift
+
+        return drift(self.graph, _listed(tags), n if n is None else _count(n))
+
+    def contrast(self, by: str, tag: str | None = None, n: int = 10) -> pl.DataFrame:
+        """Find the hashtags that mark each group, or the words that each uses with one hashtag.
+
+        Args:
+            by: The column that holds the groups.
+            tag: The hashtag whose words are compared.
+            n: How many for each group, at most. Only those whose interval lies above 1 are returned.
+
+        Returns:
+            group, hashtag, word (with `tag`), score (a z-score), odds_ratio with its 95% interval from low
+            to high, q, the group's posts and authors, the share of its units and the other_share that used
+            it, the unit (as a rule, the author), and post_ids of examples.
+
+        Example:
+            >>> analysis.contrast("city", n=5)
+        """
+        from tagsense.studies.contrast import contrast
+
+        return contrast(self.graph, by, _count(n), None if tag is None else self.graph.row(one_tag(tag)))
+
+    def variants(self, tags: TagsLike | None = None) -> pl.DataFrame:
+        """Group the spellings of each hashtag. Once edited, the table serves as `aliases` in `filter`.
+
+        Args:
+            tags: The hashtags whose spellings are wanted. By default, all.
+
+        Returns:
+            hashtag, variant, score (their relatedness), kind, the variant's posts and authors, and
+            hashtag_posts.
+
+        Example:
+            >>> merged = analysis.filter(aliases=analysis.variants())
+        """
+        from tagsense.studies.variants import variants
+
+        return variants(self.graph, self.measure(), _listed(tags))
+
+    def quotes(self, tag: str, n: int = 10, *, word: str | None = None) -> pl.DataFrame:
+        """Read some of a hashtag's public posts, by as many authors as possible.
+
+        Args:
+            tag: The hashtag.
+            n: How many posts, at most.
+            word: A word or phrase that they must hold.
+
+        Returns:
+            In order of time: id, created_at, author, text and url. Nothing is masked.
+
+        Example:
+            >>> analysis.filter(since="2026-06").quotes("#nba", 3)
+        """
+        from tagsense.studies.quotes import quotes
+
+        return quotes(self.graph, self.graph.row(one_tag(tag)), _count(n), word)
+
+    def map(self, top: int = 500, *, k: int | None = None) -> pl.DataFrame:
+        """The hashtags' places on the explorer's map.
+
+        Args:
+            top: How many of the most used hashtags.
+            k: The number of clusters. By default, the best fit.
+
+        Returns:
+            hashtag, spelling, posts, cluster, its name, x and y.
+
+        Example:
+            >>> analysis.map(100)
+        """
+        from tagsense.views.map.atlas import Atlas, most_used
+
+        atlas = Atlas(self, k=k)
+        rows = most_used(atlas.by_use, top)
+        places = atlas.discs(len(rows))[0]
+        return atlas.hashtags[rows].drop("topic", "confidence").with_columns(x=places.real, y=-places.imag)
+
     def report(
         self,
         path: str | Path | None = None,
@@ -604,6 +812,13 @@ class Analysis:
     def _protecting_inputs(self) -> AbstractContextManager[None]:
         return protecting(partial(self.graph.manifest.has_input, analysis=self.path))
 
+    def _stored_path(self) -> Path:
+        if self._whole is not None:
+            raise TagsenseError(
+                "a filtered analysis cannot be changed: use the one that it was filtered from"
+            )
+        return self.path
+
     def _reopened(self) -> Analysis:
         self.__dict__ = Analysis(self.path, self._home).__dict__
         return self
@@ -613,6 +828,10 @@ def _count(n: int) -> int:
     if n < 1:
         raise TagsenseError(f"the number of results must be 1 or more, not {n}")
     return n
+
+
+def _listed(tags: TagsLike | None) -> pl.Series | None:
+    return None if tags is None else listed_tags(tags)
 
 
 class _Temporary:

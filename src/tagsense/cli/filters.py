@@ -27,7 +27,7 @@ class PostFilters:
         list[str] | None,
         typer.Option(
             metavar="COLUMN=VALUE",
-            help="Only posts with this author, lang or value of your own column; != leaves them out. Repeatable.",
+            help="Only posts with this author, lang or value of your own; != leaves them out. Repeatable.",
         ),
     ] = None
     authors: Annotated[

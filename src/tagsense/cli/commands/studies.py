@@ -37,7 +37,7 @@ TableOrFigure = Annotated[
         "--output",
         "-o",
         metavar="FILE",
-        help="Draw a .svg, .png or .pdf, or write the rows to a .csv, .tsv, .jsonl, .json, .xlsx or .parquet.",
+        help="Draw a .svg, .png or .pdf, or write rows to a .csv, .tsv, .jsonl, .json, .xlsx or .parquet.",
     ),
 ]
 _GROUPS = "author, lang, a column of your own, or one from --authors."
