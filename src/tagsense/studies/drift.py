@@ -1,4 +1,4 @@
-"""Which hashtags changed meaning: a kernel change-point test (Harchaoui, Bach and Moulines 2008)."""
+"""Which hashtags changed meaning: kernel change-point detection (after Arlot, Celisse and Harchaoui 2019)."""
 
 from collections.abc import Iterator
 from itertools import pairwise
