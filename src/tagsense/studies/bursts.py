@@ -8,7 +8,7 @@ import polars as pl
 from tagsense.base.arrays import offsets_of, runs_of
 from tagsense.base.counts import incidence
 from tagsense.base.errors import TagsenseError
-from tagsense.base.progress import warn
+from tagsense.base.progress import inform, warn
 from tagsense.graph.graph import Graph
 from tagsense.studies.periods import Period, Periods, short_period, study_periods
 from tagsense.studies.terms import Terms
@@ -76,6 +76,8 @@ def bursts(
         .sort(["strength", "row", "start"], descending=[True, False, False])
         .slice(0, n)
     )
+    if found.is_empty():
+        inform(f"Found no burst: none rose clearly above its usual share, by {periods.unit}.")
     rows = found["row"].to_numpy()
     shown = members.filter("counts").join(found.select("window").with_row_index("place"), on="window")
     burst_post = incidence(

@@ -9,7 +9,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from tagsense.base.counts import incidence, row_numbers
-from tagsense.base.progress import track
+from tagsense.base.progress import counted, inform, track
 from tagsense.graph.graph import Graph
 from tagsense.studies.periods import short_period, study_periods
 from tagsense.studies.terms import Terms
@@ -48,6 +48,9 @@ def drift(graph: Graph, tags: pl.Series | None, n: int | None) -> pl.DataFrame:
         orient="row",
     ).sort(["score", "row"], descending=[True, False])
     changed = found.filter(pl.col("z") >= SIGNIFICANT).slice(0, n if rows is None else None)
+    if changed.is_empty() or (rows is not None and len(found) < len(set(rows))):
+        tested = f"{counted(len(found), 'hashtag')} could be tested, and {len(changed):,} changed clearly"
+        inform(f"{tested}. A test needs {FEWEST_A_SIDE} posts before a date, and as many from then on.")
     described = changed.select("row", date=periods.starts.gather(changed["period"]))
     described = described.hstack(_sides(terms, every, sample, changed))
     asked = changed.select("row") if rows is None else pl.DataFrame({"row": rows.astype(np.int32)})

@@ -4,6 +4,7 @@ from itertools import accumulate
 
 import polars as pl
 
+from tagsense.base.progress import inform
 from tagsense.graph.graph import Graph
 from tagsense.meaning.measures.measure import Measure
 from tagsense.studies.uses import known_rows
@@ -41,6 +42,8 @@ def variants(graph: Graph, measure: Measure, asked: pl.Series | None) -> pl.Data
     if asked is not None:
         rows = known_rows(graph, asked).tolist()
         found = found.filter((pl.col("row").is_in(rows) | pl.col("head").is_in(rows)).any().over("head"))
+    if found.is_empty():
+        inform("Found no variant spellings.")
     heads, others = (graph.hashtags[found[name].to_numpy()] for name in ("head", "row"))
     return (
         _scored(found, measure)
