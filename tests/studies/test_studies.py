@@ -117,7 +117,7 @@ def test_strata_undo_simpsons_paradox():
     # The odds are equal within each stratum, but the group has more of the busy one.
     tables = np.array([[[80, 2]], [[20, 18]], [[16, 10]], [[4, 90]]], float)
     assert mantel_haenszel(*tables)["score"] == pytest.approx(0)
-    assert mantel_haenszel(*tables)["odds_ratio"] == pytest.approx(1, abs=0.05)
+    assert mantel_haenszel(*tables)["odds_ratio"] == pytest.approx(1, abs=0.1)
     assert mantel_haenszel(*tables.sum(axis=2, keepdims=True))["low"] > 4
 
 

@@ -45,6 +45,11 @@ def contrast(graph: Graph, by: str, n: int, tag: int | None = None) -> pl.DataFr
     units = _units(graph, by, group)
     table = uses(graph, item_post, group=group, unit=units.of_post).rename({"row": "item"})
     found = _marked(table, units)
+    sizes = np.bincount(units.group, minlength=len(groups.names))
+    if len(small := groups.names.filter((sizes > 0) & (sizes < FEWEST_AUTHORS))):
+        names = ", ".join(small.head(10)) + (", ..." if len(small) > 10 else "")
+        warn(f"Too small to list, with under {FEWEST_AUTHORS} {units.name}s: {names}.")
+        found = found.filter(sizes[found["group"].to_numpy()] >= FEWEST_AUTHORS)
     if tag is not None:
         found = found.filter(~terms.is_own(np.full(len(found), tag), found["item"].to_numpy()))
         found = terms.without_parts(first_of_each(found, "group", 3 * n), "group", "item")

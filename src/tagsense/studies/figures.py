@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
+from textwrap import fill
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -32,6 +33,7 @@ _MOST_PANELS = 8
 _MOST_ROWS = 48
 _MOST_BURSTS = 30
 _MOST_LABELS = 150
+_LEGEND_WIDTH = 96  # characters
 _STYLE = {
     "font.size": 9,
     "axes.spines.top": False,
@@ -64,7 +66,7 @@ def plot_trends(
     Example:
         >>> figure = tagsense.plot_trends(analysis.trends(["#nba", "#nfl"]), "trends.svg")
     """
-    from matplotlib.ticker import MaxNLocator, PercentFormatter
+    from matplotlib.ticker import MaxNLocator
 
     _check(rows, "trends", "period", "total", y)
     name = next(column for column in ("hashtag", "topic", "name") if column in rows.columns)
@@ -92,12 +94,12 @@ def plot_trends(
             axes.set(title=panel, ylabel="Share of posts" if y == "share" else y.capitalize(), ylim=(0, None))
             axes.grid(axis="y")
             if y == "share":
-                axes.yaxis.set_major_formatter(PercentFormatter(1))
+                axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
             else:
                 axes.yaxis.set_major_locator(MaxNLocator(integer=True))
         note = ". Periods with very few posts are not drawn" if is_cut else ""
         axes.set_xlabel(f"{_period_name(rows['period'])} (UTC){note}")
-        figure.legend(axes.lines, lines, loc="outside upper center", ncols=3 if name != "name" else 2)
+        figure.legend(axes.lines, _wrapped(lines), loc="outside upper center", ncols=_columns(lines))
     return figure
 
 
@@ -179,7 +181,7 @@ def plot_contrast(rows: pl.DataFrame, path: FilePath | None = None) -> Figure:
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.xaxis.set_minor_formatter(NullFormatter())
         axes.grid(axis="x")
-        figure.legend(handles, groups, loc="outside upper center", ncols=4)
+        figure.legend(handles, _wrapped(groups), loc="outside upper center", ncols=_columns(groups))
     return figure
 
 
@@ -215,7 +217,9 @@ def plot_map(rows: pl.DataFrame, path: FilePath | None = None) -> Figure:
         axes.set(xticks=[], yticks=[], xlabel="t-SNE dimension 1", ylabel="t-SNE dimension 2")
         axes.margins(0.08)
         title = "Cluster. Larger marks have more posts; near ones are near in meaning."
-        figure.legend(list(handles.values()), list(handles), loc="outside lower center", ncols=2, title=title)
+        figure.legend(
+            list(handles.values()), _wrapped(handles), loc="outside lower center", ncols=2, title=title
+        )
         figure.draw_without_rendering()
         _label_without_overlap(axes, zip(labels, rows["x"], rows["y"], strict=False))
     return figure
@@ -256,7 +260,7 @@ def _fonts_for(text: str) -> list[str]:
     )
     names = {font.name for font in upright if "Last Resort" not in font.name}
     for name in sorted(names, key=lambda name: (name != "DejaVu Sans", "Sans" not in name, name)):
-        font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties([name])))
+        font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties(family=[name])))
         held = {code for code in missing if font.get_char_index(code)}
         if held or not families:
             families.append(name)
@@ -278,6 +282,14 @@ def _label_without_overlap(axes: Axes, labels: Iterable[tuple[str, float, float]
             text.remove()
         else:
             boxes.append(box)
+
+
+def _wrapped(labels: Iterable[str]) -> list[str]:
+    return [fill(label, _LEGEND_WIDTH // 2 - 6, max_lines=2, placeholder=" …") for label in labels]
+
+
+def _columns(labels: list[str]) -> int:
+    return int(np.clip(_LEGEND_WIDTH // (max(map(len, labels)) + 8), 2, 5))
 
 
 def _check(rows: pl.DataFrame, result: str, *columns: str) -> None:
