@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import threading
@@ -36,6 +37,34 @@ def personal(tmp_path_factory):
     }
     path = tmp_path_factory.mktemp("pembertonia") / "marlo_v92.parquet"
     pl.DataFrame(posts).write_parquet(path)
+    return tagsense.analyze(path, kb="posts", lang="en")
+
+
+@pytest.fixture(scope="session")
+def private(tmp_path_factory):
+    """Invented Mastodon statuses, two of them not public, by an account that tags its own handle."""
+    statuses = [
+        ("public", "Soup at Lime Quay, call +44 20 7946 0958 or zoé.peña@correo.example #soup #QuillonArt"),
+        ("unlisted", "More soup at Lime Quay #soup #lunch"),
+        ("private", "Followers only: my Zoster Biopsy came back #soup #biopsyday"),
+        ("direct", "Tell nobody of the Zoster Biopsy #soup #biopsyday"),
+    ]
+    records = [
+        {
+            "id": str(number),
+            "created_at": f"2026-03-0{number}T12:00:00Z",
+            "visibility": visibility,
+            "account": {"acct": "quillonart@birds.example", "username": "quillonart", "id": "1"},
+            "uri": f"https://birds.example/{number}",
+            "url": f"https://birds.example/@quillonart/{number}",
+            "content": f"<p>{text}</p>",
+            "reblog": None,
+            "tags": [],
+        }
+        for number, (visibility, text) in enumerate(statuses, 1)
+    ]
+    path = tmp_path_factory.mktemp("private") / "statuses.json"
+    path.write_text(json.dumps(records), encoding="utf-8")
     return tagsense.analyze(path, kb="posts", lang="en")
 
 

@@ -8,9 +8,10 @@ import pytest
 from hypothesis import example as also
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse import coo_array
 
 from tagsense.views.export.graph_xml import gexf, graphml
-from tagsense.views.export.networks import GRAPHS, Network
+from tagsense.views.export.networks import GRAPHS, Network, strongest
 from tagsense.views.map import atlas
 from tests.corpus import EXAMPLES
 
@@ -49,10 +50,35 @@ def test_scipy_is_symmetric_and_follows_the_nodes(tiny):
 
 def test_each_tag_is_joined_to_its_five_nearest(example):
     matrix, nodes = example.to_scipy("nearest", top=60)
-    vectors = example.space.vectors[example.graph.rows(nodes["id"])]
-    cosines = vectors @ vectors.T - 2 * np.eye(60)
+    rows = example.graph.rows(nodes["id"])
+    cosines = example.space.vectors[rows] @ example.space.vectors[rows].T - 2 * np.eye(60)
     chosen = cosines >= np.sort(cosines, axis=1)[:, [-5]]
-    assert matrix.toarray() == pytest.approx((chosen | chosen.T) * cosines.clip(0), abs=1e-4)
+    scores = example.measure("fused").across(rows, rows)
+    assert matrix.toarray() == pytest.approx((chosen | chosen.T) * scores, abs=1e-4)
+
+
+def test_every_node_keeps_its_strongest_edge_before_any_keeps_a_second():
+    edges = coo_array(np.array([[0, 9, 8, 0, 0], [0, 0, 7, 0, 0], [0] * 5, [0, 0, 0, 0, 1], [0] * 5]))
+    assert sorted(strongest(edges, 3, both_ends=True).data) == [1, 8, 9]
+    assert sorted(strongest(edges, 3, both_ends=False).data) == [1, 7, 9]
+    assert strongest(edges, None, both_ends=True).nnz == 4
+
+
+@pytest.mark.parametrize("what", GRAPHS)
+def test_a_large_graph_is_cut_down_and_says_so(cli, example, tmp_path, what):
+    path, whole = tmp_path / "g.graphml", weights(example.to_networkx(what))
+    result = cli("export", example.path, "-o", path, "--what", what, "--max-edges", 40, "--top", 60)
+    cut = nx.read_graphml(path)
+    assert cut.number_of_edges() == 40
+    assert what == "nearest" or weights(cut).items() <= whole.items()
+    assert all(cut.degree(node) for node, kind in cut.nodes(data="kind") if kind == "entity")
+    assert "To stay within 40 edges" in result.err
+    assert "the 4 most used" in cli("export", example.path, "-o", path, "--what", what, "--max-edges", 40).err
+    assert (
+        "To stay"
+        not in cli("export", example.path, "-o", path, "--what", what, "--max-edges", 40, "--all").err
+    )
+    assert weights(nx.read_graphml(path)) == whole
 
 
 @pytest.mark.parametrize("what", GRAPHS)

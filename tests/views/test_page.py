@@ -1,15 +1,19 @@
 """The page, in a real browser."""
 
 import csv
+import re
 
+import polars as pl
 import pytest
+from fastapi import FastAPI
 from playwright.sync_api import expect
 
 import tagsense
 from tagsense.server.app import create_app
 from tagsense.views.map import atlas
 
-expect.set_options(timeout=30_000)
+pytestmark = pytest.mark.slow
+expect.set_options(timeout=10_000)
 
 
 @pytest.fixture(scope="module")
@@ -48,9 +52,85 @@ def test_search_by_keyboard_opens_a_card_that_agrees_with_the_library(visit, rep
     expect(title(page)).to_have_text("#NBA")
 
 
+def test_search_forgives_punctuation_accents_and_typing(visit, tmp_path):
+    posts = ["#covid19 #tcot", "#Obamacare #Été", "#الأردن #مدرسة"]
+    page = visit(tagsense.analyze(posts, kb="posts", lang="en").report(tmp_path / "r.html").as_uri())
+    typed = {
+        "covid-19": "covid19",
+        "#tcot,": "tcot",
+        "obamacre": "Obamacare",
+        "ete": "Été",
+        "الاردن": "الأردن",
+    }
+    for text, found in typed.items():
+        page.get_by_role("combobox").fill(text)
+        expect(page.get_by_role("option").locator("bdi")).to_have_text([f"#{found}"])
+    page.get_by_role("combobox").fill("zebra")
+    expect(page.get_by_role("status")).to_have_text("No hashtag matches.")
+
+
+def test_back_and_links_keep_the_colouring_zoom_and_scroll(visit, report):
+    page = visit(f"{report}#tag=nba", permissions=["clipboard-read", "clipboard-write"])
+    canvas, pressed = page.locator("#canvas"), page.locator("#legend [aria-pressed=true]")
+    page.get_by_role("button", name="Clusters").click()
+    canvas.press("0")
+    canvas.press("+")
+    page.get_by_role("button", name="Copy link").click()
+    expect(page.locator(".toolbar")).to_contain_text("Copied")
+    link = page.evaluate("navigator.clipboard.readText()")
+    assert link.startswith("report.html#tag=nba&colour=cluster&view=")
+    page.locator("#panel").evaluate("panel => panel.scrollTop = 150")
+    section(page, "Nearest").locator("a").first.click()
+    expect(title(page)).not_to_have_text("#NBA")
+    expect(pressed).to_have_text("Clusters")
+    page.go_back()
+    expect(canvas).to_have_attribute("data-zoom", "1.40")
+    expect(page.locator("#panel")).to_have_js_property("scrollTop", 150)
+
+    page = visit(report)
+    page.get_by_role("combobox").fill(link)
+    page.keyboard.press("Enter")
+    expect(title(page)).to_have_text("#NBA")
+    expect(page.locator("#canvas")).to_have_attribute("data-zoom", "1.40")
+    expect(page.locator("#legend [aria-pressed=true]")).to_have_text("Clusters")
+
+
+def test_a_lit_group_outlasts_a_stray_click_and_stays_in_view(visit, report):
+    page = visit(f"{report}#topic=food")
+    canvas = page.locator("#canvas")
+    page.get_by_role("button", name="whole map").click()
+    canvas.click(position={"x": 3, "y": 3})
+    for _ in range(3):
+        page.get_by_role("button", name="Zoom in").click()
+    expect(canvas).to_have_attribute("data-zoom", "8.00")
+    expect(title(page)).to_have_text("Food")
+    canvas.press("Enter")  # opens the hashtag in the middle
+    expect(page.locator("#panel .chip").first).to_contain_text("Food")
+    canvas.press("0")
+    canvas.dblclick(position={"x": 3, "y": 3})
+    expect(canvas).to_have_attribute("data-zoom", "2.00")
+
+
+def test_trends_draw_and_download_the_chosen_hashtags(visit, report, example):
+    page = visit(f"{report}#tag=nba")
+    page.get_by_role("link", name="Compare with others").click()
+    page.get_by_label("Add a hashtag").fill("nfl")
+    page.keyboard.press("Enter")
+    expect(page.locator(".picker .chip bdi")).to_have_text(["#NBA", "#NFL"])
+    page.locator(".plot").press("ArrowRight")
+    expect(page.locator("figcaption")).to_contain_text("#NFL")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV", exact=True).click()
+    table = pl.read_csv(download.value.path())
+    assert table["#NFL"].sum() == example.explain("nfl").posts
+    with page.expect_download() as download:
+        page.get_by_role("button", name="PNG").click()
+    assert download.value.path().read_bytes().startswith(b"\x89PNG")
+
+
 def test_the_map_zooms_pans_and_opens_what_is_clicked(visit, report):
     page = visit(f"{report}#tag=sourdough")
-    canvas = page.locator("canvas")
+    canvas = page.locator("#canvas")
     expect(title(page)).to_have_text("#sourdough")
     canvas.click()  # the open tag is at the centre
     box = canvas.bounding_box()
@@ -75,7 +155,8 @@ def test_lists_sort_and_download_as_text(visit, example, tmp_path):
     sizes = [int(cell) for cell in page.locator("td:nth-child(3)").all_text_contents()]
     assert sizes == sorted(example.cluster(5)["cluster"].value_counts()["count"], reverse=True)
     page.get_by_role("button", name="Hashtags").filter(has_not_text="CSV").click()
-    assert [int(cell) for cell in page.locator("td:nth-child(3)").all_text_contents()] == sizes[::-1]
+    page.reload()
+    expect(page.locator("td:nth-child(3)")).to_have_text([str(size) for size in sizes[::-1]])
     with page.expect_download() as download:
         page.get_by_role("button", name="Download hashtags").click()
     with download.value.path().open(encoding="utf-8-sig", newline="") as file:
@@ -83,18 +164,31 @@ def test_lists_sort_and_download_as_text(visit, example, tmp_path):
     assert (len(rows), rows["sourdough"]["topic"]) == (len(example.hashtags), "'=food")
     page.locator("a.named").first.click()
     expect(page.locator("#panel tbody tr")).to_have_count(sizes[-1])
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    first_word = re.match(r"\w+", title(page).text_content())[0].lower()
+    assert download.value.suggested_filename.startswith(f"cluster-{first_word}")
 
 
 def test_a_phone_in_the_dark_needs_no_sideways_scrolling(visit, report):
     page = visit(report, viewport={"width": 340, "height": 700}, color_scheme="dark", has_touch=True)
-    views = {"tag=nba": "#NBA", "clusters": "Clusters", "topics": "Topics", "corpus": "The corpus"}
+    views = {
+        "tag=nba": "#NBA",
+        "clusters": "Clusters",
+        "topics": "Topics",
+        "trends": "Trends",
+        "corpus": "The corpus",
+    }
     for address, heading in views.items():
         page.goto(f"{report}#{address}")
         expect(title(page)).to_have_text(heading)
         assert page.evaluate("document.documentElement.scrollWidth") == 340
+        controls = page.locator("button:visible, a.chip, nav a:visible, td > a, #legend a:visible")
+        assert min(controls.evaluate_all("all => all.map((each) => each.offsetHeight)")) >= 44
     expect(page.locator("#sheet figure")).to_have_count(7)
     expect(page.locator("body")).to_have_css("color-scheme", "dark")
     page.get_by_role("button", name="light and dark").tap()
+    page.reload()
     expect(page.locator("body")).to_have_css("color-scheme", "light")
 
 
@@ -124,8 +218,6 @@ def test_markup_stays_text_and_odd_tags_open(visit, personal, markup, tmp_path):
         page.goto(f"{address}#tag={tag}")
         expect(title(page)).to_have_text(heading)
     assert page.locator("img").count() == 0
-    page.get_by_role("combobox").fill("ete")
-    expect(page.get_by_role("option")).to_contain_text("#Été")
 
 
 def test_one_post_is_enough(visit, tmp_path):
@@ -145,16 +237,27 @@ def test_in_a_notebook_links_stay_in_the_frame(visit, tiny, tmp_path):
     expect(frame.locator("h1:visible")).to_have_text("#sky")
 
 
-def test_a_served_page_reaches_tags_that_a_report_lacks(visit, serving, example, monkeypatch, tmp_path):
-    monkeypatch.setattr(atlas, "MAPPED_TAGS", 20)
-    page = visit(example.report(tmp_path / "r.html").as_uri())
-    page.get_by_role("combobox").fill("wwdc")
-    expect(page.get_by_role("status")).to_contain_text("holds the 20 most used")
-    with serving(create_app(example)) as client:
-        page = visit(f"{client.base_url}/")
+def test_a_rare_neighbour_has_a_short_card_in_a_report(visit, example, monkeypatch, tmp_path):
+    monkeypatch.setattr(atlas, "MAPPED_TAGS", 5)
+    page = visit(example.report(tmp_path / "r.html").as_uri() + "#tag=nba")
+    page.get_by_role("link", name="#NBAFinals").first.click()
+    expect(title(page)).to_have_text("#NBAFinals")
+    expect(page.locator("#panel")).to_contain_text("This is a short card")
+    expect(section(page, "Among the nearest of")).to_contain_text("#NBA")
+    page.get_by_role("combobox").fill("sourdough")
+    expect(page.get_by_role("status")).to_contain_text("This report holds")
+
+
+def test_a_served_page_has_every_card_under_any_prefix(visit, serving, example, monkeypatch):
+    monkeypatch.setattr(atlas, "MAPPED_TAGS", 5)
+    app = FastAPI()
+    app.mount("/mine", create_app(example))
+    with serving(app) as client:
+        page = visit(f"{client.base_url}/mine/")
         page.get_by_role("combobox").fill("wwd")
         page.get_by_role("option").click()
         expect(title(page)).to_have_text("#WWDC")
-        page.goto(f"{client.base_url}/#tag=absent")
+        expect(page.locator("blockquote").first).to_be_visible()
+        page.goto(f"{client.base_url}/mine/#tag=absent")
         expect(page.locator("#panel")).to_contain_text("no such hashtag")
-        expect(visit(f"{client.base_url}/docs").get_by_text("/api/related").first).to_be_visible()
+        expect(visit(f"{client.base_url}/mine/docs").get_by_text("/api/related").first).to_be_visible()

@@ -8,6 +8,11 @@ import polars as pl
 import pytest
 
 import tagsense
+from tagsense.base.progress import collecting_warnings
+from tagsense.server.app import create_app
+from tagsense.views.export.networks import GRAPHS
+from tagsense.views.map import atlas
+from tagsense.views.report.cards import shorten
 from tagsense.views.report.overview import spread_colours
 
 
@@ -30,6 +35,90 @@ def test_no_posts_leaves_the_quotes_out(cli, personal, tmp_path):
     assert (result.status, result.out, overview["quotes"]) == (0, "", False)
     assert "It quotes no posts" in result.err
     assert [card["quotes"] for card in held["cards"]] == [[]] * 6
+
+
+SECRETS = "(?i)zoster|biopsy|nobody|followers|quillon|7946|peña|correo"
+
+
+def test_nothing_passed_on_holds_a_private_post_a_contact_or_an_authors_hashtag(private, serving, tmp_path):
+    page = private.report(tmp_path / "r.html").read_text("utf-8")
+    assert "call [number] or [address] #soup @…" in page
+    assert "Left out for privacy: 2 hashtags" in page
+    shown = [page, *(private.export(tmp_path / "g.gexf", what)[0].read_text("utf-8") for what in GRAPHS)]
+    with serving(create_app(private)) as client:
+        paths = (
+            "/",
+            "/page/hashtags",
+            "/page/card?tag=soup",
+            "/page/card?tag=biopsyday",
+            "/api/explain?tag=soup",
+        )
+        shown += [client.get(path).raise_for_status().text for path in paths]
+    assert [re.findall(SECRETS, text) for text in shown] == [[]] * 9
+
+
+def test_no_posts_is_remembered_until_it_is_turned_back(cli, tmp_path):
+    first, more, folder = tmp_path / "first.txt", tmp_path / "more.txt", tmp_path / "a"
+    first.write_text("Rain on the quay #storm\n")
+    more.write_text("Wind on the hill #storm\n")
+
+    def quotes(*command):
+        assert cli(*command).status == 0
+        return "on the quay" in (folder / "report.html").read_text("utf-8")
+
+    assert not quotes("analyze", first, "-o", folder, "--no-posts")
+    assert not quotes("analyze", first, "-o", folder)
+    assert not quotes("add", folder, more)
+    assert not quotes("refit", folder)
+    assert not quotes("report", folder, "--posts", "-o", tmp_path / "once.html")
+    assert "on the quay" in (tmp_path / "once.html").read_text("utf-8")
+    assert not quotes("report", folder)
+    assert "on the quay" not in tagsense.Analysis.open(folder)._repr_html_()
+    assert quotes("report", folder, "--posts")
+    assert quotes("report", folder)
+
+
+def test_every_hashtag_that_a_card_leads_to_has_a_card(example, tmp_path, monkeypatch):
+    monkeypatch.setattr(atlas, "MAPPED_TAGS", 10)
+    overview, held = data_of(example.report(tmp_path / "r.html"))
+    linked = {tag for card in held["cards"] for tag, _ in card.get("nearest", [])}
+    described = {tag[0] for tag in overview["tags"] + held["tags"]}
+    assert len(linked) > 10
+    assert linked <= {card["hashtag"] for card in held["cards"]} == described
+
+
+@pytest.mark.parametrize(
+    ("text", "shortened"),
+    [("one two three", "one two three"), ("one two three " * 5, "one two three " * 4 + "one…")],
+)
+def test_a_long_quote_ends_with_a_word(text, shortened):
+    assert shorten(text, 62) == shortened
+
+
+def test_a_long_quote_with_no_spaces_keeps_its_length():
+    assert shorten("速報 " + "桜" * 200, 100) == "速報 " + "桜" * 31 + "…"
+
+
+def test_the_page_repeats_the_terminals_warnings(tmp_path):
+    lines = [json.dumps({"text": f"Rain {number} #storm"}) for number in range(30)]
+    (tmp_path / "posts.jsonl").write_text("\n".join([*lines, "{broken", *lines[:1]]))
+    analysis = tagsense.analyze(tmp_path / "posts.jsonl", kb="posts", lang="en")
+    labels = [("storm", "weather"), ("gale", "sport"), ("hail", "")]
+    with collecting_warnings() as given:
+        warnings = data_of(analysis.report(tmp_path / "r.html", labels=labels))[0]["warnings"]
+    assert given
+    assert set(given) < set(warnings)
+    assert "could not be read" in warnings[0]
+    assert "posts.jsonl" not in "".join(warnings)
+
+
+def test_the_corpus_view_agrees_with_stats(tmp_path):
+    posts = ["#a #b rain #a", "wind #b on #c hill", "no tag", "RT @bo: sun #b #cli…"]
+    corpus = data_of(tagsense.analyze(posts, kb="posts", lang="en").report(tmp_path / "r.html"))[0]["corpus"]
+    usage = tagsense.stats(posts).usage
+    assert (corpus["posts"], corpus["hashtags"]) == (usage["posts"], usage["hashtag_types"]) == (4, 3)
+    assert sum(corpus["usage"]["regions"].values()) == usage["hashtags"] == 6
+    assert corpus["usage"]["tags_per_post"] == [1, 1, 1, 1]
 
 
 def test_the_corpus_is_counted(personal, tmp_path):
@@ -66,15 +155,5 @@ def test_an_author_is_in_no_phrase_cluster_name_or_file_name(tmp_path, posts):
 
 
 def test_a_colour_is_reused_far_from_its_wearers():
-    assert spread_colours(np.array([0, 1, 2, 3, 4, 5, 6, 7, -1, 8], complex)) == [
-        0,
-        1,
-        2,
-        3,
-        4,
-        5,
-        6,
-        7,
-        7,
-        0,
-    ]
+    centres = np.array([0, 1, 2, 3, 4, 5, 6, 7, -1, 8], complex)
+    assert spread_colours(centres) == [*range(8), 7, 0]
