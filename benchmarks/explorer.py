@@ -27,18 +27,18 @@ def speed(bench: Bench) -> None:
             _report(bench, name, analysis, out / "report.html")
             _requests(bench, name, analysis)
         for what, ending in (("he-graph", "gexf"), ("posts", "parquet")):
-            top = ["--top", 3000] if what == "he-graph" else []
-            arguments = ["--what", what, *top, "-o", out / f"export.{ending}"]
-            label = f"export {' '.join(map(str, arguments[:-2]))} as {ending}, all posts"
+            arguments = ["--what", what, "-o", out / f"export.{ending}"]
+            label = f"export --what {what} as {ending}, all posts"
             bench.command(label, "export", bench.analysis_wiki, *arguments)
 
 
 def _report(bench: Bench, name: str, analysis: Path, page: Path) -> None:
     from playwright.sync_api import sync_playwright
 
-    for layout in analysis.glob("gen-*/cache/map-*"):  # so that the layout is timed too
-        shutil.rmtree(layout)
-    bench.command(f"report, {name}", "report", analysis, "-o", page, target="<= 15 s")
+    for cache in analysis.glob("gen-*/cache"):  # so that the first report is timed
+        shutil.rmtree(cache)
+    bench.command(f"report, {name}", "report", analysis, "-o", page, target="<= 5 s")
+    bench.command(f"report again, {name}", "report", analysis, "-o", page)
     bench.figure(f"report size, {name}", f"{page.stat().st_size / 1e6:.2f} MB", "<= 10 MB")
     tag = Analysis.open(analysis).hashtags["hashtag"][0]
     with sync_playwright() as playwright:
@@ -79,7 +79,6 @@ def _requests(bench: Bench, name: str, folder: Path) -> None:
         "/api/compare": [{"a": a, "b": b} for a, b in zip(tags, tags[::-1], strict=True)],
         "/api/classify": tag_list,
         "/api/suggest": texts,
-        "/page/search": [{"text": tag[:3]} for tag in tags],
         "/page/card": one_tag,
         "/health": [{}] * REQUESTS,
     }

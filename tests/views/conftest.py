@@ -45,9 +45,9 @@ def private(tmp_path_factory):
     """Invented Mastodon statuses, two of them not public, by an account that tags its own handle."""
     statuses = [
         ("public", "Soup at Lime Quay, call +44 20 7946 0958 or zoé.peña@correo.example #soup #QuillonArt"),
-        ("unlisted", "More soup at Lime Quay #soup #lunch"),
+        ("public", "More soup at Lime Quay #soup #lunch"),
         ("private", "Followers only: my Zoster Biopsy came back #soup #biopsyday"),
-        ("direct", "Tell nobody of the Zoster Biopsy #soup #biopsyday"),
+        ("private", "Tell nobody of the Zoster Biopsy #soup #biopsyday"),
     ]
     records = [
         {

@@ -143,7 +143,8 @@ def test_the_map_zooms_pans_and_opens_what_is_clicked(visit, report):
     canvas.press("0")
     canvas.press("+")
     expect(canvas).to_have_attribute("data-zoom", "1.40")
-    canvas.press("Enter")
+    for key in ("ArrowUp", "ArrowUp", "Enter"):
+        canvas.press(key)
     expect(title(page)).not_to_have_text("#sourdough")
     assert "#tag=" in page.url
 

@@ -9,10 +9,11 @@ import polars as pl
 from tagsense.graph.graph import Graph
 from tagsense.graph.manifest import Manifest
 from tagsense.graph.statistics import degree_distributions
+from tagsense.posts.tags import whole_hashtags
 from tagsense.studies.periods import Periods
 from tagsense.text.languages import UNKNOWN_LANGUAGE, language_name
 from tagsense.text.layout import Region, regions
-from tagsense.text.tokens import Kind, tokenize
+from tagsense.text.tokens import tokenize
 from tagsense.views.report.cards import Json
 
 MOST_TAGS_A_POST = 10
@@ -72,7 +73,7 @@ def _usage(graph: Graph) -> Json:
     step = -(-len(graph.posts) // SAMPLED_POSTS)
     posts = graph.posts.scan().select("text", "site").gather_every(step).collect()
     tokens = tokenize(posts["text"], posts["site"])
-    tags = tokens.kind == Kind.HASHTAG
+    tags = whole_hashtags(posts["text"], tokens)
     counts = np.bincount(regions(tokens, posts["text"])[tags], minlength=len(Region))
     per_post = np.bincount(tokens.post[tags], minlength=len(posts)).clip(max=MOST_TAGS_A_POST)
     return {
