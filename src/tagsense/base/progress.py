@@ -13,7 +13,7 @@ MEGABYTE = 1_000_000
 
 log = logging.getLogger("tagsense")
 tracker: ContextVar[Tracker | None] = ContextVar("tracker", default=None)
-_collectors: ContextVar[tuple[list[str], ...]] = ContextVar("collectors", default=())
+_collector: ContextVar[Callable[[str], None] | None] = ContextVar("collector", default=None)
 
 
 def track(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
@@ -39,20 +39,29 @@ def inform(text: str) -> None:
 
 def warn(text: str) -> None:
     """A remark that library users must see too, such as rows that could not be read."""
-    log.warning("%s", text)
-    for warnings in _collectors.get():
-        warnings.append(text)
+    (_collector.get() or _log_warning)(text)
 
 
 @contextmanager
-def collecting_warnings() -> Iterator[list[str]]:
-    """The warnings given in this block, which are logged as usual too."""
+def collecting_warnings(*, quiet: bool = False) -> Iterator[list[str]]:
+    """The warnings given in this block. Unless `quiet`, they are passed on as usual too."""
     warnings: list[str] = []
-    token = _collectors.set((*_collectors.get(), warnings))
+    pass_on = _collector.get() or _log_warning
+
+    def collect(text: str) -> None:
+        warnings.append(text)
+        if not quiet:
+            pass_on(text)
+
+    token = _collector.set(collect)
     try:
         yield warnings
     finally:
-        _collectors.reset(token)
+        _collector.reset(token)
+
+
+def _log_warning(text: str) -> None:
+    log.warning("%s", text)
 
 
 def counted(count: int, one: str, many: str | None = None) -> str:

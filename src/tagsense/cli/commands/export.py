@@ -5,12 +5,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from tagsense.cli.analyses import Clusters, Folder, Labels, Topics, open_analysis
+from tagsense.cli.analyses import Clusters, Folder, Labels, Topics
+from tagsense.cli.filters import Filters
+from tagsense.cli.options import option_groups
 
 app = typer.Typer()
 
 
 @app.command()
+@option_groups
 def export(
     folder: Folder,
     output: Annotated[
@@ -29,6 +32,8 @@ def export(
     topics: Topics = None,
     labels: Labels = None,
     k: Clusters = None,
+    *,
+    filters: Filters,
 ) -> None:
     """Write a graph for Gephi or NetworkX, the vectors, or rows that join back to your posts by id.
 
@@ -37,4 +42,4 @@ def export(
     Example: tagsense export demo -o demo.gexf --what nearest --top 500
     """
     limit = None if all_edges else max_edges
-    open_analysis(folder).export(output, what, top, max_edges=limit, topics=topics, labels=labels, k=k)
+    filters.open(folder).export(output, what, top, max_edges=limit, topics=topics, labels=labels, k=k)

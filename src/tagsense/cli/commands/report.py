@@ -5,13 +5,16 @@ from typing import Annotated
 
 import typer
 
-from tagsense.cli.analyses import Clusters, Folder, Labels, Quotes, Topics, open_analysis
+from tagsense.cli.analyses import Clusters, Folder, Labels, Quotes, Topics
+from tagsense.cli.filters import Filters
+from tagsense.cli.options import option_groups
 from tagsense.cli.terminal import say
 
 app = typer.Typer()
 
 
 @app.command()
+@option_groups
 def report(
     folder: Folder,
     output: Annotated[
@@ -24,6 +27,12 @@ def report(
     topics: Topics = None,
     labels: Labels = None,
     k: Clusters = None,
+    by: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Contrast the groups of this column of yours, such as party."),
+    ] = None,
+    *,
+    filters: Filters,
 ) -> None:
     """Write the explorer page: one HTML file that needs no network and can be e-mailed.
 
@@ -33,8 +42,8 @@ def report(
 
     Example: tagsense report demo -o hashtags.html --no-posts
     """
-    analysis = open_analysis(folder)
-    path = analysis.report(output, posts=posts, topics=topics, labels=labels, k=k)
+    analysis = filters.open(folder)
+    path = analysis.report(output, posts=posts, topics=topics, labels=labels, k=k, by=by)
     quoting = "posts" if analysis.quotes_posts(posts) else "no posts"
     remembered = ", as was chosen before: --posts quotes them" if posts is None and quoting != "posts" else ""
     say(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB). It quotes {quoting}{remembered}.")

@@ -6,6 +6,7 @@ from html import escape
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from threadpoolctl import threadpool_limits
 
 from tagsense.base.errors import TagsenseError
@@ -15,6 +16,7 @@ from tagsense.graph.summary import stored_warnings
 from tagsense.posts.privacy import quotes_allowed, remember_quotes
 from tagsense.studies.periods import Periods
 from tagsense.views.map.atlas import Atlas
+from tagsense.views.report import findings
 from tagsense.views.report.cards import TAG_COLUMNS, Json, full_cards, linked_hashtags, short_cards
 from tagsense.views.report.document import document
 from tagsense.views.report.figures import corpus_figures, facts
@@ -53,16 +55,18 @@ class Explorer:
         self._periods = Periods.of(atlas.graph.post_times)
 
     def report(self) -> str:
-        """One file. The hashtags on the map have full cards, and all that those lead to have short ones."""
+        """One file. The hashtags on the map have full cards, and others that it links to short ones."""
         atlas = self._atlas
         mapped = atlas.mapped
         # The overview is nearly all NumPy, so it runs beside the cards. BLAS's own threads would only spin.
         with threadpool_limits(1), ThreadPoolExecutor(1) as beside:
-            overview = beside.submit(copy_context().run, self._overview)
+            made = beside.submit(copy_context().run, self._overview)
             held = full_cards(atlas, mapped, self._periods, self._quotes)
-        others = np.setdiff1d(self._graph.rows(linked_hashtags(held["cards"])), mapped)
+        overview = made.result()
+        linked = linked_hashtags(held["cards"]) + [tag[0] for tag in overview["others"]]
+        others = np.setdiff1d(self._graph.rows(linked), mapped)
         held["cards"] += short_cards(atlas, others, self._periods)
-        return document(overview.result(), held | {"tags": self._tags(others)})
+        return document(overview, held | {"tags": self._tags(others)})
 
     def notebook_frame(self) -> str:
         """The report in a frame, which keeps its styles and scripts apart from the notebook's."""
@@ -77,6 +81,9 @@ class Explorer:
         if rows[0] < 0 or not self._atlas.shown[rows[0]]:
             return {"cards": [], "entities": {}, "tags": []}
         held = full_cards(self._atlas, rows, self._periods, self._quotes)
+        if self._periods and rows[0] not in self._atlas.mapped:
+            with collecting_warnings(quiet=True):
+                held["bursts"] = findings.bursts(self._atlas, rows)
         return held | {"tags": self._tags(np.union1d(rows, self._graph.rows(linked_hashtags(held["cards"]))))}
 
     def searched_tags(self) -> list[tuple]:
@@ -86,19 +93,31 @@ class Explorer:
         return self._atlas.hashtags[rows].select(TAG_COLUMNS).rows()
 
     def _overview(self) -> Json:
-        graph, periods = self._graph, self._periods
+        atlas, graph, periods = self._atlas, self._graph, self._periods
         with collecting_warnings() as warnings:
-            overview = map_and_groups(self._atlas) | {
-                "corpus": corpus_figures(graph),
-                "facts": facts(graph, periods),
-                "periods": periods and _axis(periods),
-                "wikipedia": graph.manifest.has_wikipedia,
-                "lang": graph.lang,
-                "filter": graph.filter and f"Only some posts are shown: {graph.filter}.",
-                "quotes": self._quotes,
-                "withheld": self._atlas.withheld,
-            }
-        return overview | {"warnings": list(dict.fromkeys([*stored_warnings(graph.manifest), *warnings]))}
+            contrast = findings.contrast(atlas, self._by) if self._by else None
+            overview = map_and_groups(atlas, periods)
+        # Nobody asked for bursts, so what they warn of is said beside them and not in the terminal.
+        with collecting_warnings(quiet=True) as time_warnings:
+            bursts = findings.bursts(atlas, atlas.mapped) if periods else []
+        contrasted = (
+            [tag["hashtag"] for group in contrast["groups"] for tag in group["hashtags"]] if contrast else []
+        )
+        chosen = graph.privacy.mask(pl.Series([graph.filter]))[0]
+        return overview | {
+            "others": self._tags(np.setdiff1d(graph.rows(contrasted), atlas.mapped)),
+            "bursts": bursts,
+            "contrast": contrast,
+            "corpus": corpus_figures(graph),
+            "facts": facts(graph, periods),
+            "periods": periods and _axis(periods) | {"warnings": time_warnings},
+            "wikipedia": graph.manifest.has_wikipedia,
+            "lang": graph.lang,
+            "filter": chosen and f"This page shows a part of the analysis: {chosen}.",
+            "quotes": self._quotes,
+            "withheld": atlas.withheld,
+            "warnings": list(dict.fromkeys([*stored_warnings(graph.manifest), *warnings])),
+        }
 
 
 def _axis(periods: Periods) -> Json:

@@ -4,13 +4,15 @@ import numpy as np
 import polars as pl
 
 from tagsense.meaning.topics.classify import topics_say_little
+from tagsense.studies.periods import Periods
+from tagsense.studies.trends import posts_by_hashtag
 from tagsense.views.map.atlas import Atlas
-from tagsense.views.report.cards import TAG_COLUMNS, Json
+from tagsense.views.report.cards import TAG_COLUMNS, Json, use_over_time
 
 COLOURS = 8  # as many as colour-blind readers can tell apart; the style sheet has them
 
 
-def map_and_groups(atlas: Atlas) -> Json:
+def map_and_groups(atlas: Atlas, periods: Periods | None) -> Json:
     points, sizes = atlas.discs(len(atlas.mapped))
     tags = atlas.hashtags[atlas.mapped].with_columns(
         x=points.real.round(1), y=points.imag.round(1), radius=sizes.round(2)
@@ -19,16 +21,17 @@ def map_and_groups(atlas: Atlas) -> Json:
     return {
         "tags": tags.select(*TAG_COLUMNS, "x", "y", "radius").rows(),
         "colour_by": "topic" if is_chosen or not topics_say_little(tags["topic"]) else "cluster",
-        "topics": _groups(atlas.hashtags, tags, "topic", "topic", "No topic"),
-        "clusters": _groups(atlas.hashtags, tags, "cluster", "name", "No cluster"),
+        "topics": _groups(atlas, tags, periods, "topic", "topic"),
+        "clusters": _groups(atlas, tags, periods, "cluster", "name"),
     }
 
 
-def _groups(tags: pl.DataFrame, mapped: pl.DataFrame, kind: str, name: str, rest: str) -> list[Json]:
-    """Largest on the map first, and last the tags that are in none."""
+def _groups(atlas: Atlas, mapped: pl.DataFrame, periods: Periods | None, kind: str, name: str) -> list[Json]:
+    """Largest on the map first, and last the hashtags that are in none."""
     places = mapped.group_by(id=kind).agg(pl.len(), pl.col("x", "y").median())
     groups = (
-        tags.select(id=kind, name=name)
+        atlas.hashtags.filter(atlas.shown)
+        .select(id=kind, name=name, label=name)
         .drop_nulls("id")
         .unique("id")
         .join(places, on="id", how="left")
@@ -36,8 +39,13 @@ def _groups(tags: pl.DataFrame, mapped: pl.DataFrame, kind: str, name: str, rest
         .sort("len", "id", descending=[True, False])
     )
     colours = spread_colours(groups["x"].to_numpy() + 1j * groups["y"].to_numpy())
-    named = groups.select("id", "name", label="name", colour=pl.Series(colours, dtype=pl.Int64))
-    return [*named.to_dicts(), {"id": None, "name": rest, "label": rest, "colour": None}]
+    named = groups.select("id", "name", "label", colour=pl.Series(colours, dtype=pl.Int64)).to_dicts()
+    if periods and named:
+        ids, posts = posts_by_hashtag(atlas.graph, atlas.hashtags["hashtag", kind])
+        members = dict(zip(ids, np.split(posts.indices, posts.indptr[1:-1]), strict=True))
+        for group in named:
+            group["use"] = use_over_time(periods.of_post[members[group["id"]]])
+    return [*named, {"id": None, "name": f"No {kind}", "label": f"No {kind}", "colour": None}]
 
 
 def spread_colours(centres: np.ndarray) -> list[int]:

@@ -37,11 +37,8 @@ function entityRow({ title, description, url, posts }, most, colour) {
 function entityList(card) {
   const most = Math.max(...card.entities.map((entity) => entity.posts));
   const list = (some) => el("ul", { class: "entities" }, some.map((entity) => entityRow(entity, most, colourOf(card))));
-  const drawn = card.weights[0].length;
-  const rest = card.entities.slice(drawn);
   return [
-    list(card.entities.slice(0, drawn)),
-    rest.length > 0 && el("details", {}, el("summary", {}, `${rest.length} more`), list(rest)),
+    folded(card.entities, card.weights[0].length, list),
     card.categories.length > 0 && note("Categories: ", spaced(card.categories.map((name) => theirs(name)), " · ")),
   ];
 }
@@ -69,19 +66,27 @@ function senseRow({ name, share, hashtags, example }, colour) {
     example && el("details", {}, el("summary", {}, "A typical post"), quote(example)));
 }
 
-function burstRow({ when, posts, authors, ratio, phrases }) {
+function burstRow(burst) {
+  const { posts, authors, share, usual_share: usual, phrases } = burst;
   const accounts = authors ? ` by ${counted(authors, "account")}` : "";
-  return el("li", {}, el("strong", {}, `Burst, ${when}`),
-    note(`${counted(posts, "post")}${accounts}, ${times(ratio)} its usual share.`,
+  const rise = usual ? `${times(share / usual)} its usual share` : "and none in the months around";
+  return el("li", {}, el("strong", {}, `Burst, ${when(burst)}`),
+    note(`${counted(posts, "post")}${accounts}, ${rise}.`,
       phrases.length > 0 && [" New then: ", spaced(phrases.map((phrase) => theirs(phrase)), ", "), "."]));
+}
+
+// The first few of `items`, and the rest on request.
+function folded(items, shown, list) {
+  const rest = items.slice(shown);
+  return [list(items.slice(0, shown)), rest.length > 0 && el("details", {}, el("summary", {}, `${rest.length} more`), list(rest))];
 }
 
 function timeSection(card) {
   const [counts, undated] = [byPeriod(card.use), card.posts - sum(card.use.slice(1))];
   return section("Use over time", el("a", { href: trendsAddress([card.hashtag]) }, "Compare with others"),
-    timeChart(`Posts with ${signed(card)}`, [{ label: signed(card), colour: colourOf(card), counts }], { bursts: card.bursts }),
+    timeChart(`Posts with ${signed(card)}`, [{ label: signed(card), colour: colourOf(card), counts }], { shaded: card.bursts }),
     undated > 0 && note(`Left out for want of a date in this span: ${counted(undated, "post")}.`),
-    el("ul", { class: "bursts" }, card.bursts.map(burstRow)));
+    folded(card.bursts, 2, (some) => el("ul", { class: "bursts" }, some.map(burstRow))));
 }
 
 function cardView(card) {

@@ -92,8 +92,8 @@ function logChart(title, across, up, points, { joined = false } = {}) {
 // `use` is the first period in which there was a post, then the counts from there on.
 const byPeriod = ([first, ...counts] = [0]) => overview.periods.starts.map((_, at) => counts[at - first] ?? 0);
 
-// Each of `lines` is { label, colour, counts }. One is drawn as columns, over which `bursts` are shaded.
-function timeChart(title, lines, { height = 150, shares = false, bursts = [] } = {}) {
+// Each of `lines` is { label, colour, counts }. One is drawn as columns, with the spans in `shaded` behind them.
+function timeChart(title, lines, { height = 150, shares = false, shaded = [] } = {}) {
   const { unit, labels, starts, posts } = overview.periods;
   const length = PERIOD_SECONDS[unit];
   const values = lines.map(({ counts }) => counts.map((count, at) => (shares ? (posts[at] ? (100 * count) / posts[at] : null) : count)));
@@ -101,7 +101,7 @@ function timeChart(title, lines, { height = 150, shares = false, bursts = [] } =
   const line = ({ colour }) => (lines.length > 1 ? { stroke: ink(colour), width: 2, points: { show: starts.length < 3 } } : columns(colour, 0));
   function shade(plot) {
     plot.ctx.fillStyle = cssColour("burst");
-    for (const { start, end } of bursts) {
+    for (const { start, end } of shaded) {
       const [left, right] = [start, end].map((time) => plot.valToPos(time, "x", true));
       plot.ctx.fillRect(left - 2, plot.bbox.top, right - left + 4, plot.bbox.height);
     }
@@ -109,7 +109,7 @@ function timeChart(title, lines, { height = 150, shares = false, bursts = [] } =
   const timeAxis = axis(`${topicLabel(unit)} (UTC)`, {
     size: 36, space: 54, grid: { show: false }, values: TIME_TICKS, lineGap: 1.2,
     incrs: [1, 2, 3, 6, 12, 24, 48, 96, 168, 360, 720, 1440, 2160, 4320, 8760, 17520, 43800, 87600, 438000]
-      .map((hours) => hours * 3600).filter((step) => step >= Math.min(length, 86400)),
+      .map((step) => step * 3600).filter((step) => step >= Math.min(length, 86400)),
   });
   return chart({
     title, height, key: lines.length > 1 ? lines : [], data: [starts.map((start) => start + length / 2), ...values],
@@ -123,7 +123,7 @@ function timeChart(title, lines, { height = 150, shares = false, bursts = [] } =
     describe: (at) => [`${labels[at]}: `, spaced(lines.map(({ label }, which) => [theirs(label), ` ${shown(values[which][at])}`]), " · ")],
     rows: () => [
       ["period", "all posts", ...lines.map(({ label }) => label)],
-      ...starts.map((start, at) => [new Date(start * 1000).toISOString(), posts[at], ...lines.map(({ counts }) => counts[at])]),
+      ...starts.map((start, at) => [iso(start), posts[at], ...lines.map(({ counts }) => counts[at])]),
     ],
   });
 }

@@ -4,10 +4,11 @@ const overview = JSON.parse(byId("overview").textContent);
 const asTag = ([hashtag, spelling, posts, topic, cluster, x, y, radius]) => ({ hashtag, spelling, posts, topic, cluster, x, y, radius });
 const tags = overview.tags.map(asTag); // those on the map, the most used first
 const known = new Map(tags.map((tag) => [tag.hashtag, tag])); // all met so far; each has a card
-const [cards, entities] = [new Map(), new Map()];
+const [cards, entities, bursts] = [new Map(), new Map(), [...overview.bursts]];
 const onMap = (tag) => tag.x !== undefined;
 
-function learn({ tags: rows = [], cards: held = [], entities: described = {} }) {
+function learn({ tags: rows = [], cards: held = [], entities: described = {}, bursts: more = [] }) {
+  bursts.push(...more);
   for (const row of rows) if (!known.has(row[0])) known.set(row[0], asTag(row));
   for (const card of held) cards.set(card.hashtag, card);
   for (const [row, entity] of Object.entries(described)) entities.set(Number(row), entity);
@@ -58,7 +59,7 @@ async function loadCard(text) {
   let card = cards.get(findTag(text)?.hashtag);
   if (!card && overview.served) {
     const held = await ask("card", { tag: text });
-    learn(held);
+    if (!cards.has(held.cards[0]?.hashtag)) learn(held);
     [card] = held.cards;
   }
   if (!card) return null;
@@ -67,9 +68,10 @@ async function loadCard(text) {
     return { title, description, url, posts };
   };
   return {
-    words: [], categories: [], senses: [], quotes: [], bursts: [], counterparts: [], remarks: [],
+    words: [], categories: [], senses: [], quotes: [], counterparts: [], remarks: [],
     ...card,
     ...known.get(card.hashtag),
+    bursts: bursts.filter(({ hashtag }) => hashtag === card.hashtag),
     short: !card.nearest,
     entities: (card.entities ?? []).map(entityAt),
     nearest: (card.nearest ?? listedBy(card.hashtag)).map(([hashtag, score]) => ({ ...known.get(hashtag), score })),

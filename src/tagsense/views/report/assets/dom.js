@@ -20,6 +20,9 @@ const compact = new Intl.NumberFormat("en", { notation: "compact" }).format;
 const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const times = (ratio) => `${ratio >= 10 ? number(Math.round(ratio)) : ratio.toFixed(1)}×`;
+const iso = (seconds) => new Date(seconds * 1000).toISOString();
+const [days, hours] = [{}, { timeStyle: "short" }].map((time) => new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC", ...time }));
+const when = ({ start, end }) => (start % 86400 || (end + 1) % 86400 ? hours : days).formatRange(start * 1000, end * 1000);
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 

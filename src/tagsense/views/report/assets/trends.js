@@ -1,6 +1,7 @@
 // Use over time, bursts, and the hashtags that mark each group of authors.
 
 const MOST_LINES = 8; // one for each colour
+const LISTED_BURSTS = 100;
 const trendsAddress = (hashtags) => `#trends&tags=${hashtags.map(encodeURIComponent).join(",")}`;
 
 function choosing(name) {
@@ -24,28 +25,29 @@ function tagPicker(lines) {
   return el("div", { class: "picker" }, chips(lines.map(chip)), searchBox("add", "Add a hashtag", (tag) => choose([...chosen, tag.hashtag])));
 }
 
-function burstsSection(bursts) {
-  const tagOf = (burst) => known.get(burst.hashtag);
+function burstsSection() {
+  const strongest = overview.bursts.slice(0, LISTED_BURSTS);
   const columns = [
-    { title: "Hashtag", order: (burst) => burst.hashtag, cell: (burst) => tagLink(tagOf(burst)) },
-    { title: "When", order: (burst) => day(burst.start), cell: (burst) => burst.when },
+    { title: "Hashtag", order: (burst) => burst.hashtag, cell: (burst) => tagLink(known.get(burst.hashtag)) },
+    { title: "When", order: (burst) => iso(burst.start), cell: when },
     { title: "New then", style: "wide-only", cell: (burst) => spaced(burst.phrases.map((phrase) => theirs(phrase)), ", ") },
     numberColumn("Posts", (burst) => burst.posts),
     overview.corpus.accounts > 0 && numberColumn("Accounts", (burst) => burst.authors, "wide-only"),
     numberColumn("Strength", (burst) => Math.round(burst.strength), "wide-only"),
   ].filter(Boolean);
+  const fields = ["posts", "authors", "strength", "share", "usual_share"];
   const rows = () => [
-    ["hashtag", "when", "posts", "authors", "strength", "ratio", "phrases"],
-    ...bursts.map((burst) => [burst.hashtag, burst.when, burst.posts, burst.authors, burst.strength, burst.ratio, burst.phrases.join("; ")]),
+    ["hashtag", "start", "end", ...fields, "phrases"],
+    ...overview.bursts.map((burst) =>
+      [burst.hashtag, iso(burst.start), iso(burst.end), ...fields.map((field) => burst[field]), burst.phrases.join("; ")]),
   ];
+  const some = strongest.length < overview.bursts.length ? ` These are the ${LISTED_BURSTS} strongest of ${number(overview.bursts.length)}.` : "";
   return el("section", {}, el("h2", {}, "Bursts"),
-    note("When a hashtag rose well above its own usual share of the posts. One account posting often is not a burst."),
-    bursts.length
-      ? [el("div", { class: "downloads" }, csvButton("Download CSV", "bursts", rows)), sortableTable(columns, bursts, -columns.length)]
+    note(`When a hashtag on the map rose well above its own usual share of the posts. One account posting often is not a burst.${some}`),
+    strongest.length
+      ? [el("div", { class: "downloads" }, csvButton("Download CSV", "bursts", rows)), sortableTable(columns, strongest, -columns.length)]
       : el("p", {}, "No hashtag had one."));
 }
-
-const day = (seconds) => new Date(seconds * 1000).toISOString();
 
 async function trendsView() {
   const kind = isGrouping(state.options.of) ? state.options.of : "hashtag";
@@ -63,13 +65,13 @@ async function trendsView() {
       toggle("Counted as", { posts: "Posts", share: "Share of posts" }, shares ? "share" : "posts", choosing("as"))),
     kind === "hashtag" ? tagPicker(lines) : chips(lines.map(groupKey)),
     lines.length ? timeChart(`Trends of ${kind}s`, lines, { height: 340, shares }) : note("There is nothing to draw."),
-    undatedNote(),
-    burstsSection(overview.bursts ?? []),
+    overview.periods.warnings.map(callout),
+    burstsSection(),
   ];
 }
 
 // A forest plot: each ratio with its interval, on a logarithmic scale that starts at 1.
-function intervalBar({ ratio, low, high }, most, colour) {
+function intervalBar({ odds_ratio: ratio, low, high }, most, colour) {
   const place = (value) => 100 * clamp(Math.log(value) / Math.log(most), 0, 1);
   const [range, point] = [el("span", { class: "bar" }), dot(colour)];
   Object.assign(range.style, { marginLeft: `${place(low)}%`, width: `${place(high) - place(low)}%` });
@@ -78,19 +80,20 @@ function intervalBar({ ratio, low, high }, most, colour) {
 }
 
 function contrastView() {
-  const { by, groups: compared } = overview.contrast;
+  const { by, unit, groups: compared } = overview.contrast;
   const all = compared.flatMap(({ name, hashtags }) => hashtags.map((row) => ({ name, ...row })));
   const most = Math.max(2, ...all.map((row) => row.high));
-  const fields = ["hashtag", "score", "ratio", "low", "high", "posts", "authors"];
+  const fields = ["hashtag", "score", "odds_ratio", "low", "high", "posts", "authors"];
   const line = (row, colour) =>
-    el("li", {}, tagLink(known.get(row.hashtag)), intervalBar(row, most, colour), figure(times(row.ratio)), figure(number(row.authors || row.posts)));
+    el("li", {}, tagLink(known.get(row.hashtag)), intervalBar(row, most, colour), figure(times(row.odds_ratio)), figure(number(row.authors || row.posts)));
   const part = ({ name, hashtags }, at) => el("section", {}, el("h2", {}, theirs(name)),
     el("ul", { class: "contrast" },
       el("li", { class: "note" }, ["Hashtag", "95% interval", "Odds", overview.corpus.accounts ? "Accounts" : "Posts"].map((title) => el("span", {}, title))),
       hashtags.map((row) => line(row, `c${at % MOST_LINES}`))));
   return [
     heading("Groups by ", theirs(by)),
-    lede("The hashtags that mark each group: how many times higher the odds are that one of its accounts uses the hashtag, beside the other groups."),
+    lede(`The hashtags that mark each group. Each figure says how many times higher the odds of using the hashtag are in that group than in the others, counting each ${unit ?? "author"} once.`),
+    warnings(),
     el("div", { class: "downloads" }, csvButton("Download CSV", `contrast by ${by}`,
       () => [["group", ...fields], ...all.map((row) => [row.name, ...fields.map((field) => row[field])])])),
     all.length ? el("div", { class: "charts wide" }, compared.map(part)) : el("p", {}, "No hashtag marks one group clearly."),
