@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tagsense.base.hashtable import HashTable
 from tagsense.kb.phrases import MAX_WORDS, PhraseTable, WordRuns, phrase_hashes
-from tagsense.kb.relatedness import milne_witten
+from tagsense.linking.milne_witten import milne_witten
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 
 from tagsense.base.folders import write_folder
 from tagsense.kb.store import KIND, AnchorSource, KnowledgeBase
-from tagsense.kb.writing import write_knowledge
+from tagsense.kb.indexing import write_knowledge
 
 
 def _source(phrase, title):

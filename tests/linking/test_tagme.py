@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tagsense.base.errors import TagsenseError
 from tagsense.linking.linker import Linker
-from tagsense.linking.votes import WINDOW, votes
+from tagsense.linking.milne_witten import WINDOW, votes
 
 REL = 0.69897  # sizes 20 and 10, with 5 shared
 

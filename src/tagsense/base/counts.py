@@ -12,9 +12,11 @@ from tagsense.base.arrays import runs_of
 T = TypeVar("T")
 
 
-def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
+def incidence(
+    rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int], dtype: type = np.int32
+) -> csr_array:
     """1 for each pair, however often it is given."""
-    matrix = csr_array((np.ones(len(rows), np.int32), (_index(rows), _index(columns))), shape=shape)
+    matrix = csr_array((np.ones(len(rows), dtype), (_index(rows), _index(columns))), shape=shape)
     matrix.data[:] = 1
     return matrix
 
@@ -48,6 +50,11 @@ def distinct_in_rows(matrix: csr_array, of_column: np.ndarray) -> np.ndarray:
     """How many different non-zero values each row's columns have, as of authors among a hashtag's posts."""
     pairs = pl.DataFrame({"row": row_numbers(matrix), "value": of_column[matrix.indices]})
     return np.bincount(pairs.filter(pl.col("value") != 0).unique()["row"], minlength=matrix.shape[0])
+
+
+def cells(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """The value at each pair of a row and a column."""
+    return matrix[rows, columns] if len(rows) else np.zeros(0, matrix.dtype)
 
 
 class Total(Generic[T]):

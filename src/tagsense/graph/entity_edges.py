@@ -7,18 +7,16 @@ from scipy.sparse import csr_array, vstack
 
 from tagsense.base.arrays import offsets_of
 from tagsense.base.compiled import lean_kernel
-from tagsense.base.files import Files
 from tagsense.base.progress import track
 from tagsense.base.workers import Workers
-from tagsense.kb.relatedness import MIN_SHARED, milne_witten
+from tagsense.linking.milne_witten import MIN_SHARED, milne_witten
 
+EDGES_PER_PHRASE = 30  # a guess: phrases share hashtags far more often than pages share in-links
 BLOCK = 4096
 ROOM = 1 << 21  # edges found between two returns from the kernel
 
 
-def entity_edges(
-    in_links: csr_array, pages: int, threshold: float, cap: int | None, workers: Workers, scratch: Files
-) -> csr_array:
+def entity_edges(in_links: csr_array, threshold: float, cap: int | None) -> csr_array:
     """A symmetric matrix over the rows of `in_links`.
 
     With `cap`, an entity keeps only its strongest edges to entities with more in-links than its own.
@@ -26,11 +24,10 @@ def entity_edges(
     count = in_links.shape[0]
     order = np.argsort(np.diff(in_links.indptr), kind="stable").astype(np.int32)
     ordered = in_links[order]
-    scratch.write_matrix("in_links", ordered)
-    scratch.write_matrix("out_links", ordered.T.tocsr())
-    find = partial(_block_edges, scratch, pages, threshold, cap or count)
+    find = partial(_block_edges, ordered, ordered.T.tocsr(), threshold, cap or count)
     blocks = range(0, count, BLOCK)
-    found = list(track(workers.map(find, blocks), "Relating entities", len(blocks)))
+    with Workers() as workers:
+        found = list(track(workers.map(find, blocks), "Relating entities", len(blocks)))
     if not found:
         return csr_array((0, 0), dtype=np.float32)
     half = vstack(found, format="csr")[np.argsort(order)]
@@ -40,9 +37,10 @@ def entity_edges(
     return half + half.T.tocsr()
 
 
-def _block_edges(scratch: Files, pages: int, threshold: float, cap: int, first: int) -> csr_array:
-    in_links, out_links = scratch.matrix("in_links"), scratch.matrix("out_links")
-    count = in_links.shape[0]
+def _block_edges(
+    in_links: csr_array, out_links: csr_array, threshold: float, cap: int, first: int
+) -> csr_array:
+    count, pages = in_links.shape
     last = min(first + BLOCK, count)
     links = (in_links.indptr, in_links.indices, out_links.indptr, out_links.indices)
     shared, touched, degrees = (np.zeros(count + 1, np.int32) for _ in range(3))

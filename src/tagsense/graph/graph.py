@@ -81,8 +81,26 @@ class Graph:
 
     @cached_property
     def entities(self) -> pl.DataFrame:
-        """entity (its number in `kb`), id, title, description, url, categories, from_mention, posts."""
-        return self.files.table("entities")
+        """The pages of `kb`, then those of `other_wikipedias`, then the corpus's own phrases.
+
+        Columns: entity (its number in `kb`, or a higher one), id, title, description, url, wikidata,
+        categories, source ("wikipedia" or "posts"), from_mention and posts.
+        """
+        entities = self.files.table("entities")
+        if "source" in entities.columns:
+            return entities
+        from tagsense.kb.wikipedia.conventions import names_maintenance
+
+        return entities.with_columns(  # format 1
+            pl.col("categories").list.filter(~names_maintenance(pl.element())),
+            wikidata=pl.lit(None, pl.String),
+            source=pl.lit(self.manifest.knowledge["source"]),
+        )
+
+    @cached_property
+    def tag_page(self) -> np.ndarray:
+        """For each hashtag, the row in `entities` of the page that it spells and its posts support, or -1."""
+        return self.files.array("tag_page") if self.files.has("tag_page") else np.full(len(self.hashtags), -1)
 
     @cached_property
     def words(self) -> pl.DataFrame:
@@ -170,15 +188,49 @@ class Graph:
 
     @cached_property
     def weights(self) -> csr_array:
-        """W: w(h, e) on the edges of E_h-e."""
+        """W: w(h, e) on the edges of E_h-e. As in the paper, its entities are those of `kb` alone."""
         from tagsense.base.counts import at_least
 
-        return at_least(self.tag_entity, self.settings.min_weight)
+        weights = at_least(self.tag_entity, self.settings.min_weight)
+        weights = weights[
+            :, : (self.entities["entity"] < self.manifest.knowledge["counts"]["entities"]).sum()
+        ]
+        weights.resize(self.tag_entity.shape)
+        return weights
 
     @cached_property
     def entity_entity(self) -> csr_array:
-        """rel(e, e') wherever it reaches the threshold, in both directions."""
-        return self.files.matrix("entity_entity")
+        """rel(e, e') wherever it reaches the threshold, in both directions.
+
+        It takes seconds on first use. For a few entities, call `relatedness_between`.
+        """
+        if not self.files.has("entity_in_links"):
+            return self.files.matrix("entity_entity")  # format 1
+
+        def edges() -> csr_array:
+            from tagsense.graph.entity_edges import EDGES_PER_PHRASE, entity_edges
+
+            cap = None if self.manifest.has_wikipedia else EDGES_PER_PHRASE
+            return entity_edges(self._in_links, self.settings.min_relatedness, cap)
+
+        return self.kept_matrix("entity-entity-1", edges)
+
+    def relatedness_between(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """rel of each entity in `a` to each other one in `b`, or 0 where it is under the threshold."""
+        from tagsense.base.counts import cells
+        from tagsense.linking.milne_witten import pair_relatedness
+
+        rows, columns = np.repeat(a, len(b)), np.tile(b, len(a))
+        if self.files.has("entity_in_links"):
+            related = pair_relatedness(self._in_links, rows, columns) * (rows != columns)
+            related[related < self.settings.min_relatedness] = 0
+        else:
+            related = cells(self.entity_entity, rows, columns)
+        return related.reshape(len(a), len(b))
+
+    @cached_property
+    def _in_links(self) -> csr_array:
+        return self.files.matrix("entity_in_links")
 
     @cached_property
     def relatedness(self) -> csr_array:
@@ -201,6 +253,12 @@ class Graph:
         if not self.manifest.has_wikipedia:
             return KnowledgeBase(self.files / "kb", knowledge)
         return _same_knowledge(knowledge)
+
+    @property
+    def wikipedias(self) -> list[KnowledgeBase]:
+        """`kb` if it is one, and those that linked the posts of other languages."""
+        others = map(_same_knowledge, self.manifest.other_wikipedias)
+        return [self.kb, *others] if self.manifest.has_wikipedia else []
 
     def row(self, hashtag: str) -> int:
         """A hashtag's number, however it is spelled."""

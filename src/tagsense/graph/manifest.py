@@ -85,6 +85,8 @@ class Manifest:
     """The number of posts in each language."""
     knowledge: dict[str, Any] = field(default_factory=dict)
     """The knowledge base's own description, and a Wikipedia's `path`."""
+    other_wikipedias: list[dict[str, Any]] = field(default_factory=list)
+    """The same for each Wikipedia that linked the posts of another language."""
 
     @property
     def has_wikipedia(self) -> bool:

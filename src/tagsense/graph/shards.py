@@ -49,6 +49,10 @@ class Shard:
     def name(self) -> str:
         return f"{LASTING_PREFIX}{self.number:06}"
 
+    @property
+    def rows(self) -> slice:
+        return slice(self.first, self.first + self.size)
+
     def write(self, files: Files, posts: pl.DataFrame) -> None:
         posts = posts.select(*COLUMNS, pl.exclude(*COLUMNS, "numbered"))
         files.write_table(self.name, posts, row_group_size=ROW_GROUP, statistics=False)

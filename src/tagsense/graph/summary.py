@@ -38,13 +38,17 @@ def _knowledge(manifest: Manifest) -> list[str]:
             "Knowledge: phrases that recur in the posts themselves.",
             f"For Wikipedia's entities and categories, run {_install(manifest.lang)} and analyse again.",
         ]
-    wiki_lang = manifest.knowledge["lang"]
-    return [f"Knowledge: Wikipedia ({wiki_lang or 'language unknown'}) at {manifest.knowledge['path']}."]
+    return [
+        f"Knowledge: Wikipedia ({wiki['lang'] or 'language unknown'}) at {wiki['path']}."
+        for wiki in (manifest.knowledge, *manifest.other_wikipedias)
+    ]
 
 
 def _uncovered(manifest: Manifest) -> list[str]:
-    wiki_lang = manifest.knowledge["lang"] if manifest.has_wikipedia else None
-    others = [lang for lang in _languages(manifest)[1] if wiki_lang and not same_language(wiki_lang, lang)]
+    covered = [wiki["lang"] for wiki in (manifest.knowledge, *manifest.other_wikipedias)]
+    if not manifest.has_wikipedia or None in covered:
+        return []
+    others = [lang for lang in _languages(manifest)[1] if not any(same_language(lang, c) for c in covered)]
     if not others:
         return []
     return [

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from tagsense.kb.phrases import PhraseTable
 
 KIND = "knowledge base"
+QUALIFIER = r" ?[(（][^()（）]+[)）]$"  # the bracket of "Mercury (planet)"
+_URL_SAFE = "/:,()!*;@$"  # what MediaWiki leaves unescaped
 
 
 class AnchorSource(IntFlag):
@@ -175,7 +177,7 @@ class KnowledgeBase:
     def url(self, title: str) -> str | None:
         """The address of a title's page; phrases learnt from posts have none."""
         base = self.about.get("base_url")
-        return base + quote(title.replace(" ", "_"), safe="/:,()!*;@$") if base else None
+        return base + quote(title.replace(" ", "_"), safe=_URL_SAFE) if base else None
 
     def describe(self, entities: Sequence[int] | np.ndarray) -> pl.DataFrame:
         """What is known of some entities.
@@ -184,7 +186,7 @@ class KnowledgeBase:
             entities: Their numbers.
 
         Returns:
-            Columns entity, id, title, description and url, in the order given.
+            Columns entity, id, title, description, url and wikidata, in the order given.
 
         Example:
             >>> kb.describe([kb.find("Tea")])  # doctest: +SKIP
@@ -197,7 +199,8 @@ class KnowledgeBase:
                 "id": self.page_ids[rows],
                 "title": titles,
                 "description": self.descriptions.take(rows),
-                "url": pl.Series([self.url(title) for title in titles], dtype=pl.String),
+                "url": self._urls(titles),
+                "wikidata": self._wikidata(rows),
             }
         )
 
@@ -214,8 +217,16 @@ class KnowledgeBase:
             >>> kb.categories(kb.find("Tea"))  # doctest: +SKIP
             ['Drinks']
         """
-        start, end = self.page_categories.indptr[entity : entity + 2]
-        return list(self.category_names.take(self.page_categories.indices[start:end]))
+        return self.category_lists(np.array([entity]))[0].to_list()
+
+    def category_lists(self, entities: np.ndarray) -> pl.Series:
+        members = self.page_categories[entities]
+        used, places = np.unique(members.indices, return_inverse=True)
+        names = self.category_names.take(used).gather(places).implode()
+        spans = pl.DataFrame({"start": members.indptr[:-1], "size": np.diff(members.indptr)})
+        if spans.is_empty():
+            return pl.Series("categories", dtype=pl.List(pl.String))
+        return spans.select(categories=pl.lit(names).list.slice("start", "size")).to_series()
 
     def link_probabilities(self, phrases: pl.Series) -> np.ndarray:
         """The link probability of each phrase, 0 where it is no anchor."""
@@ -247,6 +258,19 @@ class KnowledgeBase:
             commonness=self.senses.commonness[senses],
             link_probability=self.anchors.link_probability[np.full(len(senses), anchor)],
         ).hstack(pages.drop("entity", "title"))
+
+    def _urls(self, titles: pl.Series) -> pl.Series:
+        base = self.about.get("base_url")
+        if not base:
+            return titles.clear(len(titles))
+        escaped = titles.str.contains(rf"[^A-Za-z0-9 _.~{_URL_SAFE}-]").arg_true()
+        urls = base + titles.str.replace_all(" ", "_", literal=True)
+        return urls.scatter(escaped, pl.Series(map(self.url, titles.gather(escaped)), dtype=pl.String))
+
+    def _wikidata(self, entities: np.ndarray) -> pl.Series:
+        """Null where a page has no item, or the build had no page_props."""
+        items = self.files.array("wikidata")[entities] if self.files.has("wikidata") else 0 * entities
+        return "Q" + pl.Series(items).replace(0, None).cast(pl.String)
 
     def _arrays(self, group: str, fields: Sequence[str]) -> list[np.ndarray]:
         return [self.files.array(f"{group}_{field}") for field in fields]

@@ -16,8 +16,9 @@ from tagsense.base.workers import Workers
 from tagsense.kb.installed import find_kb, installed_for
 from tagsense.kb.phrases import Spots
 from tagsense.kb.store import KnowledgeBase
-from tagsense.linking import EPSILON, RHO, Method, logistic, tagme, votes
-from tagsense.linking.spots import LinkedSpots, take
+from tagsense.linking import EPSILON, RHO, Method, logistic, tagme
+from tagsense.linking.milne_witten import pair_relatedness
+from tagsense.linking.spots import LinkedSpots, spot_anchors, take
 from tagsense.text.segmentation.segmenter import Segmenter
 from tagsense.text.tokens import tokenize
 from tagsense.text.words import Words, read_words
@@ -147,12 +148,16 @@ class Linker:
         return links.select("post", "start", "end", "spot", "title", "id", "url", "rho", "link_probability")
 
     def link_words(self, words: Words, *, rho: float | None = None) -> Links:
-        choices = self._choose(words)
-        kept = np.flatnonzero(choices.rho >= (self.rho if rho is None else rho))
-        spots = take(choices.spots, kept)
-        return Links(
-            words.post[spots.first], choices.entity[kept], choices.rho[kept], *self._spans(words, spots)
-        )
+        spots, entity, scores = self.link_spots(words, spot_anchors(self.kb.table, words), rho=rho)
+        return Links(words.post[spots.first], entity, scores, *self._spans(words, spots))
+
+    def link_spots(self, words: Words, spots: Spots, *, rho: float | None = None) -> LinkedSpots:
+        if self.method == "tagme":
+            found = tagme.annotate(self.kb, words, spots, self.read_tags, self.epsilon)
+        else:
+            found = logistic.annotate(self.kb, words, spots, self.read_tags, self.lang, self.weights)
+        kept = np.flatnonzero(found.rho >= (self.rho if rho is None else rho))
+        return LinkedSpots(take(found.spots, kept), found.entity[kept], found.rho[kept])
 
     def spot(self, text: str) -> list[Spot]:
         """Find the phrases that may name something: TagMe's first step.
@@ -168,7 +173,9 @@ class Linker:
             ['Obama', 'New York']
         """
         words = self.read([text])
-        spans = self._spans(words, tagme.parse(self.kb, words, self.read_tags))
+        spans = self._spans(
+            words, tagme.parse(self.kb, words, spot_anchors(self.kb.table, words), self.read_tags)
+        )
         rows = zip(*(column.tolist() for column in spans), strict=True)
         return [Spot(start, end, text[start:end], probability) for start, end, probability in rows]
 
@@ -186,7 +193,9 @@ class Linker:
             >>> linker.relatedness("Venus", "Mars") > linker.relatedness("Venus", "Tea")  # doctest: +SKIP
             True
         """
-        return votes.relatedness(self.kb, self._entity(a), self._entity(b))
+        return pair_relatedness(
+            self.kb.in_links, np.array([self._entity(a)]), np.array([self._entity(b)])
+        ).item()
 
     def read(self, texts: Iterable[str]) -> Words:
         return read_words(tokenize(texts), self._segment if self.read_tags else None)
@@ -197,11 +206,6 @@ class Linker:
 
     def _segment(self, tags: pl.Series) -> pl.Series:
         return self._segmenter.segment_many(tags, workers=1)
-
-    def _choose(self, words: Words) -> LinkedSpots:
-        if self.method == "tagme":
-            return tagme.annotate(self.kb, words, self.read_tags, self.epsilon)
-        return logistic.annotate(self.kb, words, self.read_tags, self.lang, self.weights)
 
     def _spans(self, words: Words, spots: Spots) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         last = spots.first + spots.length - 1

@@ -10,8 +10,8 @@ import numpy as np
 from tagsense.kb.phrases import Spots
 from tagsense.kb.store import KnowledgeBase
 from tagsense.linking.features import Features, sense_features, spot_features
-from tagsense.linking.spots import LinkedSpots, find_spots, near_best, overlaps, senses_of, take
-from tagsense.linking.votes import votes
+from tagsense.linking.milne_witten import votes
+from tagsense.linking.spots import LinkedSpots, near_best, overlaps, senses_of, take, usable_spots
 from tagsense.text.words import Words
 
 Weights = Mapping[str, float]
@@ -50,8 +50,10 @@ def load_weights(kind: str) -> dict[str, float]:
     return json.loads(WEIGHTS.read_bytes())[kind]
 
 
-def annotate(kb: KnowledgeBase, words: Words, read_tags: bool, lang: str, weights: Weights) -> LinkedSpots:
-    spots = find_spots(kb, words, MIN_LINK_PROBABILITY, read_tags)
+def annotate(
+    kb: KnowledgeBase, words: Words, spots: Spots, read_tags: bool, lang: str, weights: Weights
+) -> LinkedSpots:
+    spots = usable_spots(kb, words, spots, MIN_LINK_PROBABILITY, read_tags)
     spot, sense = senses_of(kb, spots, MIN_COMMONNESS, MAX_SENSES)
     of_spots = spot_features(kb, words, spots, lang)
     odds = linear_score(of_spots, weights).take(spot) + linear_score(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagsense.base.arrays import ranges
-from tagsense.kb.phrases import Spots
+from tagsense.kb.phrases import PhraseTable, Spots
 from tagsense.kb.store import KnowledgeBase
 from tagsense.text.words import BREAK, JOINED, TAG, Words
 
@@ -23,10 +23,15 @@ def take(spots: Spots, rows: np.ndarray) -> Spots:
     return Spots(*(column.take(rows) for column in spots))
 
 
-def find_spots(kb: KnowledgeBase, words: Words, min_link_probability: float, read_tags: bool) -> Spots:
+def spot_anchors(table: PhraseTable, words: Words) -> Spots:
     """Every anchor in the words, overlaps included, by first word and then by length."""
-    runs = np.append(np.flatnonzero((words.flags & BREAK) != 0), len(words.flags))
-    spots = kb.table.spot(words.hashes, runs)
+    return table.spot(words.hashes, np.append(np.flatnonzero((words.flags & BREAK) != 0), len(words.flags)))
+
+
+def usable_spots(
+    kb: KnowledgeBase, words: Words, spots: Spots, min_link_probability: float, read_tags: bool
+) -> Spots:
+    """The spots that a method goes on to score."""
     spots = take(spots, kb.anchors.link_probability[spots.anchor] >= np.float32(min_link_probability))
     if not read_tags:
         return take(spots, (across(np.bitwise_or, words.flags, spots) & TAG) == 0)

@@ -4,8 +4,8 @@ import numpy as np
 
 from tagsense.kb.phrases import Spots
 from tagsense.kb.store import KnowledgeBase
-from tagsense.linking.spots import LinkedSpots, find_spots, near_best, overlaps, senses_of, take
-from tagsense.linking.votes import votes
+from tagsense.linking.milne_witten import votes
+from tagsense.linking.spots import LinkedSpots, near_best, overlaps, senses_of, take, usable_spots
 from tagsense.text.words import Words
 
 MIN_LINK_PROBABILITY = 0.02
@@ -14,9 +14,9 @@ MAX_SENSES = round(1 / MIN_COMMONNESS)
 SHORTER_WINS_AT = 5
 
 
-def parse(kb: KnowledgeBase, words: Words, read_tags: bool) -> Spots:
+def parse(kb: KnowledgeBase, words: Words, spots: Spots, read_tags: bool) -> Spots:
     """The spots, after the overlap rule. A spot that is dropped for a shorter one drops none itself."""
-    spots = find_spots(kb, words, MIN_LINK_PROBABILITY, read_tags)
+    spots = usable_spots(kb, words, spots, MIN_LINK_PROBABILITY, read_tags)
     link_probability = kb.anchors.link_probability[spots.anchor]
     longer, shorter = _nested(spots)
     kept = np.ones(len(link_probability), bool)
@@ -25,8 +25,8 @@ def parse(kb: KnowledgeBase, words: Words, read_tags: bool) -> Spots:
     return take(spots, kept)
 
 
-def annotate(kb: KnowledgeBase, words: Words, read_tags: bool, epsilon: float) -> LinkedSpots:
-    spots = parse(kb, words, read_tags)
+def annotate(kb: KnowledgeBase, words: Words, spots: Spots, read_tags: bool, epsilon: float) -> LinkedSpots:
+    spots = parse(kb, words, spots, read_tags)
     spot, sense = senses_of(kb, spots, MIN_COMMONNESS, MAX_SENSES)
     post, entity = words.post[spots.first[spot]], kb.senses.entity[sense]
     vote, _ = votes(kb, post, spot, entity, kb.senses.commonness[sense])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +12,15 @@ from tagsense.base.folders import LASTING_PREFIX, Draft, write_folder
 from tagsense.base.progress import collecting_warnings, counted, inform
 from tagsense.base.workers import Workers
 from tagsense.embedding.fitting import fit_space
-from tagsense.graph.entity_edges import entity_edges
 from tagsense.graph.graph import KIND, Graph
 from tagsense.graph.manifest import FROM_POSTS, InputFile, Manifest, Settings
 from tagsense.graph.shards import StoredPosts
 from tagsense.kb.installed import find_kb, installed_for
 from tagsense.kb.store import KnowledgeBase
 from tagsense.linking.linker import Linker
-from tagsense.pipeline.counting import write_counts
-from tagsense.pipeline.knowledge import EDGES_PER_ENTITY, knowledge_from_posts
+from tagsense.pipeline.corpus_phrases import knowledge_from_posts
+from tagsense.pipeline.counting import first_posts, write_counts
+from tagsense.pipeline.entities import Linkers, has_links, write_entities
 from tagsense.pipeline.replacing import check_nothing_lost
 from tagsense.pipeline.run import Numbering, Run
 from tagsense.pipeline.spellings import SpellingWords, split_spellings, usual_spellings
@@ -42,18 +43,21 @@ def analyze(
     workers: Workers,
     replace: bool = False,
 ) -> None:
-    kb, manifest = _opened(kb), Manifest(settings.check(), only_files=True)
+    wikipedias, manifest = _opened(kb), Manifest(settings.check(), only_files=True)
     with write_folder(out, KIND) as draft, _running(draft, manifest, workers, None) as run:
         found = _read(run, manifest, reader)
         if not replace:
             check_nothing_lost(out, manifest, StoredPosts(run.files, manifest.segments))
-        _build(run, manifest, found, kb)
+        _build(run, manifest, found, wikipedias)
 
 
 def add(folder: str | Path, reader: PostReader, workers: Workers) -> None:
+    if not has_links(Graph.open(folder).files):
+        inform("Bringing this analysis up to the current format first.")
+        refit(folder, None, workers)
     with write_folder(folder, KIND, extend=True) as draft:
         earlier, manifest = _graph_before(draft), Manifest.from_json(draft.about)
-        kb = _knowledge_of(earlier)
+        kb = earlier.wikipedias
         with _running(draft, manifest, workers, earlier) as run:
             found = _read(run, manifest, reader)
             if found.shards:
@@ -65,13 +69,12 @@ def refit(folder: str | Path, kb: Knowledge, workers: Workers) -> None:
     """Analyse the stored posts afresh, with the same knowledge unless `kb` names another."""
     with write_folder(folder, KIND, extend=True) as draft:
         before, manifest = _graph_before(draft), Manifest.from_json(draft.about)
-        if kb is None:
-            kb = _knowledge_of(before)
+        wikipedias = before.wikipedias if kb is None else _opened(kb)
         kept = {name: path for name, path in draft.files.elsewhere.items() if name.startswith(LASTING_PREFIX)}
         draft.files = Files(draft.files.root, kept)
         draft.files.write_array("seen", before.files.array("seen"))
         with _running(draft, manifest, workers, None) as run:
-            _build(run, manifest, survey(run, [(shard, None) for shard in before.posts.shards]), _opened(kb))
+            _build(run, manifest, survey(run, [(shard, None) for shard in before.posts.shards]), wikipedias)
 
 
 @contextmanager
@@ -88,12 +91,9 @@ def _graph_before(draft: Draft) -> Graph:
     return Graph.of(draft.previous)
 
 
-def _knowledge_of(graph: Graph) -> KnowledgeBase | str:
-    return graph.kb if graph.manifest.has_wikipedia else FROM_POSTS
-
-
-def _opened(kb: Knowledge) -> KnowledgeBase | str | None:
-    return kb if kb is None or kb == FROM_POSTS else find_kb(kb)
+def _opened(kb: Knowledge) -> list[KnowledgeBase] | None:
+    """The Wikipedias to use, or None for the installed ones."""
+    return None if kb is None else [] if kb == FROM_POSTS else [find_kb(kb)]
 
 
 def _read(run: Run, manifest: Manifest, reader: PostReader) -> Survey:
@@ -113,7 +113,7 @@ def _read(run: Run, manifest: Manifest, reader: PostReader) -> Survey:
     return found
 
 
-def _build(run: Run, manifest: Manifest, found: Survey, knowledge: KnowledgeBase | str | None) -> None:
+def _build(run: Run, manifest: Manifest, found: Survey, knowledge: list[KnowledgeBase] | None) -> None:
     run.shards = found.shards
     if found.spellings["mention"].all():
         posts = counted(sum(manifest.segments), "post")
@@ -121,43 +121,56 @@ def _build(run: Run, manifest: Manifest, found: Survey, knowledge: KnowledgeBase
     languages = main_languages(found.languages)
     manifest.lang = lang = run.earlier.lang if run.earlier else languages[0]
     manifest.languages = dict(sorted(found.languages.items()))
-    knowledge = installed_for(lang) if knowledge is None else knowledge
-    kb = knowledge if isinstance(knowledge, KnowledgeBase) else None
-    manifest.knowledge = _write_graph(run, found, languages, lang, kb)
+    wikipedias = _installed(lang, languages, run.settings) if knowledge is None else knowledge
+    main, *others = _write_graph(run, found, languages, manifest, wikipedias)
+    manifest.knowledge, manifest.other_wikipedias = main, others
     with collecting_warnings() as manifest.warnings:
         fit_space(
             Graph(run.files, manifest, run.scratch.root / "cache"), run.files / "fused", run.workers.threads
         )
 
 
+def _installed(lang: str, languages: list[str], settings: Settings) -> list[KnowledgeBase]:
+    """The Wikipedia of the main language and, unless TagMe is to run as published, those of the others."""
+    found = [installed_for(each) for each in ([lang] if settings.linker == "tagme" else [lang, *languages])]
+    return (
+        list({kb.fingerprint: kb for kb in found if kb is not None}.values()) if found[0] is not None else []
+    )
+
+
 def _write_graph(
-    run: Run, found: Survey, languages: list[str], lang: str, wikipedia: KnowledgeBase | None
-) -> dict[str, Any]:
-    """Returns what the manifest says of the knowledge."""
+    run: Run, found: Survey, languages: list[str], manifest: Manifest, wikipedias: list[KnowledgeBase]
+) -> list[dict[str, Any]]:
+    """Returns what the manifest says of each Wikipedia, or else of the phrases."""
     files, scratch, settings = run.files, run.scratch, run.settings
     files.write_table("spellings", found.spellings)
-    split = split_spellings(found.spellings, languages, wikipedia, run.workers.threads)
+    split = split_spellings(found.spellings, languages, next(iter(wikipedias), None), run.workers.threads)
     spelling_words = SpellingWords(scratch / "spellings")
     spelling_words.write(split)
     hashtags, tags = usual_spellings(split), Numbering(scratch / "tags")
     tags.write(hashtags["hashtag"])
     tag_post = write_hashtags(run, hashtags, tags)
 
-    vocabulary, capitalised = count_words(run, spelling_words, phrases=wikipedia is None)
+    post_tag, counted_tags = tag_post.T.tocsr(), first_posts(tag_post, settings.posts_per_tag).T.tocsr()
+    del hashtags, tag_post
+
+    with_phrases = not wikipedias or settings.linker != "tagme"
+    vocabulary, capitalised = count_words(run, spelling_words, phrases=with_phrases)
     files.write_table("words", vocabulary)
     words = Numbering(scratch / "words")
     words.write(vocabulary["word"])
+    write_counts(run, tags, words, post_tag, counted_tags)
 
-    if wikipedia is None:
+    linker = partial(Linker, method=settings.linker, read_tags=settings.read_tags, rho=settings.rho)
+    phrases = None
+    if with_phrases:
         files.write_table("capitalised", capitalised)
         marking = split if settings.read_tags else split.clear()
-        kb, cap, place = knowledge_from_posts(run, marking, capitalised, tags, lang), EDGES_PER_ENTITY, {}
-    else:
-        kb, cap, place = wikipedia, None, {"path": str(wikipedia.files.root.parent)}
-    del split, hashtags, vocabulary, capitalised
+        kb = knowledge_from_posts(run, marking, capitalised, manifest.lang, None if wikipedias else post_tag)
+        phrases = linker(kb)
+    del split, vocabulary, capitalised
 
-    linker = Linker(kb, method=settings.linker, read_tags=settings.read_tags, rho=settings.rho, lang=lang)
-    in_links = kb.in_links[write_counts(run, linker, tags, words, tag_post)]
-    edges = entity_edges(in_links, kb.pages, settings.min_relatedness, cap, run.workers, scratch / "edges")
-    files.write_matrix("entity_entity", edges)
-    return kb.about | place
+    pages = [linker(kb, lang=None if number else manifest.lang) for number, kb in enumerate(wikipedias)]
+    shards = StoredPosts(files, manifest.segments).shards
+    write_entities(run, Linkers(pages, phrases), shards, post_tag, counted_tags, words)
+    return [each.about | {"path": str(each.files.root.parent)} for each in wikipedias] or [kb.about]

@@ -9,7 +9,7 @@ from tagsense.base.counts import Tally, incidence
 from tagsense.base.files import Files
 from tagsense.graph.post_words import write_words
 from tagsense.graph.shards import Shard
-from tagsense.pipeline.capitalised import CAPITALISED, capitalised_phrases
+from tagsense.pipeline.corpus_phrases import CAPITALISED, capitalised_phrases
 from tagsense.pipeline.run import Run
 from tagsense.pipeline.spellings import SpellingWords
 from tagsense.text.tokens import tokenize

@@ -17,6 +17,7 @@ from tagsense.base.errors import TagsenseError
 from tagsense.base.folders import write_folder
 from tagsense.base.progress import inform, track, track_bytes
 from tagsense.base.workers import Workers, cores
+from tagsense.kb.indexing import Categories, write_knowledge
 from tagsense.kb.phrases import MAX_WORDS, PhraseTable
 from tagsense.kb.store import KIND, KnowledgeBase
 from tagsense.kb.wikipedia import links
@@ -25,7 +26,6 @@ from tagsense.kb.wikipedia.dump import Dump, Site
 from tagsense.kb.wikipedia.links import Span
 from tagsense.kb.wikipedia.pages import Catalogue, Piece, catalogue, read_piece
 from tagsense.kb.wikipedia.spill import Spill
-from tagsense.kb.writing import Categories, write_knowledge
 
 SETTINGS = {"max_words": MAX_WORDS, "min_links": links.MIN_LINKS, "title_links": links.TITLE_LINKS}
 # One thread decompresses as fast as this many can parse.

@@ -5,10 +5,10 @@ import polars as pl
 
 from tagsense.base.hashing import hash_strings
 from tagsense.base.hashtable import HashTable
+from tagsense.kb.indexing import Categories
 from tagsense.kb.wikipedia import conventions
 from tagsense.kb.wikipedia.dump import Site
 from tagsense.kb.wikipedia.pages import Catalogue, Role
-from tagsense.kb.writing import Categories
 
 MAX_DEPTH = 12
 
@@ -30,7 +30,9 @@ def categories(pages: Catalogue, names: pl.Series, memberships: pl.DataFrame, si
     parents = np.array([child[is_child], category[is_child]])
 
     dropped = (
-        pl.select(conventions.names_maintenance(pl.lit(names), site)).to_series().to_numpy(writable=True)
+        pl.select(conventions.names_maintenance(pl.lit(names), site.namespaces))
+        .to_series()
+        .to_numpy(writable=True)
     )
     dropped[own_category[(own["role"] == Role.MAINTENANCE).to_numpy()]] = True
     kept = ~_with_descendants(dropped, parents, np.bincount(members[1], minlength=len(names)) > 0)

@@ -3,6 +3,8 @@
 The XML and the links are the same in every language; these words are not. They cover the largest wikis.
 """
 
+from collections.abc import Mapping
+
 import polars as pl
 
 from tagsense.kb.wikipedia.dump import ARTICLE, CATEGORY, Site
@@ -76,7 +78,7 @@ _MAINTENANCE_TEXT = r"__(?:HIDDENCAT|EXPECTUNUSEDCATEGORY)__|" + _template(
 _MAINTENANCE_NAME = (
     "^"
     + _any(
-        """All .*(?:articles|pages),
+        """All .*(?:articles|pages|disputes), AC with,
         (?:Articles?|Pages?) (?:with|without|needing|lacking|containing|using|to be|that), CS1,
         Hidden categories, Tracking categories, Redirects, Use .* from, Webarchive, Wikipedians?,
         WikiProjects?, Disambiguation, Wikipédia, Ébauche,
@@ -88,6 +90,7 @@ _MAINTENANCE_NAME = (
 )
 # The project and template namespaces, whose names start the names of their own categories.
 _BACKSTAGE = (4, 10)
+_ENGLISH_NAMESPACES = {4: "Wikipedia", 10: "Template"}
 
 
 def normalise_titles(titles: pl.Series, site: Site) -> pl.Series:
@@ -134,9 +137,10 @@ def marks_maintenance(text: pl.Expr) -> pl.Expr:
     return text.str.contains(_MAINTENANCE_TEXT)
 
 
-def names_maintenance(name: pl.Expr, site: Site) -> pl.Expr:
+def names_maintenance(name: pl.Expr, namespaces: Mapping[int, str] | None = None) -> pl.Expr:
     """Whether a category's name says that it is for editors."""
-    backstage = [pl.escape_regex(site.namespaces[key]) for key in _BACKSTAGE if site.namespaces.get(key)]
-    others = [pl.escape_regex(name) for key, name in site.namespaces.items() if key != ARTICLE and name]
+    namespaces = namespaces or _ENGLISH_NAMESPACES
+    backstage = [pl.escape_regex(namespaces[key]) for key in _BACKSTAGE if namespaces.get(key)]
+    others = [pl.escape_regex(name) for key, name in namespaces.items() if key != ARTICLE and name]
     starts = [f"{word} " for word in backstage] + [f"{word}:" for word in others]
     return name.str.contains("|".join([_MAINTENANCE_NAME, *(f"^{start}" for start in starts)]))

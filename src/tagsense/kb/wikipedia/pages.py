@@ -12,7 +12,7 @@ import polars as pl
 
 from tagsense.base.hashing import hash_strings
 from tagsense.base.hashtable import MISSING, HashTable
-from tagsense.kb.store import AnchorSource
+from tagsense.kb.store import QUALIFIER, AnchorSource
 from tagsense.kb.wikipedia import conventions
 from tagsense.kb.wikipedia.dump import CATEGORY, Site, read_pages
 from tagsense.kb.wikipedia.spill import Spill
@@ -22,8 +22,6 @@ MAX_REDIRECTS = 4
 
 REPEATED = -2
 """Stands for the number of a page that the dumps hold again later."""
-
-_QUALIFIER = r" ?[(（][^()（）]+[)）]$"
 
 
 class Role(IntEnum):
@@ -110,10 +108,10 @@ def _titles_as_links(pages: pl.DataFrame) -> pl.DataFrame:
     source = (
         pl.when(role == Role.REDIRECT).then(AnchorSource.REDIRECT.value).otherwise(AnchorSource.TITLE.value)
     )
-    qualified = title.str.contains(_QUALIFIER).cast(pl.UInt8) * AnchorSource.QUALIFIED.value
+    qualified = title.str.contains(QUALIFIER).cast(pl.UInt8) * AnchorSource.QUALIFIED.value
     return pages.filter(role.is_in([Role.ENTITY.value, Role.REDIRECT.value])).select(
         "row",
-        label=title.str.replace(_QUALIFIER, ""),
+        label=title.str.replace(QUALIFIER, ""),
         in_prose=False,
         target="key",
         source=(source + qualified).cast(pl.UInt8),

@@ -1,18 +1,38 @@
 """Milne-Witten relatedness over the stored in-links, and the votes that entities give one another."""
 
-import numpy as np
+import math
 
-from tagsense.base.compiled import lean_kernel
-from tagsense.kb.relatedness import milne_witten
+import numpy as np
+from scipy.sparse import csr_array
+
+from tagsense.base.compiled import kernel, lean_kernel
+from tagsense.base.hashtable import frozen
 from tagsense.kb.store import KnowledgeBase
 
+MIN_SHARED = 2  # as in TagMe
 # Spots further apart than this do not vote, so that time is linear in the length of a text.
 WINDOW = 50
 EXACT = 2**31
 
 
-def relatedness(kb: KnowledgeBase, a: int, b: int) -> float:
-    return float(_relatedness(kb.in_links.indptr, kb.in_links.indices, kb.pages, a, b, EXACT))
+@kernel
+def milne_witten(size_a: int, size_b: int, shared: int, pages: int) -> float:
+    """rel(a, b) of two different entities, from the sizes of their in-link sets and of the overlap."""
+    if shared < MIN_SHARED:
+        return 0.0
+    smaller, larger = min(size_a, size_b), max(size_a, size_b)
+    if smaller >= pages:
+        return 1.0
+    distance = (math.log(larger) - math.log(shared)) / (math.log(pages) - math.log(smaller))
+    return max(0.0, 1.0 - distance)
+
+
+def pair_relatedness(in_links: csr_array, a: np.ndarray, b: np.ndarray, samples: int = EXACT) -> np.ndarray:
+    """rel(a[i], b[i]), given a row of in-links for each entity and a column for each page."""
+    related = np.empty(len(a))
+    links = frozen(in_links.indptr), frozen(in_links.indices), in_links.shape[1]
+    _pairs(*links, a.astype(np.int64), b.astype(np.int64), samples, related)
+    return related
 
 
 def votes(
@@ -52,6 +72,20 @@ def _relatedness(offsets: np.ndarray, links: np.ndarray, pages: int, a: int, b: 
             size -= half
         shared += links[low] == page
     return milne_witten(smaller, larger, min(shared * stride, smaller), pages)
+
+
+@lean_kernel
+def _pairs(
+    offsets: np.ndarray,
+    links: np.ndarray,
+    pages: int,
+    a: np.ndarray,
+    b: np.ndarray,
+    samples: int,
+    related: np.ndarray,
+) -> None:
+    for pair in range(len(related)):
+        related[pair] = _relatedness(offsets, links, pages, a[pair], b[pair], samples)
 
 
 @lean_kernel

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from tagsense.base.counts import incidence
 from tagsense.base.files import Files
 from tagsense.kb.phrases import PhraseTable
 from tagsense.kb.store import AnchorTable, SenseTable
@@ -20,6 +21,7 @@ class Categories(NamedTuple):
 
 
 _NO_PAIRS = pl.DataFrame(schema={"row": pl.Int32, "column": pl.Int32})
+NO_IN_LINKS = pl.DataFrame(schema={"entity": pl.Int32, "page": pl.Int32})
 NO_CATEGORIES = Categories(pl.Series(dtype=pl.String), _NO_PAIRS, _NO_PAIRS)
 
 
@@ -126,8 +128,7 @@ def _write_anchors(files: Files, anchors: pl.DataFrame, senses: pl.DataFrame, ta
 
 def _incidence(pairs: pl.DataFrame, rows: int, columns: int) -> csr_array:
     """Each pair once, sorted within its row."""
-    coordinates = _int32(pairs[:, 0]), _int32(pairs[:, 1])
-    return csr_array((np.ones(len(pairs), bool), coordinates), shape=(rows, columns))
+    return incidence(_int32(pairs[:, 0]), _int32(pairs[:, 1]), (rows, columns), bool)
 
 
 def _with_defaults(frame: pl.DataFrame, **defaults: pl.Expr) -> pl.DataFrame:
