@@ -8,8 +8,6 @@ from scipy.sparse import csr_array
 
 import tagsense
 from tagsense.base.counts import Total
-from tagsense.base.files import Files
-from tagsense.base.workers import Workers
 from tagsense.graph.entity_edges import entity_edges
 from tagsense.graph.graph import UnknownHashtagError
 from tests import corpus
@@ -68,12 +66,9 @@ def brute_force(sets, pages, threshold):
 
 
 @given(st.lists(st.sets(st.integers(0, 11)), min_size=1, max_size=12), st.sampled_from([None, 2]))
-def test_entity_edges_equal_the_formula(tmp_path_factory, sets, cap):
+def test_entity_edges_equal_the_formula(sets, cap):
     in_links = csr_array(np.array([[page in links for page in range(41)] for links in sets]))
-    with Workers(1) as workers:
-        found = entity_edges(
-            in_links, 41, 0.5, cap, workers, Files(tmp_path_factory.mktemp("edges"))
-        ).toarray()
+    found = entity_edges(in_links, 0.5, cap).toarray()
     expected = brute_force(sets, 41, 0.5)
     assert (found == found.T).all()
     order = np.argsort([len(links) for links in sets], kind="stable")

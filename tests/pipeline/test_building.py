@@ -167,7 +167,8 @@ def test_a_post_of_thousands_of_hashtags_is_refused():
 
 
 def test_each_posts_words_are_kept_in_order():
-    graph = tagsense.analyze(["Tea, then more tea #HotDrink", "no tag"], lang="en").graph
+    analysis = tagsense.analyze(["Tea, then more tea #HotDrink", "no tag"], lang="en")
+    graph = analysis.graph
     words = graph.shard_words(graph.posts.shards[0])
     assert words.vocabulary.gather(words.word).to_list() == [
         "tea",

@@ -126,7 +126,8 @@ def _link(files: Files, scratch: Files, linkers: Linkers, shard: Shard) -> pl.Da
 
     is_page = pl.col("entity") < offsets[len(linkers.wikipedias)]
     phrases = spans.filter(~is_page) if linkers.wikipedias else spans.clear()
-    pairs = phrases.join(spans.filter(is_page), on=["first", "length"], how="left")
+    # By their last word, so that "Holocaust" meets "the Holocaust".
+    pairs = phrases.join(spans.filter(is_page), on=pl.col("first") + pl.col("length"), how="left")
     pairs = pairs.select(phrase="entity", page=pl.col("entity_right").fill_null(-1))
     return pairs.group_by("phrase", "page").len("posts").cast(_PHRASE_PAGES)
 

@@ -24,9 +24,9 @@ from tagsense.text.words import read_words
 
 # Set by reading some 200 links that tags in English posts gave themselves.
 FUNCTION_ZIPF = 5.5  # a commoner word is no evidence
-MIN_WORD_SUPPORT = 0.04  # about five times what chance gives
-MIN_RELATEDNESS = 0.5
-MIN_RELATEDNESS_OF_TITLE = 0.1  # where the word is the page's own title
+ENOUGH_WORD_SUPPORT = 0.05  # about six times what chance gives
+ENOUGH_RELATEDNESS = 0.1
+MAX_RELATEDNESS = 0.6
 MIN_SHARE_OF_COMMONEST = 0.2  # an entity that is rarer in the tag's posts has no vote
 SAMPLED_IN_LINKS = 32
 
@@ -69,16 +69,17 @@ def self_links(kb: KnowledgeBase, tag_words: pl.Series, counts: TagCounts) -> pl
     )
     links = links.with_columns(pl.col("is_title") & ~shouted)
 
-    supported = (links["length"] > 1).to_numpy(writable=True)
-    rows = np.flatnonzero(~supported)
+    support = np.full(len(links), np.inf)
+    rows = np.flatnonzero(links["length"] == 1)
     page = np.searchsorted(pages["entity"].to_numpy(), entity[rows])
-    supported[rows] = _word_support(kb, pages, page, tag[rows], spelled, counts) >= MIN_WORD_SUPPORT
-    rows = np.flatnonzero(~supported)
-    own = incidence(tag, entity, counts.pages.shape)[tag[rows]]
-    others = counts.pages[tag[rows]]
-    needed = np.where(links["is_title"].to_numpy()[rows], MIN_RELATEDNESS_OF_TITLE, MIN_RELATEDNESS)
-    supported[rows] = _mean_relatedness(kb, entity[rows], others - others.multiply(own)) >= needed
-    return links.select("tag", "entity", "posts", "whole", "is_title", supported=supported)
+    support[rows] = _word_support(kb, pages, page, tag[rows], spelled, counts) / ENOUGH_WORD_SUPPORT
+    rows = np.flatnonzero(support < 1)
+    own, others = incidence(tag, entity, counts.pages.shape)[tag[rows]], counts.pages[tag[rows]]
+    related = _mean_relatedness(kb, entity[rows], others - others.multiply(own))
+    # Relatedness is broad: it can confirm a title, but an abbreviation needs some of the page's words too.
+    is_title = links["is_title"].to_numpy()[rows]
+    support[rows] += np.where(is_title, related / ENOUGH_RELATEDNESS, related.clip(max=MAX_RELATEDNESS))
+    return links.select("tag", "entity", "posts", "whole", "is_title", supported=support >= 1)
 
 
 def _word_support(
