@@ -2,8 +2,8 @@ import polars as pl
 import pytest
 
 from tagsense.base.folders import write_folder
-from tagsense.kb.store import KIND, AnchorSource, KnowledgeBase
 from tagsense.kb.indexing import write_knowledge
+from tagsense.kb.store import KIND, AnchorSource, KnowledgeBase
 
 
 def _source(phrase, title):

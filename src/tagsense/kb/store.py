@@ -228,6 +228,11 @@ class KnowledgeBase:
             return pl.Series("categories", dtype=pl.List(pl.String))
         return spans.select(categories=pl.lit(names).list.slice("start", "size")).to_series()
 
+    def is_whole_title(self, senses: np.ndarray) -> np.ndarray:
+        """Whether each sense's anchor is its page's title, and that title has no final bracket."""
+        last_byte = self.titles.data.take(self.titles.offsets.take(self.senses.entity.take(senses) + 1) - 1)
+        return (self.senses.source.take(senses) & np.uint8(AnchorSource.TITLE) != 0) & (last_byte != ord(")"))
+
     def link_probabilities(self, phrases: pl.Series) -> np.ndarray:
         """The link probability of each phrase, 0 where it is no anchor."""
         rows = self.table.rows(phrases)
