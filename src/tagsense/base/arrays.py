@@ -49,3 +49,8 @@ def ranges(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """Ranges written out end to end: for each item, the row of its range and its value."""
     row = np.repeat(np.arange(len(starts)), counts)
     return row, np.arange(len(row)) + (starts - offsets_of(counts)[:-1])[row]
+
+
+def in_blocks(items: np.ndarray, size: int) -> list[np.ndarray]:
+    """At least one block, which may be empty."""
+    return np.split(items, range(size, len(items), size))

@@ -27,6 +27,7 @@ class Settings:
     read_tags: bool = True
     linker: str = "posts"
     keep_repeats: bool = False
+    encoder: str | None = None
 
     def check(self) -> Self:
         if self.lang is not None:
@@ -63,6 +64,13 @@ class InputFile:
         return may_be_it and sha256(file, self.bytes) == self.fingerprint
 
 
+@dataclass(frozen=True)
+class EncoderIdentity:
+    name: str
+    fingerprint: str
+    """Of its weights."""
+
+
 @dataclass
 class Manifest:
     """A field that format 1 lacks has the default that suits such an analysis."""
@@ -85,6 +93,10 @@ class Manifest:
     """The number of posts in each language."""
     knowledge: dict[str, Any] = field(default_factory=dict)
     """The knowledge base's own description, and a Wikipedia's `path`."""
+    encoder: EncoderIdentity | None = None
+    """None if no encoder could read the posts."""
+    fitted_posts: int = 0
+    """How many posts there were when the space was last fitted. Format 1 stores no space that is read."""
     other_wikipedias: list[dict[str, Any]] = field(default_factory=list)
     """The same for each Wikipedia that linked the posts of another language."""
 
@@ -103,4 +115,6 @@ class Manifest:
         known = {each.name: stored[each.name] for each in fields(cls) if each.name in stored}
         known["settings"] = Settings(**stored["settings"])
         known["inputs"] = [InputFile(**each) for each in stored["inputs"]]
+        if stored.get("encoder"):
+            known["encoder"] = EncoderIdentity(**stored["encoder"])
         return cls(**known)
