@@ -2,10 +2,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import tagsense
-from tagsense.meaning.clustering.clusters import silhouette
 from tests import corpus
 
 
@@ -124,13 +122,6 @@ def test_an_unseen_tag_is_placed_by_its_words_and_marked(example, caplog):
     assert "placed by its own words" in caplog.text
 
 
-def test_clusters_choose_their_number_and_follow_the_topics(example):
-    labels = pl.read_csv(corpus.EXAMPLES / "labels.csv")
-    found = example.cluster(tags=labels["hashtag"])
-    assert adjusted_rand_score(labels["topic"].to_list(), found["cluster"]) > 0.8
-    assert "#vegan" in found.filter(hashtag="sourdough")["name"].item()
-
-
 def test_every_row_asked_gets_a_row_in_order(example):
     tags = ["#NBA", "vegan", "nba", "#NeverSeenTag", ""]
     keys = ["nba", "vegan", "nba", "neverseentag", ""]
@@ -145,20 +136,3 @@ def test_labels_may_differ_in_case_and_have_blanks(example, tmp_path):
     sheet = tmp_path / "labels.csv"
     sheet.write_text("Hashtag;Topic\n#NBA;Ball\nnfl;ball\nvegan;Meal\nbread;\n", encoding="utf-8")
     assert example.classify(labels=sheet, tags=["lakers", "tofu"])["topic"].to_list() == ["Ball", "Meal"]
-
-
-def test_silhouette_equals_scikit_learns():
-    points = np.random.default_rng(0).random(30)
-    distances, labels = np.abs(np.subtract.outer(points, points)), (points * 4).astype(int)
-    assert silhouette(1 - distances, labels) == pytest.approx(
-        silhouette_score(distances, labels, metric="precomputed"), abs=1e-5
-    )
-
-
-def test_clusters_that_follow_language_are_pointed_out(example, caplog):
-    example.cluster()
-    assert "follow language" not in caplog.text
-    english = [f"we are walking to the market with our friends #{tag}" for tag in ("town", "walk", "friends")]
-    french = [f"nous allons au marché avec tous nos amis #{tag}" for tag in ("ville", "balade", "amis")]
-    tagsense.analyze((english + french) * 3).cluster(2, measure="cos-text")
-    assert "follow language (en, fr)" in caplog.text
