@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from tagsense.posts.reading import PostsLike
     from tagsense.studies.filters import DateLike, Where
     from tagsense.studies.periods import Period
+    from tagsense.text.sites import Site
     from tagsense.views.export.networks import Adjacency, GraphName
 
 REPORT = "report.html"
@@ -70,6 +71,7 @@ def analyze(
     author_column: str | None = None,
     date_format: str | None = None,
     encoding: str | None = None,
+    site: Site | None = None,
 ) -> Analysis:
     """Work out what the hashtags in some posts mean.
 
@@ -95,6 +97,7 @@ def analyze(
         author_column: The column of authors.
         date_format: "dmy", "mdy", a strftime pattern, or "none" to leave dates unread.
         encoding: The files' encoding, if it is not UTF-8.
+        site: The site whose rule decides what a hashtag is. By default the format or the texts tell.
 
     Returns:
         The analysis, opened.
@@ -115,7 +118,7 @@ def analyze(
         linker=linker,
         keep_repeats=keep_repeats,
     )
-    reading = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding)
+    reading = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding, site)
     home = _Temporary() if out is None else None
     path = home.path / "analysis" if home else Path(out or ".")
     building.analyze(PostReader(posts, reading), path, kb, settings, Workers(workers, scheduler), replace)
@@ -173,6 +176,7 @@ class Analysis:
         author_column: str | None = None,
         date_format: str | None = None,
         encoding: str | None = None,
+        site: Site | None = None,
     ) -> Analysis:
         """Add posts to the stored analysis. Those seen before are not counted twice.
 
@@ -188,7 +192,7 @@ class Analysis:
         from tagsense.pipeline import building
         from tagsense.posts.reading import PostReader, ReadOptions
 
-        reading = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding)
+        reading = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding, site)
         building.add(self._stored_path(), PostReader(posts, reading), Workers(workers, scheduler))
         return self._reopened()
 

@@ -56,7 +56,7 @@ def test_other_dates_tell_whether_the_day_leads():
     assert dates("01/02/2027", "01/13/2027")[0] == utc(2027, 1, 2)
     assert dates("01/02/2027", format="mdy") == [utc(2027, 1, 2)]
     assert dates("01022027", format="%d%m%Y") == [utc(2027, 2, 1)]
-    with pytest.raises(TagsenseError, match=r"row 2: the date 01/02/2027 .* --date-format dmy"):
+    with pytest.raises(TagsenseError, match=r"row 2: the date 01/02/2027 .* `date_format=.dmy"):
         dates("2027-01-01", "01/02/2027")
 
 

@@ -7,7 +7,7 @@ from tagsense.posts.deduplicate import Deduplicator
 
 def frame(rows):
     posts = pl.DataFrame(rows, dict.fromkeys(["id", "text", "repost_of"], pl.String), orient="row")
-    return posts.with_columns(author=pl.lit(None, pl.String), numbered=False)
+    return posts.with_columns(author=pl.lit(None, pl.String), identity="id", repost=pl.lit(None, pl.Boolean))
 
 
 def test_repeats_and_reposts_count_once():
@@ -24,7 +24,9 @@ def test_repeats_and_reposts_count_once():
         ("8", "d", None),  # the original, after its repost
     ]
     folder = Deduplicator()
-    assert folder.fold(frame(rows)).drop("author", "numbered").rows() == [rows[at] for at in (0, 2, 3, 6, 8)]
+    assert folder.fold(frame(rows)).drop("author", "identity", "repost").rows() == [
+        rows[at] for at in (0, 2, 3, 6, 8)
+    ]
     assert (folder.repeats, folder.reposts) == (1, 4)
 
 
@@ -40,7 +42,7 @@ def test_batches_and_restarts_match_a_plain_loop(drawn, size):
     for number, batch in enumerate(frame(rows).iter_slices(size)):
         if number % 3 == 2:
             repeats, folder = repeats + folder.repeats, Deduplicator(folder.seen)
-        kept += folder.fold(batch).drop("author", "numbered").rows()
+        kept += folder.fold(batch).drop("author", "identity", "repost").rows()
     assert kept == list(firsts.values())
     assert repeats + folder.repeats == len(rows) - len(set(rows))
 
@@ -59,6 +61,6 @@ def test_a_repost_without_an_id_folds_with_one_post_of_the_author_it_names(drawn
             expected.append(str(id))
 
     posts = pl.DataFrame(rows, dict.fromkeys(["id", "text", "repost_of", "author"], pl.String), orient="row")
-    posts = posts.with_columns(numbered=False)
+    posts = posts.with_columns(identity="id", repost=pl.lit(None, pl.Boolean))
     folder = Deduplicator()
     assert [id for batch in posts.iter_slices(size) for id in folder.fold(batch)["id"]] == expected

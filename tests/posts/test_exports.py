@@ -75,7 +75,7 @@ def test_x_v2(read, noun, shape):
 
 
 def test_pages_and_flattened_posts_in_one_file(read):
-    post = {"id": "1", "author_id": "3", "text": "a"}
+    post = {"id": "1", "edit_history_tweet_ids": ["1"], "text": "a"}
     assert sorted(
         read("a.jsonl", [{"data": [post]}, post | {"text": "b"}, {"errors": [{"title": "x"}]}])
     ) == ["a", "b"]

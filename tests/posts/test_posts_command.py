@@ -19,6 +19,9 @@ def test_json_lines(cli, save):
         "repost_of": None,
         "reply_to": None,
         "hashtags": ["nba"],
+        "url": None,
+        "public": True,
+        "site": "x",
     }
     assert result.status == 0
     assert "line 3" in result.err

@@ -7,7 +7,7 @@ from tagsense.base.errors import TagsenseError
 from tagsense.posts.statistics import stats
 
 POSTS = [
-    "#Health: test for #radon today. #health #StanleyCup",  # 9 tokens
+    "#Health: test for #radon today. #health #StanleyCup",  # 9 tokens; its second #health is no new use
     "The bridge is open https://example.org/a",  # 5
     "We love the #stanleycup and the #qzxv2027 show",  # 8
     "#Health",  # 1
@@ -19,54 +19,54 @@ def test_tables_1_and_2():
     assert found.usage == {
         "posts": 4,
         "tokens": 23,
-        "hashtags": 7,
+        "hashtags": 6,
         "hashtag_types": 4,
-        "hashtags_per_post": 1.75,
-        "percent_of_tokens": 30.43,
+        "hashtags_per_post": 1.5,
+        "percent_of_tokens": 26.09,
         "posts_with_hashtag": 3,
         "hapaxes": 2,
-        "zipf_slope": -0.87,
+        "zipf_slope": -0.57,
     }
     assert found.layout == {
         "percent_with_prologue": 25.0,
         "percent_with_epilogue": 75.0,
         "percent_with_both": 25.0,
-        "percent_tags_in_prologue": 14.29,
-        "percent_tags_inline": 42.86,
-        "percent_tags_in_epilogue": 42.86,
-        "percent_tags_outside_text": 57.14,
+        "percent_tags_in_prologue": 16.67,
+        "percent_tags_inline": 50.0,
+        "percent_tags_in_epilogue": 33.33,
+        "percent_tags_outside_text": 50.0,
     }
 
 
 def test_figures_2_and_3():
     found = stats(POSTS)
-    assert found.tags_per_post.rows() == [(0, 1, 25.0), (1, 1, 25.0), (2, 1, 25.0), (4, 1, 25.0)]
-    assert found.frequencies.rows() == [(1, 2, 2, 4), (2, 1, 2, 2), (3, 1, 3, 1)]
-    assert found.hashtags.rows()[:2] == [("health", 3), ("stanleycup", 2)]
+    assert found.tags_per_post.rows() == [(0, 1, 25.0), (1, 1, 25.0), (2, 1, 25.0), (3, 1, 25.0)]
+    assert found.frequencies.rows() == [(1, 2, 2, 4), (2, 2, 4, 2)]
+    assert found.hashtags.rows()[:2] == [("health", 2), ("stanleycup", 2)]
 
 
 def test_tables_3_and_4_with_a_vocabulary(tmp_path):
     words = tmp_path / "words.txt"
     words.write_text("Health 120\nstanley 3\ncup 40\nqzxv 1\n", encoding="utf-8")
     assert stats(POSTS, vocabulary=words).vocabulary == {
-        "percent_oov": 57.14,
+        "percent_oov": 66.67,
         "percent_oov_types": 75.0,
-        "percent_oov_segmented": 14.29,
+        "percent_oov_segmented": 16.67,
         "percent_oov_types_segmented": 25.0,
     }
 
 
 def test_each_tag_is_looked_up_in_the_language_of_its_posts():
-    posts = ["We wish you all a happy #WorldOceansDay", "Nous vous souhaitons un bon #déménagement"]
+    posts = ["We wish you all a happy #WorldOceansDay", "Nous vous souhaitons un bon #déménagement"] * 3
     found = stats(posts)
-    assert found.languages.rows() == [("en", 1, 50.0), ("fr", 1, 50.0)]
+    assert found.languages.rows() == [("en", 3, 50.0), ("fr", 3, 50.0)]
     assert (found.vocabulary["percent_oov"], found.vocabulary["percent_oov_segmented"]) == (50.0, 0.0)
     assert stats(posts, lang="en").vocabulary["percent_oov"] == 100.0
 
 
 def test_a_language_without_a_word_list_has_no_rate(caplog):
     assert stats(["Bore da #Cymru"], lang="cy").vocabulary["percent_oov"] is None
-    assert "--vocabulary" in caplog.text
+    assert "`vocabulary=`" in caplog.text
 
 
 def test_repeats_count_once_unless_kept():
@@ -76,7 +76,7 @@ def test_repeats_count_once_unless_kept():
 
 def test_batches_add_up():
     found = stats(POSTS * 15_000)
-    assert (found.usage["hashtags"], found.usage["hashtag_types"]) == (105_000, 4)
+    assert (found.usage["hashtags"], found.usage["hashtag_types"]) == (90_000, 4)
     assert found.layout == stats(POSTS).layout
 
 
@@ -98,4 +98,4 @@ def test_command(cli, tmp_path):
     rows = [json.loads(line) for line in cli("stats", posts, "--format", "jsonl").out.splitlines()]
     assert rows[0] == {"table": "usage", **stats(POSTS).usage}
     assert cli("stats", posts, "-o", tmp_path / "stats.csv").status == 0
-    assert pl.read_csv(tmp_path / "stats.csv").filter(table="frequencies")["types"].to_list() == [2, 1, 1]
+    assert pl.read_csv(tmp_path / "stats.csv").filter(table="frequencies")["types"].to_list() == [2, 2]

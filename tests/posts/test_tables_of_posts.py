@@ -14,7 +14,7 @@ import xlsxwriter
 from tagsense.base.errors import TagsenseError
 from tagsense.posts.reading import PostReader, read_posts
 from tagsense.tables import unpacking
-from tagsense.tables.skipped import CUT_SHORT, UNREADABLE
+from tagsense.tables.batches import CUT_SHORT, UNREADABLE
 
 NOON = datetime(2027, 1, 13, 12, tzinfo=UTC)
 ROWS = [("1506753936694583299", NOON, "zoë", 'a, "b" #c'), ("2", None, None, "d\ne")]
@@ -97,9 +97,9 @@ def test_folders_paths_and_standard_input(save, tmp_path, monkeypatch):
     save("in/README.txt", "about")
     save("in/.hidden.txt", "no")
     save("in/photo.png", b"\x89PNG")
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(b"id,text\n1,a\n1,b\n"))))
-    for source in (tmp_path / "in", paths, list(map(str, paths)), "-"):
-        assert read_posts(source).select("id", "text").rows() == [("1", "a"), ("1", "b")]
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(b"text\na\nb\n"))))
+    for source in (tmp_path / "in", paths, list(map(str, paths)), "-", str(tmp_path / "in/**/[ab].*")):
+        assert read_posts(source)["text"].to_list() == ["a", "b"]
 
 
 def test_inputs_are_fingerprinted(save):
@@ -147,18 +147,18 @@ def test_unreadable_lines_are_counted_and_placed(save, caplog, name, content, li
     ("name", "content", "message"),
     [
         ("a.csv", "", "a.csv is empty"),
-        ("a.csv", "id,text\n", "found no post in"),
-        ("a.csv", "id,words\n1,a\n", "--text-column among id, words"),
-        ("a.csv", "body,message\na,b\n", "could be in body or message: choose with --text-column"),
+        ("a.csv", "id,text\n", "found no post with text in"),
+        ("a.csv", "id,words\n1,a\n", "`text_column=` among id, words"),
+        ("a.csv", "body,message\na,b\n", "could be in body or message: choose with `text_column=`"),
         ("a.csv", "text,Text\na,b\n", "could be in text or Text"),
         ("a.json", '{"en": [{"text": "a"}], "fr": [{"text": "b"}]}', r"en\[\] or fr\[\]"),
         ("a.csv", 'id,text\n1,"a\nb"\n2,"cut', "line 4: a quote is never closed"),
         ("a.json", '[{"text": "a"}, {"te', "a.json is cut short"),
-        ("a.csv", "text\na\ncafé".encode("cp1252"), "line 3, is not UTF-8.*--encoding"),
-        ("a.txt", "a\ncafé".encode("cp1252"), "line 2, is not UTF-8.*--encoding"),
-        ("a.json", '[{"text": "café"}]'.encode("cp1252"), "--encoding"),
-        ("a.csv", "text\na".encode("utf-16"), "--encoding"),
-        ("a.jsonl", '{"text": }', "line 1: not valid JSON"),
+        ("a.csv", "text\na\nкофе".encode("cp1251"), "line 3, is not UTF-8.*encoding="),
+        ("a.txt", "a\nкофе".encode("cp1251"), "line 2, is not UTF-8.*encoding="),
+        ("a.json", '[{"text": "кофе"}]'.encode("cp1251"), "encoding="),
+        ("a.csv", "text\na".encode("utf-16-le"), "encoding="),
+        ("a.jsonl", '{"text": }', "no post.*could not be read"),
         ("a.parquet", b"PAR1 and no more", "cut short"),
         ("a.zip", b"PK\x03\x04 and no more", "cut short"),
         *(("a.gz", pack(CSV.encode())[:-5], "a.gz is cut short") for pack in PACKERS),
@@ -177,7 +177,7 @@ def test_options_settle_what_is_unclear(read):
         ("5", datetime(2027, 2, 1, tzinfo=UTC), "zoë", "café")
     ]
     assert read("a.json", '{"en": [{"text": "a"}], "fr": [{"text": "b"}]}', text_column="fr[].text") == ["b"]
-    with pytest.raises(TagsenseError, match="no column named who: choose with --author-column"):
+    with pytest.raises(TagsenseError, match="no column named who: choose with `author_column=`"):
         read("a.csv", CSV, author_column="who")
 
 

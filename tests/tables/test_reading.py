@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tagsense.base.errors import TagsenseError
+from tagsense.tables.batches import PLACE, Skipped
 from tagsense.tables.blocks import line_blocks
-from tagsense.tables.delimited import delimited_batches, find_layout
-from tagsense.tables.documents import document_records
+from tagsense.tables.delimited import delimited_batches, find_dialect
+from tagsense.tables.nested import document_batches
 from tagsense.tables.reading import read_grid, read_lines, read_table
-from tagsense.tables.skipped import Skipped
 
 
 @pytest.fixture
@@ -72,9 +72,9 @@ def test_csv_agrees_with_the_standard_library(cells, size, separator):
     rows = [(str(number), *row) for number, row in enumerate(cells)]
     file = io.StringIO()
     csv.writer(file, delimiter=separator).writerows([("n", "a", "b"), *rows])
-    layout = find_layout(file.getvalue().encode(), {"n", "a", "b"})
+    layout = find_dialect(file.getvalue().encode(), {"n", "a", "b"})
     batches = delimited_batches(line_blocks(chunked(file.getvalue(), size), ""), layout, (), Skipped())
-    assert pl.concat(batch.frame for batch in batches).fill_null("").rows() == rows
+    assert pl.concat(batch.table("nab")[:, 1:] for batch in batches).fill_null("").rows() == rows
 
 
 VALUES = st.recursive(
@@ -89,7 +89,6 @@ VALUES = st.recursive(
 def test_documents_are_cut_into_their_records(records, size, in_array):
     values = [records, records] if in_array else records * 2
     text = "".join(json.dumps(value, indent=1, ensure_ascii=False) for value in values)
-    found = [
-        json.loads(record) for frame in document_records(chunked(text, size), "") for record in frame["text"]
-    ]
-    assert found == records * 2
+    batches = list(document_batches(chunked(text, size), "", (), Skipped()))
+    spans = [(batch.block.data, batch.nodes[batch.table([])[PLACE], :2]) for batch in batches]
+    assert [json.loads(data[start:end]) for data, rows in spans for start, end in rows] == records * 2

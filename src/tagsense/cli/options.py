@@ -9,6 +9,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from tagsense.text.sites import Site
+
 Format = Annotated[
     Literal["table", "jsonl", "csv"] | None,
     typer.Option("--format", help="How rows are printed.", show_default="table"),
@@ -70,6 +72,10 @@ DateFormat = Annotated[
         help="How dates such as 01/02/2027 are meant: dmy, mdy, or a pattern like '%d/%m/%Y %H:%M'.",
     ),
 ]
+SiteName = Annotated[
+    Site | None,
+    typer.Option("--site", help="The site whose rule decides what a hashtag is.", show_default="found"),
+]
 WorkerCount = Annotated[
     int | None,
     typer.Option("--workers", metavar="N", help="How many threads to use.", show_default="one a core"),
@@ -92,6 +98,7 @@ class Reading:
     author_column: AuthorColumn = None
     date_format: DateFormat = None
     encoding: Encoding = None
+    site: SiteName = None
 
 
 def option_groups(command: Callable[..., None]) -> Callable[..., None]:

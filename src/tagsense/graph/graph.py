@@ -166,7 +166,8 @@ class Graph:
         from tagsense.text.words import read_words
 
         return read_words(
-            tokenize(texts), Segmenter(self.lang).segment_many if self.settings.read_tags else None
+            tokenize(texts, self.manifest.site),
+            Segmenter(self.lang).segment_many if self.settings.read_tags else None,
         )
 
     @cached_property
@@ -269,7 +270,20 @@ class Graph:
 
     def rows(self, hashtags: pl.Series | Iterable[str]) -> np.ndarray:
         """Each hashtag's number, or -1."""
-        return rows_in_sorted(self.hashtags["hashtag"], keys(as_series(hashtags)))
+        wanted, known = as_series(hashtags), self.hashtags["hashtag"]
+        rows = rows_in_sorted(known, wanted)
+        # Format 1 has keys such as `kadın`, which is `kadin` today.
+        if len(others := np.flatnonzero(rows < 0)):
+            today = self._keys_today
+            found = rows_in_sorted(today["key"], keys(wanted.gather(others)))
+            rows[others] = np.where(found < 0, -1, today["row"].to_numpy().astype(np.int64)[found])
+        return rows
+
+    @cached_property
+    def _keys_today(self) -> pl.DataFrame:
+        """Sorted. Of stored hashtags that now share a key, the most used comes first."""
+        rows = self.hashtags.select("posts", key=keys(self.hashtags["hashtag"])).with_row_index("row")
+        return rows.sort("key", "posts", descending=[False, True])
 
     def unknown(self, hashtag: str) -> UnknownHashtagError:
         return UnknownHashtagError(f"#{key(hashtag)} is not in these posts.{self.did_you_mean(hashtag)}")

@@ -7,6 +7,7 @@ from typing import Any, Self
 from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import sha256
 from tagsense.text.languages import checked_language
+from tagsense.text.sites import DEFAULT_SITE
 
 FROM_POSTS = "posts"
 """In place of a knowledge base: take the entities from the posts themselves."""
@@ -52,6 +53,8 @@ class InputFile:
     """Its SHA-256."""
     path: str | None = None
     """Where it was. Format 1 lacks this."""
+    origin: str = ""
+    """What sets its row numbers apart from other files'."""
 
     def is_at(self, file: Path, analysis: Path) -> bool:
         """Whether `file` is this input, even if it was since edited, renamed or moved with the analysis."""
@@ -81,6 +84,10 @@ class Manifest:
     """Whether `inputs` accounts for every post, so that none came from a list or a frame."""
     segments: list[int] = field(default_factory=list)
     """The number of posts in each shard."""
+    site: str = DEFAULT_SITE
+    """The site of most posts at first. Plain tables that are added, and new texts, follow its hashtags."""
+    site_named: bool = False
+    """Whether the user named it, so that it holds for known formats too."""
     repeats: int = 0
     reposts: int = 0
     skipped: list[str] = field(default_factory=list)

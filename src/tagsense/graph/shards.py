@@ -54,7 +54,7 @@ class Shard:
         return slice(self.first, self.first + self.size)
 
     def write(self, files: Files, posts: pl.DataFrame) -> None:
-        posts = posts.select(*COLUMNS, pl.exclude(*COLUMNS, "numbered"))
+        posts = posts.select(*COLUMNS, pl.exclude(*COLUMNS))
         files.write_table(self.name, posts, row_group_size=ROW_GROUP, statistics=False)
 
     def read(self, files: Files, columns: Sequence[str] | None = None) -> pl.DataFrame:

@@ -13,7 +13,7 @@ from tagsense.base.progress import collecting_warnings, counted, inform
 from tagsense.base.workers import Workers
 from tagsense.embedding.fitting import fit_space
 from tagsense.graph.graph import KIND, Graph
-from tagsense.graph.manifest import FROM_POSTS, InputFile, Manifest, Settings
+from tagsense.graph.manifest import FROM_POSTS, Manifest, Settings
 from tagsense.graph.shards import StoredPosts
 from tagsense.kb.installed import find_kb, installed_for
 from tagsense.kb.store import KnowledgeBase
@@ -21,13 +21,13 @@ from tagsense.linking.linker import Linker
 from tagsense.pipeline.corpus_phrases import knowledge_from_posts
 from tagsense.pipeline.counting import first_posts, write_counts
 from tagsense.pipeline.entities import Linkers, has_links, write_entities
+from tagsense.pipeline.ingest import carry_over, ingest, remove_pages
 from tagsense.pipeline.replacing import check_nothing_lost
 from tagsense.pipeline.run import Numbering, Run
 from tagsense.pipeline.spellings import SpellingWords, split_spellings, usual_spellings
-from tagsense.pipeline.survey import Survey, cut_shards, survey
+from tagsense.pipeline.survey import Survey, survey
 from tagsense.pipeline.tags import write_hashtags
 from tagsense.pipeline.vocabulary import count_words
-from tagsense.posts.deduplicate import Deduplicator
 from tagsense.posts.reading import PostReader
 from tagsense.text.languages import main_languages
 
@@ -45,7 +45,7 @@ def analyze(
 ) -> None:
     wikipedias, manifest = _opened(kb), Manifest(settings.check(), only_files=True)
     with write_folder(out, KIND) as draft, _running(draft, manifest, workers, None) as run:
-        found = _read(run, manifest, reader)
+        found, _ = ingest(run, manifest, reader)
         if not replace:
             check_nothing_lost(out, manifest, StoredPosts(run.files, manifest.segments))
         _build(run, manifest, found, wikipedias)
@@ -59,10 +59,13 @@ def add(folder: str | Path, reader: PostReader, workers: Workers) -> None:
         earlier, manifest = _graph_before(draft), Manifest.from_json(draft.about)
         kb = earlier.wikipedias
         with _running(draft, manifest, workers, earlier) as run:
-            found = _read(run, manifest, reader)
+            found, removed = ingest(run, manifest, reader)
             if found.shards:
                 _build(run, manifest, found, kb)
-    inform(f"Added {counted(sum(shard.size for shard in found.shards), 'new post')}.")
+    inform(f"Added {counted(sum(manifest.segments) + removed - len(earlier.posts), 'new post')}.")
+    if removed:
+        inform(f"Removed {counted(removed, 'post')} that had been deleted or edited.")
+        remove_pages(Path(folder).expanduser())
 
 
 def refit(folder: str | Path, kb: Knowledge, workers: Workers) -> None:
@@ -72,7 +75,7 @@ def refit(folder: str | Path, kb: Knowledge, workers: Workers) -> None:
         wikipedias = before.wikipedias if kb is None else _opened(kb)
         kept = {name: path for name, path in draft.files.elsewhere.items() if name.startswith(LASTING_PREFIX)}
         draft.files = Files(draft.files.root, kept)
-        draft.files.write_array("seen", before.files.array("seen"))
+        carry_over(before.files, draft.files)
         with _running(draft, manifest, workers, None) as run:
             _build(run, manifest, survey(run, [(shard, None) for shard in before.posts.shards]), wikipedias)
 
@@ -82,8 +85,9 @@ def _running(draft: Draft, manifest: Manifest, workers: Workers, earlier: Graph 
     """The manifest, as the passes leave it, goes into the draft."""
     with workers:
         workers.check_reach(draft.scratch)
-        yield Run(draft.files, Files(draft.scratch), manifest.settings, workers, earlier)
-    draft.about = manifest.to_json()
+        run = Run(draft.files, Files(draft.scratch), manifest.settings, workers, earlier)
+        yield run
+    draft.about, draft.files = manifest.to_json(), run.files
 
 
 def _graph_before(draft: Draft) -> Graph:
@@ -94,23 +98,6 @@ def _graph_before(draft: Draft) -> Graph:
 def _opened(kb: Knowledge) -> list[KnowledgeBase] | None:
     """The Wikipedias to use, or None for the installed ones."""
     return None if kb is None else [] if kb == FROM_POSTS else [find_kb(kb)]
-
-
-def _read(run: Run, manifest: Manifest, reader: PostReader) -> Survey:
-    unique = Deduplicator(run.earlier.files.array("seen") if run.earlier else None)
-    frames = reader if run.settings.keep_repeats else map(unique.fold, reader)
-    found = survey(run, cut_shards(frames, len(manifest.segments), sum(manifest.segments)))
-    run.files.write_array("seen", unique.seen)
-    manifest.inputs += [
-        InputFile(each.name, each.bytes, each.fingerprint, str(Path(each.name).absolute()))
-        for each in reader.inputs
-    ]
-    manifest.only_files &= bool(reader.inputs)
-    manifest.segments += [shard.size for shard in found.shards]
-    manifest.repeats += unique.repeats
-    manifest.reposts += unique.reposts
-    manifest.skipped += reader.skipped.notes()
-    return found
 
 
 def _build(run: Run, manifest: Manifest, found: Survey, knowledge: list[KnowledgeBase] | None) -> None:

@@ -5,7 +5,7 @@ import polars as pl
 from tagsense.base.files import Files
 from tagsense.kb.store import KnowledgeBase
 from tagsense.pipeline.run import Numbering
-from tagsense.text.hashtags import fold_all
+from tagsense.text.hashtags import keys
 from tagsense.text.segmentation.segmenter import Segmenter
 
 
@@ -14,7 +14,7 @@ def split_spellings(
 ) -> pl.DataFrame:
     """One row a spelling: key, lang, words, and its posts as a hashtag and as a mention."""
     posts = pl.col("posts")
-    spellings = spellings.with_columns(key=fold_all(spellings["spelling"]))
+    spellings = spellings.with_columns(key=keys(spellings["spelling"]))
     key_languages = (
         spellings.filter(pl.col("lang").is_in(languages))
         .group_by("key", "lang")

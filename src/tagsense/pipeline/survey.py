@@ -45,7 +45,7 @@ def cut_shards(frames: Iterable[pl.DataFrame], number: int, first: int) -> Itera
     while True:
         frame = next(frames, None)
         if frame is not None:
-            waiting = frame if waiting is None else pl.concat([waiting, frame])
+            waiting = frame if waiting is None else pl.concat([waiting, frame], how="diagonal")
         while waiting is not None and len(waiting):
             sizes = waiting["text"].head(SHARD_POSTS).str.len_bytes().cast(pl.Int64).cum_sum()
             size = max(1, int((sizes <= SHARD_BYTES).sum()))
@@ -73,7 +73,7 @@ def survey(run: Run, jobs: Iterable[Job]) -> Survey:
 def _survey_shard(files: Files, scratch: Files, lang: str | None, job: Job) -> Survey:
     shard, fresh = job
     posts = shard.read(files) if fresh is None else fresh
-    tokens = tokenize(posts["text"])
+    tokens = tokenize(posts["text"], posts["site"])
     posts = posts.with_columns(lang=_languages(posts["lang"], tokens))
     if fresh is not None:
         shard.write(files, posts)

@@ -33,8 +33,8 @@ def count_words(run: Run, segment_tags: SpellingWords, *, phrases: bool) -> tupl
 def _count(
     files: Files, split: SpellingWords | None, phrases: bool, shard: Shard
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    texts = shard.read(files, ["text"]).to_series()
-    words = read_words(tokenize(texts), split)
+    texts, sites = shard.read(files, ["text", "site"])
+    words = read_words(tokenize(texts, sites), split)
     write_words(files, shard, words)
     word_post = incidence(words.word, words.post, (len(words.vocabulary), shard.size))
     counts = pl.DataFrame({"word": words.vocabulary, "posts": np.diff(word_post.indptr)}, WORDS)

@@ -1,15 +1,23 @@
 """From the fields as a file spells them to the one table of posts."""
 
 from collections.abc import Callable
+from functools import cache
 
 import polars as pl
+from polars import col
 
 from tagsense.base.errors import TagsenseError
-from tagsense.posts.dates import UTC_TIME, DateReader
-from tagsense.posts.markup import html_to_text, unescape
+from tagsense.base.progress import warn
+from tagsense.posts.columns import present
+from tagsense.posts.dates import ANY_ORDER, UTC_TIME, DateReader, ambiguous_zone
+from tagsense.posts.deduplicate import identities
+from tagsense.posts.exports import Export
+from tagsense.posts.tags import site_named_in, site_of_texts, tags_that_count
 from tagsense.tables import limits
-from tagsense.tables.batches import RECORD, Batch
-from tagsense.tables.skipped import Skipped
+from tagsense.tables.batches import PLACE, Batch, Skipped
+from tagsense.text.escapes import as_meant, html_to_text, repair_encoding, unescape
+from tagsense.text.languages import known_language
+from tagsense.text.sites import DEFAULT_SITE, hashtag_rules
 
 SCHEMA = pl.Schema(
     {
@@ -24,64 +32,108 @@ SCHEMA = pl.Schema(
         "public": pl.Boolean(),
         "site": pl.String(),
         "site_tags": pl.List(pl.String),
-        "numbered": pl.Boolean(),  # the id is only the row's number
+        # These three serve to count a post once, and are neither shown nor stored.
+        "identity": pl.String(),
+        "repost": pl.Boolean(),  # null unless a column marks the reposts
+        "edited": pl.Int64(),  # in microseconds
     }
 )
 NO_TEXT = "posts without text"
-NO_DATE = "dates that could not be read (--date-format may help)"
+NO_DATE = "dates that could not be read (`date_format=` may help)"
+GUESSED_ZONE = "times in a zone whose abbreviation has several meanings"
 
-_MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "None", "NULL", "null", "-", "\\N"]
 _NO_REFERENCE = ["0", "-1", "False", "FALSE", "false"]
-# X's codes for "undetermined" and "only links or tags" are no languages; two of its others are old.
-_LANGUAGES = {"in": "id", "iw": "he"} | dict.fromkeys(
-    ["und", "zxx", "art", "qam", "qct", "qht", "qme", "qst"]
-)
-_MARKUP = {"entities": unescape, "html": html_to_text, "none": lambda texts: texts}
+_MARKUP: dict[str, Callable[[pl.Series], pl.Series]] = {
+    "unknown": as_meant,
+    "entities": unescape,
+    "html": html_to_text,
+    "none": lambda texts: texts,
+}
 
 
 class Cleaner:
-    """Cleans the batches of one table, in order."""
+    """Cleans the batches of one table, in order.
 
-    def __init__(self, date_format: str | None, skipped: Skipped) -> None:
+    `origin` sets the table's row numbers apart from other tables'. `site` is the one that the user named,
+    and `usual_site` that of the analysis being added to, which holds unless the format or the links tell.
+    """
+
+    def __init__(
+        self, origin: str, date_format: str | None, site: str | None, usual_site: str | None, skipped: Skipped
+    ) -> None:
+        self._origin, self._site, self._usual_site, self._skipped = origin, site, usual_site, skipped
         self._dates = DateReader(date_format)
         self._reads_dates = date_format != "none"
-        self._skipped = skipped
+        self._site_of_texts: str | None = None
         self._rows = 0
 
-    def clean(self, records: pl.DataFrame, markup: str, batch: Batch) -> pl.DataFrame:
+    def clean(self, records: pl.DataFrame, export: Export, batch: Batch) -> pl.DataFrame:
         def where(row: int) -> str:
-            return batch.where(records[RECORD][row])
+            return batch.where(records[PLACE][row])
 
-        texts = _MARKUP[markup](records["text"].fill_null(""))
+        texts = records["text"].fill_null("")
         _check_lengths(texts, where)
+        texts = repair_encoding(_MARKUP[export.markup](texts))
         empty = (texts == "").arg_true()
         self._skipped.add(NO_TEXT, len(empty), lambda: where(empty[0]))
+        ids, url = present(records["id"]), present(records["url"])
+        posts = records.select(
+            id=ids,
+            created_at=self._times(present(records["date"]), where),
+            author=repair_encoding(as_meant(records["author"].str.strip_chars().replace("", None))),
+            text=texts,
+            lang=_languages(records["lang"]),
+            repost_of=_references(records["repost_of"]),
+            reply_to=_references(records["reply_to"]),
+            url=url.set(~url.str.contains(r"^https?://").fill_null(False), None),
+            public=~col("restricted").fill_null(False),
+            site=self._sites(records, texts, export, batch),
+            site_tags="site_tags",
+            repost="repost",
+            edited=self._edit_times(present(records["edited"]), where),
+        )
+        row = (pl.int_range(pl.len()) + self._rows + 1).cast(pl.String)
+        self._rows += posts.height
+        posts = posts.with_columns(
+            col("id").fill_null(row) if ids.has_nulls() else col("id"),
+            tags_that_count(posts),
+            identity=identities(col("id"), self._origin + row),
+            edited=pl.when(col("id").is_not_null()).then("edited"),
+        )
+        return posts.select(SCHEMA.names())
 
-        spelled = _present(records["created_at"])
+    def _times(self, spelled: pl.Series, where: Callable[[int], str]) -> pl.Series:
         times = self._dates.read(spelled, where)
-        unread = (times.is_null() & spelled.is_not_null() & self._reads_dates).arg_true()
-        self._skipped.add(NO_DATE, len(unread), lambda: f"{spelled[unread[0]][:40]} in {where(unread[0])}")
+        if self._reads_dates:
+            unread = (times.is_null() & spelled.is_not_null()).arg_true()
+            self._skipped.add(
+                NO_DATE, len(unread), lambda: f"{spelled[unread[0]][:40]} in {where(unread[0])}"
+            )
+            guessed = ambiguous_zone(spelled)
+            rows = guessed.is_not_null().arg_true()
+            self._skipped.add(GUESSED_ZONE, len(rows), lambda: f"{guessed[rows[0]]} in {where(rows[0])}")
+        return times
 
-        ids = _present(records["id"])
-        numbered = ids.is_null()
-        if ids.has_nulls():
-            ids = ids.fill_null((pl.int_range(len(ids), eager=True) + self._rows + 1).cast(pl.String))
-        self._rows += len(ids)
-        columns = {
-            "id": ids,
-            "created_at": times,
-            "author": records["author"].str.strip_chars().replace("", None),
-            "text": texts,
-            "lang": _language(records["lang"]),
-            "repost_of": _reference(records["repost_of"]),
-            "reply_to": _reference(records["reply_to"]),
-            "url": records["url"],
-            "public": records["public"],
-            "site": pl.repeat("x", len(ids), eager=True),
-            "site_tags": records["site_tags"],
-            "numbered": numbered,
-        }
-        return pl.DataFrame(columns)
+    def _edit_times(self, spelled: pl.Series, where: Callable[[int], str]) -> pl.Series:
+        """Only their order matters, so a plain count serves too."""
+        times = DateReader(self._dates.order or ANY_ORDER).read(spelled, where).dt.epoch("us")
+        return times.fill_null(spelled.cast(pl.Int64, strict=False))
+
+    def _sites(self, records: pl.DataFrame, texts: pl.Series, export: Export, batch: Batch) -> pl.Expr:
+        if site := self._site or export.on:
+            return pl.lit(site)
+        if self._site_of_texts is None:
+            shown = site_of_texts(texts)
+            self._site_of_texts = self._usual_site or shown or DEFAULT_SITE
+            told = records.select(pl.coalesce("site", site_named_in(col("url"))).head(1)).item()
+            if shown and not told and hashtag_rules(shown) != hashtag_rules(self._site_of_texts):
+                warn(
+                    f"{batch.name}: its hashtags look like {shown}'s, but were read like the analysis's, "
+                    f'as on {self._usual_site}: `site="{shown}"` would change that'
+                )
+        links = [site_named_in(col("url"))] if records["url"].count() else []
+        uris = [site_named_in(col("id"))] if records["id"].head(1).str.starts_with("at://").any() else []
+        return pl.coalesce("site", *links, *uris, pl.lit(self._site_of_texts))
 
 
 def _check_lengths(texts: pl.Series, where: Callable[[int], str]) -> None:
@@ -91,22 +143,29 @@ def _check_lengths(texts: pl.Series, where: Callable[[int], str]) -> None:
             raise TagsenseError(f"{where(row)}: the post is longer than the limit of {limit:,} characters")
 
 
-def _present(values: pl.Series) -> pl.Series:
-    """Trimmed, and null where R, pandas or a database wrote its word for nothing."""
-    if values.null_count() == len(values):
-        return values
-    values = values.str.strip_chars()
-    return values.set(values.is_in(_MISSING), None)
-
-
-def _reference(ids: pl.Series) -> pl.Series:
+def _references(ids: pl.Series) -> pl.Series:
     if ids.null_count() == len(ids):
         return ids
-    ids = _present(ids).str.strip_suffix(".0")
+    ids = present(ids).str.strip_suffix(".0")
     return ids.set(ids.is_in(_NO_REFERENCE) | ids.str.starts_with("["), None)
 
 
-def _language(codes: pl.Series) -> pl.Series:
-    if codes.null_count() == len(codes):
-        return codes
-    return _present(codes).str.to_lowercase().str.extract(r"^([a-z]{2,3})(?:$|[-_])").replace(_LANGUAGES)
+def _languages(written: pl.Series) -> pl.Series:
+    if written.null_count() == len(written):
+        return written
+    written = present(written)
+    codes = {name: _language(name) for name in written.drop_nulls().unique()}
+    return written.replace_strict(codes, default=None, return_dtype=pl.String)
+
+
+@cache
+def _language(written: str) -> str | None:
+    """From a code, or from a name such as `English`."""
+    import langcodes
+
+    if (code := known_language(written)) or len(written) < 4:
+        return code
+    try:
+        return known_language(str(langcodes.find(written, language="en")))
+    except LookupError:
+        return None

@@ -8,6 +8,8 @@ from polars import col
 from tagsense.base.errors import TagsenseError
 
 UTC_TIME = pl.Datetime("us", "UTC")
+ANY_ORDER = "any"
+"""A format for when only sameness matters: where nothing shows whether the day leads, it does."""
 
 _COMMON_FORMATS = (
     "%Y-%m-%dT%H:%M:%SZ",
@@ -16,18 +18,33 @@ _COMMON_FORMATS = (
     "%Y-%m-%d %H:%M:%S",
     "%a %b %d %H:%M:%S %z %Y",
 )
-_ZONES = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "jst": 9}
-_ZONES |= {"edt": -4, "est": -5, "cdt": -5, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
+# Hours ahead of UTC. The abbreviations with several meanings get their commonest, and are reported.
+_AMBIGUOUS_ZONES = {"cst": -6, "ast": -4, "bst": 1, "ist": 5.5}
+_ZONES_AT = {
+    -10: "hst", -9: "akst", -8: "pst akdt", -7: "pdt mst", -6: "mdt", -5: "est cdt cot pet",
+    -4: "edt clt vet", -3.5: "nst", -3: "brt art clst adt uyt", -2.5: "ndt", -2: "brst", 0: "z utc gmt wet",
+    1: "cet west wat mez", 2: "cest eet sast cat mesz", 3: "eest msk eat trt idt", 5: "pkt", 5.75: "npt",
+    7: "wib ict", 8: "hkt sgt pht myt awst wita", 9: "jst kst wit", 9.5: "acst", 10: "aest", 10.5: "acdt",
+    11: "aedt", 12: "nzst", 13: "nzdt",
+}  # fmt: skip
+_ZONES = {zone: float(hours) for hours, zones in _ZONES_AT.items() for zone in zones.split()} | {
+    zone: float(hours) for zone, hours in _AMBIGUOUS_ZONES.items()
+}
+_REGION = r"\s*[\[(]?\b([A-Z][a-z]+/[A-Z][\w/]+)[\])]?$"  # such as Europe/Paris
+CLOCK_ONLY = r"^(?:1899-12-3[01][ T])?\d{1,2}:\d\d[^/]{0,16}$"  # spreadsheets date a bare time in 1899
 _CLOCK = (
     r"t?(?<hour>\d{1,2})(?:[:h](?<minute>\d\d)(?::(?<second>\d\d(?:[.,]\d+)?))?\s*(?:(?<half>[ap])\.?m\b\.?)?"
     rf"|\s*(?<bare_half>[ap])\.?m\b\.?)\s*(?<zone>(?:{'|'.join(_ZONES)})\b)?"
     r"\s*(?:(?<sign>[+-])(?<zone_hours>\d\d?)(?::?(?<zone_minutes>\d\d))?\b)?"
 )
-_FILLER = r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|at|of|de|um|à)\b|\(.*\)|(?:st|nd|rd|th|er)\b"
-# How the names of the months start in English, French, German, Spanish, Italian and Portuguese.
+_FILLER = (
+    r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|at|of|de|um|à)\b|\(.*\)|(?:st|nd|rd|th|er)\b"
+    r"|[年月日년월일]|\b(?:г|года|в)\b"
+)
+# How the names of the months start in English, French, German, Spanish, Italian, Portuguese and Russian.
 _MONTHS = (
-    "jan|ene|gen", "f[eé][bv]", "m[aä]r", "a[pvb]r", "ma[yig]", "jun|juin|giu",
-    "jul|juil|lug", "aug|ao[uû]|ago", "se[pt]", "o[cktu]t", "nov", "d[eé][cz]|dic",
+    "jan|ene|gen|янв", "f[eé][bv]|фев", "m[aä]r|мар", "a[pvb]r|апр", "ma[yig]|ма[йя]", "jun|juin|giu|июн",
+    "jul|juil|lug|июл", "aug|ao[uû]|ago|авг", "se[pt]|сен", "o[cktu]t|окт", "nov|ноя", "d[eé][cz]|dic|дек",
 )  # fmt: skip
 
 
@@ -35,9 +52,14 @@ class DateReader:
     """Reads the dates of one file, whose first batch may settle whether the day or the month leads."""
 
     def __init__(self, format: str | None = None) -> None:
-        if format and format not in ("dmy", "mdy", "none") and "%" not in format:
-            raise TagsenseError(f"--date-format is dmy, mdy, none or a pattern like %d/%m/%Y, not {format}")
+        if format and format not in ("dmy", "mdy", "none", ANY_ORDER) and "%" not in format:
+            raise TagsenseError(f"`date_format=` is dmy, mdy, none or a pattern like %d/%m/%Y, not {format}")
         self._format = format
+
+    @property
+    def order(self) -> str | None:
+        """Whether dates so far were "dmy" or "mdy"."""
+        return self._format if self._format in ("dmy", "mdy") else None
 
     def read(self, values: pl.Series, where: Callable[[int], str]) -> pl.Series:
         """The times in UTC, with null for what is not a date."""
@@ -55,7 +77,10 @@ class DateReader:
         return times
 
     def _read_loosely(self, values: pl.Series, where: Callable[[int], str]) -> pl.Series:
-        text = col("value").str.to_lowercase().str.replace(r"^(\d{4})(\d\d)(\d\d)($|t)", "$1-$2-$3$4")
+        text = col("value").str.replace(_REGION, "").str.to_lowercase()
+        for half, words in (("am", "上午|午前|오전"), ("pm", "下午|午後|오후")):
+            text = text.str.replace(rf"(?:{words})\s*([\d:]+)", f" ${{1}} {half}")
+        text = text.str.replace(r"^(\d{4})(\d\d)(\d\d)($|t)", "$1-$2-$3$4")
         text = text.str.replace(r"t(\d\d)(\d\d)(\d\d)", " $1:$2:$3")
         parts = values.to_frame("value").select(
             "value", text.str.extract_groups(_CLOCK).struct.unnest(), day=text.str.replace(_CLOCK, " ")
@@ -64,7 +89,14 @@ class DateReader:
         order = self._order(days, lambda day: where(parts["day"].index_of(day) or 0))
         parts = parts.join(days.select("day", date=_date(order)), on="day", how="left", maintain_order="left")
         spelled = col("date").cast(UTC_TIME) + _time_of_day()
-        return parts.select(pl.coalesce(_from_number(col("value")), spelled)).to_series()
+        times = parts.select(pl.coalesce(_from_number(col("value")), spelled)).to_series()
+        regions = values.str.extract(_REGION).set(
+            parts["sign"].is_not_null() | parts["zone"].is_not_null(), None
+        )
+        for region in regions.drop_nulls().unique():
+            rows = regions.eq_missing(region).arg_true()
+            times.scatter(rows, _in_region(times.gather(rows), region))
+        return times
 
     def _order(self, days: pl.DataFrame, where: Callable[[str], str]) -> str:
         """Whether 01/02/2027 is dmy or mdy: as told, or as the other dates show."""
@@ -78,19 +110,45 @@ class DateReader:
         if shown["dmy"] != shown["mdy"]:
             self._format = max(shown, key=shown.__getitem__)
             return self._format
-        if len(doubtful := unsure.filter(col("a") != col("b"))["day"].sort()):
+        if self._format != ANY_ORDER and len(doubtful := unsure.filter(col("a") != col("b"))["day"].sort()):
             raise TagsenseError(
                 f"{where(doubtful[0])}: the date {doubtful[0].strip()} may have the day or the month first: "
-                "say --date-format dmy or --date-format mdy"
+                'say `date_format="dmy"` or `date_format="mdy"`'
             )
         return "dmy"
+
+
+def has_zone(values: pl.Series) -> pl.Series:
+    """Which dates name a moment by themselves: those with a zone, and Unix times."""
+    return values.str.contains(
+        rf"(?i):\d\d.*(?:[+-]\d\d|[\d\s](?:{'|'.join(_ZONES)})\b)|^\d{{9,}}(?:\.\d+)?$"
+    )
+
+
+def ambiguous_zone(values: pl.Series) -> pl.Series:
+    """For a date in a zone such as CST, how that was understood."""
+    meanings = {
+        zone.upper(): f"{zone.upper()}, taken as UTC{hours:+}" for zone, hours in _AMBIGUOUS_ZONES.items()
+    }
+    if not values.str.contains_any(list(meanings)).any():
+        return values.clear(len(values))
+    return values.str.extract(rf"\b(?:{'|'.join(meanings)})\b", 0).replace(meanings)
+
+
+def _in_region(times: pl.Series, region: str) -> pl.Series:
+    """Times that were read as UTC but are a region's. Null if no region has that name."""
+    try:
+        local = times.dt.replace_time_zone(region, ambiguous="earliest", non_existent="null")
+    except pl.exceptions.PolarsError:
+        return times.clear(len(times))
+    return local.dt.convert_time_zone("UTC")
 
 
 def _by_pattern(values: pl.Series, pattern: str) -> pl.Series:
     try:
         return values.str.to_datetime(pattern, time_unit="us", time_zone="UTC", strict=False, cache=False)
     except pl.exceptions.PolarsError as error:
-        raise TagsenseError(f"--date-format {pattern}: {str(error).splitlines()[0]}") from error
+        raise TagsenseError(f'`date_format="{pattern}"`: {str(error).splitlines()[0]}') from error
 
 
 def _day_parts(days: pl.Series) -> pl.DataFrame:
@@ -134,7 +192,7 @@ def _time_of_day() -> pl.Expr:
     half = pl.coalesce("half", "bare_half")
     hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p").cast(pl.Int8))
     ahead = (zone_hours * 60 + zone_minutes) * pl.when(col("sign") == "-").then(-1).otherwise(1)
-    ahead += 60 * col("zone").replace_strict(_ZONES, default=0, return_dtype=pl.Int64).fill_null(0)
+    ahead += 60 * col("zone").replace_strict(_ZONES, default=0, return_dtype=pl.Float64).fill_null(0)
     microseconds = ((hour * 60 + minute - ahead) * 60 + second) * 1e6
     real = (hour <= 24) & (minute < 60) & (second < 61)
     return pl.when(real).then(microseconds.round().cast(pl.Int64).cast(pl.Duration("us")))

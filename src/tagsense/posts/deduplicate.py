@@ -1,18 +1,27 @@
 """Count a post once, however often it was collected or reposted."""
 
-from typing import NamedTuple
-
 import numpy as np
 import polars as pl
+from polars import col
 
 from tagsense.base.hashing import FNV_PRIME, GOLDEN, hash_strings
 
-REPOST_LEAD = r"^RT @([A-Za-z0-9_]{1,30}): "
-_REPOSTED = np.uint64(0x5EED5EED5EED5EED)
+REPOST_LEAD = r"^RT @([A-Za-z0-9_]{1,30}):? "
+GLOBAL_ID = 8  # characters. A shorter id is a counter, which starts again in each file or chat. A guess
+
+_REPOSTED = np.uint64(0x5EED5EED5EED5EED)  # any constant
+
+
+def identities(id: pl.Expr, row: pl.Expr) -> pl.Expr:
+    """With its text, what makes a post the same post: its id, else its author and time, else its `row`."""
+    author, time = col("author"), col("created_at").dt.epoch("us")
+    signed = pl.concat_str(id, author, time, separator=" ", ignore_nulls=True)
+    is_signed = id.is_not_null() | (author.is_not_null() & time.is_not_null())
+    return pl.when(id.str.len_bytes() >= GLOBAL_ID).then(id).when(is_signed).then(signed).otherwise(row)
 
 
 class Deduplicator:
-    """Drops repeats (same id and text) and further reposts of one original, across batches.
+    """Drops repeats (the same `identity` and text) and further reposts of one original, across batches.
 
     The first of them stays, whatever the size of the batches. `seen` can be stored, to carry on later.
     """
@@ -28,27 +37,53 @@ class Deduplicator:
         return np.sort(np.concatenate([np.empty(0, np.uint64), *self._runs]), kind="stable")
 
     def fold(self, posts: pl.DataFrame) -> pl.DataFrame:
-        keys = _Keys.of(posts)
-        fresh = self._is_new(keys.own)
-        self.repeats += int((~fresh).sum())
-        # An original that was not collected itself is remembered under a mark, when it is reposted.
+        texts, quoted = posts["text"], posts["text"].str.extract(REPOST_LEAD)
+        by_id = posts["repost_of"].is_not_null().to_numpy()
+        by_author = quoted.is_not_null().to_numpy() & ~by_id
+        by_text = posts["repost"].fill_null(False).to_numpy() & ~by_id & ~by_author
+        is_repost = by_id | by_author | by_text
+        words = hash_strings(texts)
+        own = _fingerprint(posts["identity"], words)
+        fresh = self._is_new(own)
+        words[is_repost] = hash_strings(texts.filter(is_repost).str.replace(REPOST_LEAD, ""))
+
+        # A repost names its original by id, by author, or not at all. An original answers to each.
+        is_alike = not by_id.any() and posts["identity"].equals(posts["id"]) and not is_repost.any()
+        ids = own if is_alike else _fingerprint(posts["repost_of"].fill_null(posts["id"]), words)
+        writer = quoted.fill_null(posts["author"].str.strip_prefix("@"))
+        ways = [
+            (ids, by_id | ~is_repost),
+            (
+                _fingerprint("@" + writer.str.to_lowercase(), words),
+                by_author | (~is_repost & writer.is_not_null().to_numpy()),
+            ),
+            (words, by_text | (~is_repost & posts["repost"].is_not_null().to_numpy())),
+        ]
         kept = fresh.copy()
-        kept[fresh] = _is_first(keys.original[fresh]) & ~self._has(keys.original[fresh] ^ _REPOSTED)
-        kept[keys.is_repost] &= ~self._has(keys.original[keys.is_repost])
-        marks = keys.original[kept & keys.is_repost] ^ _REPOSTED
-        signed = np.flatnonzero(fresh & keys.is_signed)
-        kept[signed] &= ~self._meet_by_author(keys.signature[signed], keys.is_repost[signed])
+        for keys, among in ways:
+            rows = np.flatnonzero(fresh & among)
+            kept[rows] &= ~self._meet(keys[rows], is_repost[rows])
+        self._add(own[fresh & (is_repost | (own != ids))])
+        self.repeats += int((~fresh).sum())
         self.reposts += int((fresh & ~kept).sum())
-        self._add(np.concatenate([keys.own[fresh], marks]))
         return posts if kept.all() else posts.filter(kept)
 
-    def _meet_by_author(self, signatures: np.ndarray, is_repost: np.ndarray) -> np.ndarray:
-        """Mark the later of a post and its `RT @name:`. What an author says again is a post of its own."""
-        marked = np.where(is_repost, signatures ^ _REPOSTED, signatures)
+    def remember(self, stored: pl.DataFrame) -> None:
+        """Count these stored posts as seen."""
+        keys = _stored_fingerprints(stored)
+        self._add(keys[self._is_new(keys)])
+
+    def forget(self, stored: pl.DataFrame) -> None:
+        """So that a text may return, as when an edit is undone."""
+        self._runs = [run for run in [np.setdiff1d(self.seen, _stored_fingerprints(stored))] if len(run)]
+
+    def _meet(self, keys: np.ndarray, is_repost: np.ndarray) -> np.ndarray:
+        """Mark the later ones among an original and its reposts. What is said again is a post of its own."""
+        marked = np.where(is_repost, keys ^ _REPOSTED, keys)
         new = self._is_new(marked)
-        later = new & (~_is_first(signatures) | self._has(marked ^ _REPOSTED))
-        self._add(signatures[new & ~is_repost])
-        return later
+        met = ~_is_first(keys) | self._has(marked ^ _REPOSTED)
+        self._add(marked[new])
+        return np.where(is_repost, met | ~new, met & new)
 
     def _is_new(self, keys: np.ndarray) -> np.ndarray:
         return _is_first(keys) & ~self._has(keys)
@@ -67,37 +102,9 @@ class Deduplicator:
             self._runs.append(np.sort(keys))
 
 
-class _Keys(NamedTuple):
-    """Fingerprints of a text with an id or, in a `signature`, with the name of whoever first wrote it."""
-
-    own: np.ndarray
-    original: np.ndarray  # its own, unless it is a repost
-    signature: np.ndarray
-    is_repost: np.ndarray
-    is_signed: np.ndarray
-
-    @classmethod
-    def of(cls, posts: pl.DataFrame) -> "_Keys":
-        texts, named = posts["text"], posts["repost_of"].is_not_null()
-        quoted = texts.str.extract(REPOST_LEAD)
-        is_repost = (named | quoted.is_not_null()).to_numpy()
-        writer = quoted.fill_null(posts["author"].str.strip_prefix("@"))
-        words = hash_strings(texts)
-        own = _fingerprint(_identities(posts), words)
-        words[is_repost] = hash_strings(texts.filter(is_repost).str.replace(REPOST_LEAD, ""))
-        signature = _fingerprint("@" + writer.str.to_lowercase(), words)
-        # Where the export does not name the original, its author stands for it.
-        original = np.where(is_repost, signature, own)
-        original[named.to_numpy()] = _fingerprint(posts["repost_of"].filter(named), words[named.to_numpy()])
-        return cls(own, original, signature, is_repost, (writer.is_not_null() & ~named).to_numpy())
-
-
-def _identities(posts: pl.DataFrame) -> pl.Series:
-    """Row numbers shift between overlapping exports, so author and time stand for a missing id."""
-    if not posts["numbered"].any():
-        return posts["id"]
-    signed = pl.format("{} {}", "author", pl.col("created_at").dt.epoch("us"))
-    return posts.select(pl.coalesce(pl.when("numbered").then(signed), "id")).to_series()
+def _stored_fingerprints(posts: pl.DataFrame) -> np.ndarray:
+    names = posts.select(identities(col("id"), col("id"))).to_series()
+    return _fingerprint(names, hash_strings(posts["text"]))
 
 
 def _fingerprint(names: pl.Series, texts: np.ndarray) -> np.ndarray:

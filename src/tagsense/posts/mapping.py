@@ -1,203 +1,219 @@
-"""Recognise a batch's format, and map its records onto the fields of a post."""
+"""Find a batch's format and its list of posts, and map its records onto the fields of a post."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
-from tagsense.posts.columns import USUAL, text_columns, usual_columns
+from tagsense.posts.columns import TIE, Chooser, Sample, pieced, rank_texts, rivals, text_field
 from tagsense.posts.exports import EXPORTS, Export, Field, Lookup
-from tagsense.tables.batches import EACH, RECORD, Batch, Steps, name_of, plain_name, pluck, steps_of
-from tagsense.tables.reading import MissingColumnError, listing
+from tagsense.posts.names import ENVELOPE, FIELDS, PART, USEFUL, words
+from tagsense.tables.batches import EACH, LABEL_NAME, PLACE, UNNAMED, Batch, listing, plain_name
+from tagsense.tables.reading import MissingColumnError
 
-FIELDS = ("id", "created_at", "author", "text", "lang", "repost_of", "reply_to")
+TABLE = Export("a table")
 
+_SHOWN = ("date", "author", "id", "url", "lang", "repost_of", "reply_to")  # these become columns of a post
+_CHOSEN = (*_SHOWN, "edited", "site", "site_tags", "repost", "restricted")
 _ABSENT = {
-    **dict.fromkeys((*FIELDS, "deletes", "url"), pl.lit(None, pl.String)),
+    **dict.fromkeys(("text", *_SHOWN, "edited", "site", "withdraws"), pl.lit(None, pl.String)),
+    **dict.fromkeys(("repost", "restricted", "direct"), pl.lit(None, pl.Boolean)),
     "site_tags": pl.lit(None, pl.List(pl.String)),
-    "private": pl.lit(False),
-    "public": pl.lit(True),
 }
-_ENVELOPES = {"posts", "tweets", "statuses", "data", "items", "results", "records", "rows", "messages"}
-_OPTIONS = {"text": "text", "id": "id", "created_at": "date", "author": "author"}
-
-# The paths to the values of a record, under their plain names. Two paths may share a name.
-_Paths = dict[str, list[Steps]]
+# Guesses.
+_DEEPEST = 8  # of the lists and objects in which posts are looked for
+_DEEP_NAMES = 15  # a record with more nested values than this is an API's object, and not a user's row
 
 
 @dataclass(frozen=True)
 class Mapping:
-    """A format as found in a batch: its records are at `within`, and have these `paths`."""
+    """A format as found in a batch: its records are at `within`, and have these `fields`."""
 
     export: Export
-    within: Steps
-    paths: _Paths
-    named: dict[str, str]
+    within: str
+    fields: dict[str, Field]
+    names: dict[str, str]
+    """The records' columns, by their plain names."""
+    main: dict[str, str]
+    """For each field that the records have, the column that it mostly comes from."""
 
-    @property
-    def is_plain_table(self) -> bool:
-        return not self.export.marks
+    def describe(self) -> str:
+        """The format and the columns, for people."""
+        used = [
+            f"{field} from '{self.main[field].strip()}'" if field in self.main else f"no {field}"
+            for field in ("text", "id", "date", "author")
+        ]
+        return f"{self.export.name}{f' in {self.within}' if self.within else ''}, with {', '.join(used)}"
 
-    @property
-    def text_column(self) -> str | None:
-        found = (name for name in _used(pl.coalesce(self._field("text"))) if plain_name(name) in self.paths)
-        return next((name_of(self._steps(name)) for name in found), None)
+    def columns(self, field: str) -> list[str]:
+        """Those of a field's columns that the records have."""
+        used = _used(pl.coalesce(self.fields[field] or [None]))
+        return [self._written(name) for name in used if plain_name(name) in self.names]
 
     def apply(self, batch: Batch) -> pl.DataFrame:
-        """A row for each record, with the fields as the file spells them."""
-        fields = {name: pl.coalesce(*self._field(name), absent) for name, absent in _ABSENT.items()}
+        """A row for each record, with its `PLACE` and the fields as the file spells them."""
+        fields = {name: pl.coalesce(*self.fields[name], absent) for name, absent in _ABSENT.items()}
         lookups = self.export.lookups
         used = _used(*fields.values(), *(lookup.key for lookup in lookups.values()))
-        paths = {name: self._steps(name) for name in used if name not in lookups}
-        seen = [(*self.within, *steps) for name, steps in paths.items() if plain_name(name) in self.paths]
-        guesses = [(*self.within, *steps) for steps in paths.values()]
-        loaded = batch.load(seen, guesses + [path for lookup in lookups.values() for path in _listed(lookup)])
-        records = pluck(loaded, self.within, paths)
-        records = records.with_columns(**{name: _look_up(it, loaded) for name, it in lookups.items()})
-        return records.select(RECORD, **fields)
+        written = {name: self._written(name) for name in used if name not in lookups}
+        table = batch.table(written.values(), self.within)
+        records = pl.DataFrame([table[PLACE], *(table[it].alias(name) for name, it in written.items())])
+        looked_up = {name: _look_up(lookup, batch, self.within) for name, lookup in lookups.items()}
+        return records.with_columns(**looked_up).select(PLACE, **fields)
 
-    def _field(self, name: str) -> Field:
-        own: Field = getattr(self.export, name)
-        if name in self.named:
-            chosen = _own_name(self.named[name])
-            # Naming a format's usual text column must not bring back its cut texts.
-            is_usual = name == "text" and own and chosen in map(plain_name, _used(pl.coalesce(own)))
-            return own if is_usual else (pl.col(chosen),)
-        if name not in USUAL:
-            return own
-        found = usual_columns(name, self.paths)
-        if name == "created_at" and found[:1] == ["date"] and "time" in found:
-            return (*own, _date_with_time(pl.col("date"), pl.col("time")))
-        # A value may be missing from all the records that were sampled, so its own name is always tried.
-        return (*own, *(found[:1] or [name]))
+    def other_columns(self, batch: Batch) -> pl.DataFrame:
+        """What the records of `apply` hold besides, as strings. Of deep objects, only the useful part."""
+        every = _names_at(batch, self.within)
+        taken = {*self.columns("text"), *map(self.main.get, _SHOWN), LABEL_NAME}
+        taken |= set(self.export.own_columns) | {name.removesuffix(EACH) for name in every if EACH in name}
+        names = [name for name in every if EACH not in name.removesuffix(EACH) and name not in taken]
+        nested = sum("." in name for name in every) if batch.holders else 0
+        if nested > (0 if self.export.on else _DEEP_NAMES):
+            names = [it for it in names if it.count(".") < 2 and EACH not in it and USEFUL.search(words(it))]
+        columns = [
+            values.list.join("; ").alias(values.name.removesuffix(EACH)) if EACH in values.name else values
+            for values in batch.table(names, self.within).drop(PLACE)
+        ]
+        return pl.DataFrame(
+            [values for values in columns if values.count() or not UNNAMED.fullmatch(values.name)]
+        )
 
-    def _steps(self, name: str) -> Steps:
-        return self.paths.get(plain_name(name), [steps_of(name)])[0]
+    def _written(self, name: str) -> str:
+        return name if name in self.names.values() else self.names.get(plain_name(name), name)
 
 
-def find_mapping(batch: Batch, named: dict[str, str]) -> Mapping | None:
-    """The format of a batch. `named` has the columns that the user chose for some fields."""
-    if mapping := find_export(batch, named):
-        return mapping
-    places = _places(batch.paths, named)
-    # A well-known list comes before the top, whose `message` may be the envelope's own.
-    envelopes = [] if "text" in places.get((), {}) else filter(_is_envelope, places)
-    for tier in (envelopes, places.keys() & {()}, places):
-        tables = {at: export for at in tier if (export := _table_with(places[at], named, batch))}
-        if len(tables) > 1:
-            raise _ambiguous(batch, tables)
-        for at, export in tables.items():
-            return _checked(Mapping(export, at, places[at], named), batch)
-    return None
+def find_mapping(batch: Batch, named: dict[str, str], earlier: Mapping | None = None) -> Mapping | None:
+    """The format of a batch. `named` has the columns that the user chose for some fields.
+
+    The fields of an `earlier` batch of the same file stay, and new columns may fill those that it lacked.
+    """
+    if not earlier:
+        return find_export(batch, named) or _find_table(batch, named)
+    if set(map(plain_name, _names_at(batch, earlier.within))) <= earlier.names.keys():
+        return earlier
+    known = find_export(batch, named) if earlier.export is TABLE else None
+    return known or _mapping(batch, earlier.export, earlier.within, {}, earlier)
 
 
 def find_export(batch: Batch, named: dict[str, str]) -> Mapping | None:
     """The same, for the formats in `EXPORTS` only."""
-    places = _places(batch.paths, named)
-    for at in sorted(places, key=lambda at: (bool(at), not _is_envelope(at))):
-        held_by_a_post = (
-            at and not _is_envelope(at) and "text" in places.get((), {})
-        )  # such as one that it quotes
-        has_text = "text" not in named or _is_column(named["text"], places[at])
-        if has_text and not held_by_a_post and (export := _export_with(places[at])):
-            return _checked(Mapping(export, at, places[at], named), batch)
+    top = set(map(plain_name, batch.names))
+    for within in _places(batch, named, batch.holders):
+        if within and (PART.search(words(within)) or ("text" in top and not ENVELOPE.search(words(within)))):
+            continue  # it hangs from a post, like one that is quoted
+        names = set(map(plain_name, _names_at(batch, within)))
+        names |= {plain_name(f"../{name}") for name in top if within}
+        fitting = (
+            it for it in EXPORTS if all(names & set(map(plain_name, mark.split("|"))) for mark in it.marks)
+        )
+        if mapping := next(
+            filter(None, (_mapping(batch, export, within, named) for export in fitting)), None
+        ):
+            return mapping
     return None
 
 
 def missing_column(batch: Batch, field: str, named: dict[str, str]) -> TagsenseError:
-    lack = f"no column named {named[field]}" if field in named else "no column with a usual name for the text"
+    lack = f"no column named {named[field]}" if field in named else "no column that reads like posts"
     return MissingColumnError(
-        f"{batch.name} has {lack}: "
-        f"choose with --{_OPTIONS[field]}-column among {listing(batch.paths) or 'none'}"
+        f"{batch.name} has {lack}: choose with `{field}_column=` among {listing(batch.names)}"
     )
 
 
-def _ambiguous(batch: Batch, rivals: Iterable[Steps]) -> TagsenseError:
-    return TagsenseError(
-        f"{batch.name}: the text could be in {listing(rivals).replace(', ', ' or ')}: "
-        f"choose with --text-column among {listing(batch.paths)}"
-    )
+def _find_table(batch: Batch, named: dict[str, str]) -> Mapping | None:
+    """The list of records that looks most like posts."""
+    places = _places(batch, named, [name for name in batch.holders if name.endswith(EACH)])
+    if len(places) > 1 and "text" not in named:
+        scores = {within: _score(batch, within) for within in places}
+        places.sort(key=lambda within: -scores[within])
+        if scores[places[1]] and scores[places[0]] - scores[places[1]] < TIE:
+            raise _ambiguous(batch, [within or "the top" for within in places[:2]])
+    return _mapping(batch, TABLE, places[0], named) if places else None
 
 
-def _checked(mapping: Mapping, batch: Batch) -> Mapping:
-    for field, column in mapping.named.items():
-        if not _is_column(column, mapping.paths):
-            raise missing_column(batch, field, mapping.named)
+def _score(batch: Batch, within: str) -> float:
+    """By its best text, its dates, its length and its name. Zero without a text."""
+    sample = Sample(batch, within, _names_at(batch, within))
+    for text, score in rank_texts(sample).items():
+        is_dated = any(FIELDS["date"].weight(name) for name in sample.scalars)
+        by_name = 2 * bool(ENVELOPE.search(words(within))) - 3 * bool(PART.search(words(within)))
+        return max(score + is_dated + (len(sample[text]) > 1) + by_name - within.count(EACH) / 2, TIE)
+    return 0
+
+
+def _mapping(
+    batch: Batch, export: Export, within: str, named: dict[str, str], earlier: Mapping | None = None
+) -> Mapping | None:
+    sample = Sample(batch, within, _names_at(batch, within))
+    names = _by_plain_name(sample.names) | (earlier.names if earlier else {})
+    fields = dict(earlier.fields) if earlier else {name: getattr(export, name) for name in _ABSENT}
+    mapping = Mapping(export, within, fields, names, dict(earlier.main) if earlier else {})
+    for field, column in named.items():
+        chosen = names.get(_own_name(column, within))
+        if chosen is None or EACH in chosen:
+            raise missing_column(batch, field, named)
+        # Naming a format's usual text column must not bring back its cut texts.
+        if field != "text" or chosen not in mapping.columns("text"):
+            fields[field] = (chosen,)
+    if not fields["text"]:
+        if not (texts := rank_texts(sample)):
+            return None
+        if unclear := rivals(sample, texts):
+            raise _ambiguous(batch, unclear)
+        fields["text"] = text_field(sample, texts)
+    chooser = Chooser(sample, mapping.main)
+    for field in (field for field in ("text", *_CHOSEN) if field not in mapping.main):
+        is_given = bool(mapping.columns(field))
+        if not is_given and "text" in mapping.main:
+            fields[field] = (*fields[field], *chooser.field(field))
+        if columns := mapping.columns(field):
+            is_shown = is_given and field in ("text", *_SHOWN)
+            mapping.main[field] = sample.fullest(columns, field == "text") if is_shown else columns[0]
     return mapping
 
 
-def _own_name(column: str) -> str:
-    """The name that `posts[].text` has within one of the posts."""
-    return plain_name(column).rpartition(EACH + ".")[2]
-
-
-def _is_column(column: str, paths: _Paths) -> bool:
-    return _own_name(column) in paths and EACH not in paths[_own_name(column)][0]
-
-
-def _is_envelope(at: Steps) -> bool:
-    return at[1:] == (EACH,) and plain_name(at[0]) in _ENVELOPES
-
-
-def _places(paths: list[Steps], named: dict[str, str]) -> dict[Steps, _Paths]:
-    """Where records might be: at the top, or in one of its objects or lists."""
-    places: dict[Steps, _Paths] = defaultdict(lambda: defaultdict(list))
-    for path in paths:
-        depth = 2 if path[1:2] == (EACH,) else 1
-        places[()][plain_name(name_of(path))].append(path)
-        if path[depth:]:
-            places[path[:depth]][plain_name(name_of(path[depth:]))].append(path[depth:])
-    chosen, in_list, _ = plain_name(named.get("text", "")).rpartition(EACH + ".")
-    return {
-        at: dict(paths)
-        for at, paths in places.items()
-        if not in_list or plain_name(name_of(at)) == chosen + EACH
+def _places(batch: Batch, named: dict[str, str], holders: Iterable[str]) -> list[str]:
+    """Where records might be, the least nested first. They must have the text column that the user named."""
+    nested = [holder for holder in holders if holder and holder.count(".") < _DEEPEST]
+    places = ["", *sorted(nested, key=lambda holder: holder.count("."))]
+    if "text" not in named:
+        return places
+    found = {
+        it: _by_plain_name(_names_at(batch, it)).get(_own_name(named["text"], it), EACH) for it in places
     }
+    return [within for within in places if EACH not in found[within]]
 
 
-def _export_with(paths: _Paths) -> Export | None:
-    def has(mark: str) -> bool:
-        return any(plain_name(name) in paths for name in mark.split("|"))
-
-    return next((export for export in EXPORTS.values() if all(map(has, export.marks))), None)
-
-
-def _table_with(paths: _Paths, named: dict[str, str], batch: Batch) -> Export | None:
-    if "text" in named:
-        return Export((), ()) if _is_column(named["text"], paths) else None
-    full, usual = text_columns(paths)
-    rivals = [path for name in usual for path in paths[name]]
-    if len(rivals) > 1 and not full:
-        raise _ambiguous(batch, rivals)
-    if not (full or usual):
-        return None
-    # A column of full text that only the long posts have may have been missed by the sample.
-    longer = [pl.col(name).replace("", None) for name in full or ["full_text"]]
-    return Export((), (*longer, *usual[:1]))
+def _names_at(batch: Batch, within: str) -> list[str]:
+    if not within:
+        return batch.names
+    return [name[len(within) + 1 :] for name in batch.names if name.startswith(within + ".")]
 
 
-def _date_with_time(date: pl.Expr, time: pl.Expr) -> pl.Expr:
-    """Spreadsheets give a day a midnight, and a time of day a day."""
-    day = date.str.replace(r"[ T]00:00:00(\.0+)?$", "")
-    clock = time.str.extract(r"\d{1,2}:\d\d.*$", 0)
-    return pl.when(day.str.contains(":") | clock.is_null()).then(date).otherwise(day + " " + clock)
+def _by_plain_name(names: list[str]) -> dict[str, str]:
+    return {plain_name(name): name for name in reversed([*names, *pieced(names)])}
+
+
+def _own_name(column: str, within: str) -> str:
+    """The plain name that `posts[].text` has within one of the posts."""
+    return plain_name(column).removeprefix(plain_name(within) + ".") if within else plain_name(column)
+
+
+def _ambiguous(batch: Batch, places: list[str]) -> TagsenseError:
+    return TagsenseError(
+        f"{batch.name}: the text could be in {' or '.join(map(str.strip, places))}: "
+        f"choose with `text_column=` among {listing(batch.names)}"
+    )
 
 
 def _used(*values: pl.Expr) -> list[str]:
     return list(dict.fromkeys(name for value in values for name in value.meta.root_names()))
 
 
-def _lookup_paths(lookup: Lookup) -> dict[str, Steps]:
-    return {name: steps_of(name) for name in ("id", *_used(pl.coalesce(lookup.value)))}
-
-
-def _listed(lookup: Lookup) -> list[Steps]:
-    return [(*steps_of(at), *steps) for at in lookup.lists for steps in _lookup_paths(lookup).values()]
-
-
-def _look_up(lookup: Lookup, loaded: pl.DataFrame) -> pl.Expr:
-    items = pl.concat(pluck(loaded, steps_of(at), _lookup_paths(lookup)) for at in lookup.lists)
+def _look_up(lookup: Lookup, batch: Batch, within: str) -> pl.Expr:
+    envelope = within[: within.rfind(".") + 1]
+    names = ["id", *_used(pl.coalesce(lookup.value))]
+    items = pl.concat(batch.table(names, envelope + at) for at in lookup.lists)
     items = items.select("id", value=pl.coalesce(lookup.value)).drop_nulls().unique("id", keep="first")
     return lookup.key.replace_strict(items["id"], items["value"], default=None, return_dtype=pl.String)

@@ -2,172 +2,320 @@
 
 import hashlib
 import os
-from collections.abc import Generator, Iterable, Iterator
-from collections.abc import Mapping as Mapping_
-from dataclasses import dataclass
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Mapping as Record
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import polars as pl
+from polars import col
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.progress import warn
-from tagsense.posts.archives import NOTES_FILE, posts_files, read_notes, with_notes, with_whole_texts
+from tagsense.base.outputs import sha256
+from tagsense.base.progress import counted, inform, warn
+from tagsense.posts.archives import (
+    NOTES_FILE,
+    caption_batches,
+    posts_files,
+    read_notes,
+    with_notes,
+    with_whole_texts,
+    without_copies,
+)
 from tagsense.posts.cleaning import SCHEMA, Cleaner
-from tagsense.posts.columns import KNOWN
-from tagsense.posts.deletions import Deletions
-from tagsense.posts.mapping import FIELDS, Mapping, find_export, find_mapping, missing_column
+from tagsense.posts.mapping import TABLE, Mapping, find_export, find_mapping, missing_column
+from tagsense.posts.names import KNOWN
 from tagsense.posts.options import ReadOptions
+from tagsense.posts.revisions import Revisions
+from tagsense.posts.tags import with_hashtags
 from tagsense.tables.arguments import FilePath, FrameLike
-from tagsense.tables.batches import RECORD, Batch, plain_name
+from tagsense.tables.batches import PLACE, Batch, Skipped, plain_name
 from tagsense.tables.formats import file_batches, frame_batches, is_frame
-from tagsense.tables.records import JsonBatch, without_surrogates
-from tagsense.tables.skipped import Skipped
-from tagsense.tables.sources import SUFFIXES, Source, open_sources, table_suffix
+from tagsense.tables.reading import MissingColumnError
+from tagsense.tables.sources import SUFFIXES, Source, expand, open_sources, table_suffix
+from tagsense.text.sites import Site
 
-PostsLike = FilePath | FrameLike | Mapping_[str, object] | Iterable[FilePath | Mapping_[str, object] | None]
+PostsLike = FilePath | FrameLike | Record[str, object] | Iterable[FilePath | Record[str, object] | None]
 """Posts as users give them: a path or several, a list of texts, a frame, its columns, or records."""
 
 NO_POST = "records that hold no post (notices, likes, boosts without the text)"
-DELETED = "deleted posts left out"
+NO_POSTS_FILE = "files that hold no posts"
+DELETED = "deleted posts and earlier versions left out"
 PRIVATE = "direct messages left out"
+
+_RESERVED = {*SCHEMA, "hashtags", "row"}
+_SURROGATE = re.compile("[\ud800-\udfff]")  # half an emoji, left where a text was cut
+_LONGEST_PATH = 250
 
 
 @dataclass(frozen=True)
 class Input:
-    """A file that was read: its size, and the SHA-256 of its bytes."""
+    """A file that was read: its size, and the SHA-256 of its bytes.
+
+    `origin` tells its row numbers from other files'. A file that only grew keeps its origin.
+    """
 
     name: str
     bytes: int
     fingerprint: str
+    origin: str
 
 
-def read_posts(source: PostsLike, options: ReadOptions | None = None, **settings: str | None) -> pl.DataFrame:
-    """All the posts, unfolded, with their `hashtags`. `settings` are the fields of `ReadOptions`."""
-    from tagsense.posts.tags import with_hashtags
+def read_posts(
+    source: PostsLike,
+    options: ReadOptions | None = None,
+    *,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    date_column: str | None = None,
+    author_column: str | None = None,
+    date_format: str | None = None,
+    encoding: str | None = None,
+    site: Site | None = None,
+) -> pl.DataFrame:
+    """Read posts from any export into one table. Repeats and reposts stay; deleted posts and old versions go.
 
-    batches = PostReader(source, options or ReadOptions(**settings))
-    return pl.concat(
-        [with_hashtags(batch) for batch in batches] or [with_hashtags(pl.DataFrame(schema=SCHEMA))]
-    )
+    Args:
+        source: A file, folder or wildcard, or several; a list of texts or of records; or a frame.
+        options: The settings below, bundled. One that is also given by keyword is taken from there.
+        text_column: The column of texts, or a path in JSON such as `posts[].body`.
+        id_column: The column of post ids.
+        date_column: The column of dates.
+        author_column: The column of authors.
+        date_format: "dmy", "mdy", a strftime pattern, or "none" to leave dates unread.
+        encoding: For text that is neither UTF-8 nor marked, such as "cp1252".
+        site: The site whose rule decides what a hashtag is. By default the format or the texts tell.
+
+    Returns:
+        `id`, `created_at`, `author`, `text`, `lang`, `repost_of`, `reply_to`, `hashtags`, `url`, `public`
+        and `site`, and then the file's other columns as strings.
+
+    Example:
+        >>> read_posts(["Seeds are in #Garden"])["hashtags"].to_list()
+        [['garden']]
+    """
+    given = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding, site)
+    options = replace(options or given, **{name: it for name, it in vars(given).items() if it is not None})
+    batches = [SCHEMA.to_frame(), *PostReader(source, options).batches(other_columns=True)]
+    return pl.concat(map(with_hashtags, batches), how="diagonal")
 
 
 class PostReader:
     """Iterates over the posts of paths, a folder, "-", a list of texts or a frame, in bounded batches.
 
-    Afterwards it has the `inputs` that were read, the number of `posts`, and what was `skipped`.
+    Afterwards it has the `inputs` that were read, the posts of each of the `sites`, and what was `skipped`.
     With `own_columns`, a sheet's posts also have their `row` as it was written, whose text is `text_column`.
     """
 
-    def __init__(self, source: Any, options: ReadOptions | None = None, *, own_columns: bool = False) -> None:
+    def __init__(
+        self, source: PostsLike, options: ReadOptions | None = None, *, own_columns: bool = False
+    ) -> None:
         self._source = _understood(source)
-        self._options = options or ReadOptions()
-        self._known = KNOWN | {plain_name(name) for name in self._options.columns.values()}
+        self.options = options or ReadOptions()
+        self._known = KNOWN | {plain_name(name) for name in self.options.columns.values()}
         self._own_columns = own_columns
         self.text_column: str | None = None
         self.inputs: list[Input] = []
-        self.posts = 0
+        self.sites = Counter[str]()
         self.skipped = Skipped()
+        self.revisions = Revisions()
+        self._usual_site: str | None = None
+        self._earlier: Sequence[Input] = ()
+
+    def resume(self, inputs: Sequence[Input], site: str, revisions: Revisions) -> None:
+        """Read as if after the inputs of an analysis, whose plain tables follow `site`."""
+        self._earlier, self._usual_site, self.revisions = inputs, site, revisions
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
-        self.inputs, self.posts, self.skipped = [], 0, Skipped()
-        if is_frame(self._source):
-            yield from self._read(frame_batches(self._source, self.skipped), Deletions([], None))
-        else:
-            with open_sources(with_notes(self._source), posts_files) as sources:
-                yield from self._read_files(sources)
+        return self.batches()
+
+    def batches(self, *, other_columns: bool = False, aligned: bool = False) -> Iterator[pl.DataFrame]:
+        """With `other_columns`, batches differ in their columns, unless `aligned`.
+
+        A later record may delete or edit a post, so from a format that can do so on, batches wait on disk.
+        """
+        self.inputs, self.sites, self.skipped = [], Counter(), Skipped()
+        self._readings: dict[str, list[str]] = {}
+        self._others, self._waits = other_columns, aligned
+        waiting: list[Path] = []
+        schema = pl.Schema()
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            for posts in self._all_posts():
+                if not self._waits:
+                    yield from self._current(posts)
+                    continue
+                waiting.append(Path(folder, str(len(waiting))))
+                posts.write_ipc(waiting[-1])
+                schema.update(posts.schema if aligned else {})
+            for path in waiting:
+                yield from self._current(
+                    pl.concat([schema.to_frame(), pl.read_ipc(path.read_bytes())], how="diagonal")
+                )
+        for reading, names in self._readings.items():
+            more = f" and {counted(len(names) - 1, 'more file')}" if names[1:] else ""
+            inform(f"Read {names[0]}{more} as {reading}.")
         for note in self.skipped.notes():
             warn(note)
 
-    def _read_files(self, sources: list[Source]) -> Iterator[pl.DataFrame]:
-        encoding = self._options.encoding
-        deletions = Deletions(sources, encoding)
-        self.inputs = [_input(source) for source in {it.path: it for it in sources}.values()]
-        notes = read_notes((it for it in sources if it.name.endswith(NOTES_FILE)), self.skipped)
-        for source in (it for it in sources if not it.name.endswith(NOTES_FILE)):
-            batches = file_batches(source, self._known, encoding, self.skipped)
-            for posts in self._read(_not_empty(batches, source), deletions):
-                yield posts if notes is None else with_whole_texts(posts, notes)
-        if not self.posts:
+    def _current(self, posts: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        outdated = self.revisions.is_outdated(posts)
+        self.skipped.add(DELETED, int(outdated.sum()), lambda: f"id {posts['id'][int(outdated.argmax())]}")
+        if not outdated.all():
+            yield posts.filter(~outdated) if outdated.any() else posts
+
+    def _all_posts(self) -> Iterator[pl.DataFrame]:
+        if is_frame(self._source):
+            yield from self._table(frame_batches(self._source, self.skipped), None)
+            return
+        with open_sources(with_notes(expand(self._source)), posts_files) as sources:
+            for source in {it.path: it for it in sources}.values():
+                self.inputs.append(_input(source, [*self._earlier, *self.inputs]))
+            origins = dict(zip(dict.fromkeys(it.path for it in sources), self.inputs, strict=True))
+            notes = read_notes((it for it in sources if it.name.endswith(NOTES_FILE)), self.skipped)
+            has_text = False
+            for source in without_copies([it for it in sources if not it.name.endswith(NOTES_FILE)]):
+                for posts in self._file(source, origins[source.path].origin + (source.member or "")):
+                    has_text = has_text or bool((posts["text"] != "").any())
+                    yield posts if notes is None else with_whole_texts(posts, notes)
+        if not has_text and not self.revisions.notices:
             names = ", ".join(it.name for it in self.inputs[:3]) + ", ..." * (len(self.inputs) > 3)
-            raise TagsenseError("; ".join([f"found no post in {names}", *self.skipped.notes()]))
+            raise self._no_post(names)
 
-    def _read(self, batches: Iterable[Batch], deletions: Deletions) -> Iterator[pl.DataFrame]:
-        """The posts of one table."""
-        cleaner = Cleaner(self._options.date_format, self.skipped)
-        mapping: Mapping | None = None
-        for batch in batches:
-            # An export's paths are known in advance, but a table may gain columns as it goes.
-            if not mapping or mapping.is_plain_table:
-                mapping = find_mapping(batch, self._options.columns) or mapping
-            if not mapping and not batch.paths:
-                raise TagsenseError(f"{batch.where(0)}: not valid JSON, or not a record with named fields")
-            if not mapping:
-                raise missing_column(batch, "text", self._options.columns)
-            rest = yield from self._posts(batch, mapping, cleaner, deletions)
-            # Files are sometimes joined from two exports, such as twarc's pages and flattened posts.
-            other = rest and find_export(rest, self._options.columns)
-            if rest and other and (other.export, other.within) != (mapping.export, mapping.within):
-                rest = yield from self._posts(rest, other, cleaner, deletions)
-            if rest:
-                self.skipped.add(NO_POST, rest.frame.height, partial(rest.where, 0))
-
-    def _posts(
-        self, batch: Batch, mapping: Mapping, cleaner: Cleaner, deletions: Deletions
-    ) -> Generator[pl.DataFrame, None, Batch | None]:
-        """Yield a batch's posts, and return its records that hold none."""
-        records = mapping.apply(batch)
-        is_table = mapping.is_plain_table or not isinstance(batch, JsonBatch)
-        is_post = records.select(self._is_post(is_table)).to_series()
-        others = batch.without(records[RECORD].filter(is_post))
-        beside_a_post = records[RECORD].is_in(records[RECORD].filter(is_post).implode())
-        records = self._leave_out(
-            records.filter(beside_a_post), ~is_post.filter(beside_a_post), NO_POST, batch
+    def _file(self, source: Source, origin: str) -> Iterator[pl.DataFrame]:
+        """A file that the user named must hold posts. One that lies in a folder is noted if it has none."""
+        encoding, notices, rows, texts = self.options.encoding, self.revisions.notices, 0, 0
+        batches = caption_batches(source, encoding) or file_batches(
+            source, self._known, encoding, self.skipped
         )
-        if mapping.export.deletes:
-            deleted = records["id"].is_in(deletions.ids(mapping).implode())
-            records = self._leave_out(records, deleted, DELETED, batch)
-        records = self._leave_out(records, records["private"], PRIVATE, batch)
-        if records.height:
-            self.posts += records.height
-            posts = cleaner.clean(records, mapping.export.markup, batch)
-            if self._own_columns and is_table and not mapping.within:
-                self.text_column = mapping.text_column
-                posts = posts.with_columns(batch.as_written(records[RECORD]).to_struct("row"))
-            yield posts
-        return others
+        self._has_rows = False
+        try:
+            for posts in self._table(batches, origin):
+                rows, texts = rows + posts.height, texts + int((posts["text"] != "").sum())
+                yield posts
+        except MissingColumnError as error:
+            if not source.found or self.options.columns:
+                raise
+            self.skipped.add(NO_POSTS_FILE, 1, partial(str, error))
+        # Some tools write a file for each post, and one post may well have no text.
+        if not (source.found or texts or rows == 1 or self.revisions.notices > notices):
+            raise (
+                self._no_post(source.name)
+                if self._has_rows or self.skipped.counts
+                else TagsenseError(f"{source.name} is empty")
+            )
 
-    def _is_post(self, is_table: bool) -> pl.Expr:
-        has_text = pl.col("text").is_not_null()
-        if not is_table:
+    def _no_post(self, name: str) -> TagsenseError:
+        read = [f"it was read as {reading}" for reading in list(self._readings)[-1:]]
+        return TagsenseError("; ".join([f"found no post with text in {name}", *read, *self.skipped.notes()]))
+
+    def _table(self, batches: Iterable[Batch], origin: str | None) -> Iterator[pl.DataFrame]:
+        named, mapping, cleaner = self.options.columns, None, None
+        for batch in batches:
+            self._has_rows = True
+            if not (mapping := find_mapping(batch, named, mapping)):
+                raise missing_column(batch, "text", named)
+            rest: Batch | None = batch
+            found: Mapping | None = mapping
+            # A file may mix formats, such as twarc's pages and flattened posts, or posts and notices.
+            tried = []
+            while rest and found and (found.export, found.within) not in tried:
+                tried.append((found.export, found.within))
+                records = found.apply(rest)
+                cleaner = cleaner or self._cleaner(_origin_of(records["text"]) if origin is None else origin)
+                is_post = records.select(self._is_post(found, rest)).to_series()
+                yield from self._posts(records, is_post, found, rest, cleaner)
+                rest = rest.without(records[PLACE].filter(is_post))
+                found = rest and find_export(rest, named)
+            if rest:
+                places = rest.table([])[PLACE]
+                self.skipped.add(NO_POST, len(places), partial(rest.where, places[0]))
+
+    def _cleaner(self, origin: str) -> Cleaner:
+        return Cleaner(origin, self.options.date_format, self.options.site, self._usual_site, self.skipped)
+
+    def _is_post(self, mapping: Mapping, batch: Batch) -> pl.Expr:
+        has_text = col("text").is_not_null()
+        if mapping.export.text and batch.holders:
             return has_text
         # A table's row stays even without text, so that results line up with the user's rows.
         if self._own_columns or is_frame(self._source):
             return has_text | True
-        filled = pl.any_horizontal(pl.col(FIELDS).is_not_null())
-        return has_text | filled & pl.col("id").str.to_lowercase().ne_missing("total")
+        filled = pl.any_horizontal(col("id", "date", "author", "lang", "repost_of", "reply_to").is_not_null())
+        return has_text | filled & col("id").str.to_lowercase().ne_missing(
+            "total"
+        )  # a spreadsheet's last row
 
-    def _leave_out(self, posts: pl.DataFrame, which: pl.Series, reason: str, batch: Batch) -> pl.DataFrame:
-        which = which.fill_null(False)
-        self.skipped.add(reason, int(which.sum()), lambda: batch.where(posts[RECORD].filter(which)[0]))
-        return posts.filter(~which)
+    def _posts(
+        self, records: pl.DataFrame, is_post: pl.Series, mapping: Mapping, batch: Batch, cleaner: Cleaner
+    ) -> Iterator[pl.DataFrame]:
+        self._waits |= bool(mapping.export.on or mapping.fields["edited"])
+        if records["withdraws"].count():
+            self.revisions.withdraw(records["withdraws"].str.extract_all(r"\S+").explode().drop_nulls())
+        is_direct = is_post & records["direct"].fill_null(False)
+        self.skipped.add(
+            PRIVATE, int(is_direct.sum()), lambda: batch.where(records[PLACE].filter(is_direct)[0])
+        )
+        if mapping.within:
+            strays = records[PLACE].filter(~is_post)
+            strays = strays.filter(batch.in_records_of(strays, records[PLACE].filter(is_post)))
+            self.skipped.add(NO_POST, len(strays), lambda: batch.where(strays[0]))
+        kept = is_post & ~is_direct
+        if not kept.any():
+            return
+        records = records.filter(kept)
+        posts = cleaner.clean(records, mapping.export, batch)
+        if posts["edited"].count():
+            self.revisions.edit(posts)
+        sites = dict(posts["site"].value_counts(sort=True).iter_rows())
+        self.sites.update(sites)
+        if mapping.names.keys() != {"text"} or not is_frame(self._source):
+            names = self._readings.setdefault(
+                f"{mapping.describe()}; hashtags as on {', '.join(sorted(sites))}", []
+            )
+            names += [batch.name] * (names[-1:] != [batch.name])
+        if self._others and (others := mapping.other_columns(batch)).width:
+            posts = posts.hstack(_renamed(others.filter(kept)))
+        if (
+            self._own_columns
+            and not mapping.within
+            and (mapping.export is TABLE or not mapping.export.text or not batch.holders)
+        ):
+            self.text_column = mapping.main.get("text")
+            posts = posts.with_columns(batch.as_written(records[PLACE]).to_struct("row"))
+        yield posts
 
 
-def _not_empty(batches: Iterable[Batch], source: Source) -> Iterator[Batch]:
-    empty = True
-    for batch in batches:
-        empty = False
-        yield batch
-    if empty and not source.found:
-        raise TagsenseError(f"{source.name} is empty")
+def _renamed(columns: pl.DataFrame) -> list[pl.Series]:
+    """A user's column gives way to one of ours with its name, and to what Polars takes for a pattern."""
+    renamed: dict[str, pl.Series] = {}
+    for column in columns:
+        name = column.name.strip()
+        while name in _RESERVED or name in renamed or name == "*" or name.startswith("^"):
+            name = f"original_{name}"
+        renamed[name] = column.alias(name)
+    return list(renamed.values())
 
 
-def _input(source: Source) -> Input:
-    with source.path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    name = source.name.removesuffix(f"/{source.member}")
-    return Input(name, source.path.stat().st_size, digest)
+def _input(source: Source, earlier: Sequence[Input]) -> Input:
+    name, size, fingerprint = (
+        source.name.removesuffix(f"/{source.member}"),
+        source.path.stat().st_size,
+        sha256(source.path),
+    )
+    for it in earlier:
+        may_have_grown = 0 < it.bytes < size and Path(it.name).name == Path(name).name
+        if it.fingerprint == (sha256(source.path, it.bytes) if may_have_grown else fingerprint):
+            return Input(name, size, fingerprint, it.origin)
+    return Input(name, size, fingerprint, fingerprint[:16])
+
+
+def _origin_of(texts: pl.Series) -> str:
+    return hashlib.sha256(texts.str.join("\n").item().encode()).hexdigest()[:16]
 
 
 def _understood(source: Any) -> Any:
@@ -176,26 +324,30 @@ def _understood(source: Any) -> Any:
         return source
     if isinstance(source, str | os.PathLike):
         return [source]
-    if isinstance(source, dict):  # columns, or one record
+    if isinstance(source, Record):  # columns, or one record
         columns = all(isinstance(value, list | tuple) for value in source.values())
-        return pl.DataFrame(source if columns else [source], strict=False)
+        return pl.DataFrame(dict(source) if columns else [source], strict=False)
     items = list(source) if isinstance(source, Iterable) else [source]
+    if items and all(isinstance(item, Record) for item in items):
+        return pl.from_dicts(items, infer_schema_length=None, strict=False)
     if items and all(map(names_a_file, items)):
         return items
-    if items and all(isinstance(item, dict) for item in items):
-        return pl.from_dicts(items, infer_schema_length=None, strict=False)
     if odd := [it for it in items if not isinstance(it, str) and it is not None and it == it]:
         raise TagsenseError(f"posts are paths, texts or a frame, and not {type(odd[0]).__name__}")
-    texts = [without_surrogates(it) if isinstance(it, str) else None for it in items]
+    texts = [_SURROGATE.sub("\ufffd", it) if isinstance(it, str) else None for it in items]
     return pl.DataFrame({"text": texts}, {"text": pl.String})
 
 
 def names_a_file(item: object) -> bool:
-    """A string in a list is a post's text, unless it is a table's name or a folder's path."""
+    """A string in a list is a post's text, unless it is a table's name, a wildcard or a folder's path."""
     if not isinstance(item, str):
         return isinstance(item, os.PathLike)
-    if "://" in item or len(item) > 250 or "\0" in item:
+    if "://" in item or len(item) > _LONGEST_PATH or "\0" in item or "\n" in item:
         return False
+    is_path = len(Path(item).parts) > 1
     if table_suffix(item) in (*SUFFIXES, ".zip"):
-        return len(item.split()) == 1 or Path(item).is_file()
-    return len(Path(item).parts) > 1 and Path(item).is_dir()
+        # Without a sign it is no post worth reading, so a missing file is the likelier mistake.
+        return (
+            "#" not in item and (is_path or len(item.split()) < 3) and not item.endswith(".js")
+        ) or expand([item])[0].is_file()
+    return is_path and expand([item])[0].exists()

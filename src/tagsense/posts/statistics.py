@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from functools import partial
-from pathlib import Path
-from typing import Any
+from os import PathLike
 
 import numpy as np
 import polars as pl
@@ -13,28 +12,34 @@ import polars as pl
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import inform, track, warn
 from tagsense.base.workers import Workers
+from tagsense.posts.dates import ANY_ORDER
 from tagsense.posts.deduplicate import Deduplicator
 from tagsense.posts.options import ReadOptions
-from tagsense.posts.reading import PostReader
-from tagsense.posts.tags import whole_hashtags
+from tagsense.posts.reading import PostReader, PostsLike
+from tagsense.posts.tags import post_hashtags
+from tagsense.tables.arguments import FilePath
 from tagsense.tables.reading import read_lines
 from tagsense.text.detection import detect_languages
-from tagsense.text.frequencies import listed_language, zipf
-from tagsense.text.hashtags import fold, fold_all
+from tagsense.text.frequencies import zipf
+from tagsense.text.hashtags import fold_all, key, keys
+from tagsense.text.languages import main_languages, word_list_code
 from tagsense.text.layout import Region, regions
 from tagsense.text.segmentation.segmenter import Segmenter, Vocabulary
-from tagsense.text.tokens import tokenize
+from tagsense.text.sites import Site
+from tagsense.text.tokens import Tokens, tokenize
 
-_RARE_LANGUAGE = 0.02  # below this share of the posts, a language is not given its own vocabulary
+Figures = dict[str, float | None]
 
 
 @dataclass(frozen=True)
 class Statistics:
-    usage: dict[str, Any]
+    """What `stats` found. A figure that has no value, such as a share of nothing, is None."""
+
+    usage: Figures
     """Table 1: posts, tokens, hashtags and their types, with hapaxes and the slope of the Zipf curve."""
-    layout: dict[str, Any]
+    layout: Figures
     """Table 2: prologues and epilogues, and the share of the hashtags in each."""
-    vocabulary: dict[str, Any]
+    vocabulary: Figures
     """Tables 3 and 4: out-of-vocabulary (OOV) hashtags, before and after segmentation."""
     tags_per_post: pl.DataFrame
     """Figure 2: how many `posts` have each number of `hashtags`."""
@@ -53,27 +58,58 @@ class Statistics:
 
 
 def stats(
-    posts: Any,
+    posts: PostsLike,
     *,
     lang: str | None = None,
-    vocabulary: str | Path | Iterable[str] | None = None,
+    vocabulary: FilePath | Iterable[str] | None = None,
     keep_repeats: bool = False,
     workers: int | None = None,
-    **reading: str | None,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    date_column: str | None = None,
+    author_column: str | None = None,
+    date_format: str | None = None,
+    encoding: str | None = None,
+    site: Site | None = None,
 ) -> Statistics:
-    """Describe any posts. `vocabulary` (words, or a file of them) takes the place of wordfreq's lists."""
-    options, folder = ReadOptions(date_format="none", **reading), Deduplicator()
+    """Describe how posts use hashtags. As in an analysis, a hashtag counts once in a post.
+
+    Args:
+        posts: Whatever `read_posts` takes.
+        lang: The language of all the posts. By default each one's is the export's, or is detected.
+        vocabulary: The known words, or a file with one a line. By default they are wordfreq's.
+        keep_repeats: Count repeated posts and reposts every time.
+        workers: How many threads to use. By default one for each core.
+        text_column: The column of texts, or a path in JSON such as `posts[].body`.
+        id_column: The column of post ids.
+        date_column: The column of dates, which help to tell repeats.
+        author_column: The column of authors, which do too.
+        date_format: "dmy", "mdy", a strftime pattern, or "none" to leave dates unread.
+        encoding: For text that is neither UTF-8 nor marked, such as "cp1252".
+        site: The site whose rule decides what a hashtag is. By default the format or the texts tell.
+
+    Returns:
+        The tables and figures of Gotti, Langlais and Farzindar 2014.
+
+    Example:
+        >>> stats(["#Alert: test for #radon. #radon"]).usage["hashtags"]
+        2
+    """
+    options = ReadOptions(
+        text_column, id_column, date_column, author_column, date_format or ANY_ORDER, encoding, site
+    )
+    unique = Deduplicator()
     known = None if vocabulary is None else _read_vocabulary(vocabulary, options.encoding)
     batches: Iterator[pl.DataFrame] = iter(PostReader(posts, options))
     with Workers(workers) as pool:
         counting = pool.map(
-            partial(_count, lang=lang), batches if keep_repeats else map(folder.fold, batches)
+            partial(_count, lang=lang), batches if keep_repeats else map(unique.fold, batches)
         )
         counts = list(track(counting, "Counting"))
     if not counts:
         raise TagsenseError("there is no post to describe")
-    if folder.repeats or folder.reposts:
-        inform(f"counted once: {folder.repeats:,} repeated posts and {folder.reposts:,} reposts")
+    if unique.repeats or unique.reposts:
+        inform(f"counted once: {unique.repeats:,} repeated posts and {unique.reposts:,} reposts")
     shapes, tags = (pl.concat(parts) for parts in zip(*counts, strict=True))
     languages = _totals(shapes, "lang", "posts").sort("posts", "lang", descending=[True, False])
     types = _types(tags, languages)
@@ -88,17 +124,32 @@ def stats(
     )
 
 
+def hashtag_uses(posts: pl.DataFrame) -> pl.DataFrame:
+    """A row for each use of a hashtag: the `post` (its row), `hashtag`, `spelling` and `region`.
+
+    `posts` has `text`, `site` and `site_tags`. A tag that only the file lists counts as in the epilogue.
+    """
+    tokens = tokenize(posts["text"], posts["site"])
+    return _uses(posts, tokens, regions(tokens, posts["text"]))
+
+
+def _uses(posts: pl.DataFrame, tokens: Tokens, region: np.ndarray) -> pl.DataFrame:
+    uses = post_hashtags(posts, tokens)
+    at = uses["token"].fill_null(len(region)).to_numpy()
+    return uses.drop("token").with_columns(region=np.append(region, Region.EPILOGUE)[at])
+
+
 def _count(posts: pl.DataFrame, lang: str | None) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A batch's posts by their shape, and its hashtags by spelling, language and region."""
-    tokens = tokenize(posts["text"])
+    tokens = tokenize(posts["text"], posts["site"])
     region = regions(tokens, posts["text"])
     spoken = (
         pl.repeat(lang, posts.height, eager=True)
         if lang
         else posts["lang"].fill_null(detect_languages(tokens))
     )
-    at = whole_hashtags(posts["text"], tokens)
-    post, lengths = tokens.post[at], np.diff(tokens.offsets)
+    uses = _uses(posts, tokens, region)
+    post, lengths = uses["post"].to_numpy(), np.diff(tokens.offsets)
     padded = np.append(region, Region.INLINE)
     shapes = pl.DataFrame(
         {
@@ -109,13 +160,7 @@ def _count(posts: pl.DataFrame, lang: str | None) -> tuple[pl.DataFrame, pl.Data
             "tokens": lengths,
         }
     )
-    tags = pl.DataFrame(
-        {
-            "spelling": tokens.form_bodies.gather(tokens.form[at]),
-            "lang": spoken.gather(post),
-            "region": region[at],
-        }
-    )
+    tags = uses.select("spelling", "region", lang=spoken.gather(post))
     size = pl.len().cast(pl.Int64)
     return (
         shapes.group_by(pl.exclude("tokens")).agg(pl.col("tokens").sum(), posts=size),
@@ -137,13 +182,11 @@ def _percent(part: pl.Expr, whole: pl.Expr) -> pl.Expr:
 
 def _types(tags: pl.DataFrame, languages: pl.DataFrame) -> pl.DataFrame:
     """Each hashtag with its uses, and its commonest spelling and language."""
-    spoken = languages.filter(pl.col("posts") >= _RARE_LANGUAGE * pl.col("posts").sum()).drop_nulls()[
-        "lang"
-    ].to_list() or ["en"]
+    spoken = main_languages(dict(languages.drop_nulls().select("lang", "posts").iter_rows()))
     lang = pl.when(pl.col("lang").is_in(spoken)).then("lang").otherwise(pl.lit(spoken[0]))
     tags = tags.group_by("spelling", lang=lang).agg(pl.col("uses").sum())
     return (
-        tags.with_columns(hashtag=fold_all(tags["spelling"]))
+        tags.with_columns(hashtag=keys(tags["spelling"]))
         .sort("uses", "spelling", "lang", descending=[True, False, False])
         .group_by("hashtag")
         .agg(pl.col("spelling", "lang").first(), pl.col("uses").sum())
@@ -151,7 +194,7 @@ def _types(tags: pl.DataFrame, languages: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _usage(shapes: pl.DataFrame, types: pl.DataFrame) -> dict[str, Any]:
+def _usage(shapes: pl.DataFrame, types: pl.DataFrame) -> Figures:
     posts, tags = pl.col("posts"), pl.col("hashtags") * pl.col("posts")
     usage = shapes.select(
         posts=posts.sum(),
@@ -173,7 +216,7 @@ def _zipf_slope(uses: np.ndarray) -> float | None:
     return round(float(np.polyfit(np.log(np.arange(1, len(uses) + 1)), np.log(uses), 1)[0]), 2) + 0.0
 
 
-def _layout(shapes: pl.DataFrame, tags: pl.DataFrame) -> dict[str, Any]:
+def _layout(shapes: pl.DataFrame, tags: pl.DataFrame) -> Figures:
     posts, uses, region = pl.col("posts"), pl.col("uses"), pl.col("region")
     by_post = shapes.select(
         percent_with_prologue=_percent(posts.filter("prologue"), posts),
@@ -196,21 +239,23 @@ def _frequencies(types: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _read_vocabulary(vocabulary: str | Path | Iterable[str], encoding: str | None) -> frozenset[str]:
+def _read_vocabulary(vocabulary: FilePath | Iterable[str], encoding: str | None) -> frozenset[str]:
     """A line's first field is the word, so that a list with counts serves too."""
-    lines = read_lines(vocabulary, encoding=encoding) if isinstance(vocabulary, str | Path) else vocabulary
-    return frozenset(fold(re.split(r"[\s,;]", line.strip())[0]) for line in lines) - {""}
+    lines = (
+        read_lines(vocabulary, encoding=encoding) if isinstance(vocabulary, str | PathLike) else vocabulary
+    )
+    return frozenset(key(re.split(r"[\s,;]", line.strip())[0]) for line in lines) - {""}
 
 
-def _out_of_vocabulary(types: pl.DataFrame, known: frozenset[str] | None) -> dict[str, Any]:
+def _out_of_vocabulary(types: pl.DataFrame, known: frozenset[str] | None) -> Figures:
     parts = [types.clear().with_columns(oov=False, unsplit=False)]
     for (lang,), tags in types.group_by("lang"):
         if known is not None:
             parts.append(_against_words(tags, known))
-        elif listed_language(lang):
+        elif word_list_code(lang):
             parts.append(_against_wordfreq(tags, lang))
         else:
-            warn(f"wordfreq has no words in {lang}, so its hashtags have no OOV rate: give --vocabulary")
+            warn(f"wordfreq has no words in {lang}, so its hashtags have no OOV rate: give `vocabulary=`")
     uses, each = pl.col("uses"), pl.col("uses") > 0
     rates = pl.concat(parts).select(
         percent_oov=_percent(uses.filter("oov"), uses),
@@ -229,7 +274,7 @@ def _against_words(tags: pl.DataFrame, known: frozenset[str]) -> pl.DataFrame:
 
 def _against_wordfreq(tags: pl.DataFrame, lang: str) -> pl.DataFrame:
     """wordfreq lists every letter, so any tag has some split: the likeliest one is tested."""
-    oov = zipf(tags["hashtag"], lang) == 0
+    oov = zipf(fold_all(tags["spelling"]), lang) == 0
     words = pl.DataFrame(
         {"row": np.flatnonzero(oov), "word": Segmenter(lang).segment_many(tags["spelling"].filter(oov))}
     )

@@ -1,5 +1,6 @@
 """The lists and tables that users hand to an analysis: files, frames or plain Python."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -17,6 +18,9 @@ class PandasFrame(Protocol):
     def itertuples(self) -> Iterable[object]: ...
 
 
+# A hashtag may hold a full stop (`node.js`), so only these endings and paths make a string a file's name.
+_FILE_NAME = re.compile(r"(?i)[^#＃].*\.(?:txt|csv|tsv|xlsx|jsonl?|parquet|gz)|(?:[~.]*|[a-z]:)[/\\].*")
+
 FilePath = str | PathLike[str]
 FrameLike = pl.DataFrame | pl.LazyFrame | PandasFrame
 TableLike = FilePath | FrameLike | Mapping[str, object] | Iterable[Mapping[str, object] | Sequence[object]]
@@ -27,8 +31,7 @@ TagsLike = FilePath | FrameLike | Iterable[str]
 
 def listed_tags(source: TagsLike, encoding: str | None = None) -> pl.Series:
     """From one hashtag, several, a frame with a column `hashtag`, or a file with one a line."""
-    # No hashtag holds a full stop, so a string with a suffix names a file.
-    if isinstance(source, PathLike) or (isinstance(source, str) and Path(source).suffix):
+    if isinstance(source, PathLike) or (isinstance(source, str) and _FILE_NAME.fullmatch(source)):
         return _tags_in_file(Path(source), encoding)
     if hasattr(source, "columns"):
         source = table_of(source, ["hashtag"])["hashtag"]
@@ -40,16 +43,18 @@ def listed_names(names: str | Iterable[str]) -> list[str]:
     return [name.strip() for name in (names.split(",") if isinstance(names, str) else names)]
 
 
-def table_of(source: TableLike, columns: Sequence[str], **options: Any) -> pl.DataFrame:
-    """From a file, a frame, a mapping or rows. `options` are those of `read_table`."""
+def table_of(
+    source: TableLike, columns: Sequence[str], *, optional: Sequence[str] = (), encoding: str | None = None
+) -> pl.DataFrame:
+    """`read_table` for a file, a frame, a mapping or rows."""
     from tagsense.tables.reading import read_table
 
     if not is_sheet(source):
         source = _frame(source, columns)
-    return read_table(source, columns, **options)
+    return read_table(source, columns, optional=optional, encoding=encoding)
 
 
-def is_sheet(source: Any) -> bool:
+def is_sheet(source: object) -> bool:
     """Whether it is a file's name or a frame."""
     return isinstance(source, str | PathLike) or hasattr(source, "columns")
 

@@ -1,38 +1,104 @@
-"""Some rows of any table, flat or nested, and the way to a value in them.
-
-A value's name is its column, or a path such as `user.name` or `feed[].post.uri`.
-"""
+"""Some rows of a table, the names of their columns, and a count of what could not be read."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from copy import copy
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
 
-Steps = tuple[str, ...]
 EACH = "[]"
-RECORD = "\0record"
+"""In a name such as `feed[].post.uri`, each item of a list."""
+PLACE = "\0place"
+"""The column that `Batch.where` turns into a line or a row."""
+LABEL_NAME = "$key"
+"""The key that a record stands under, in an object such as `{"123": {...}, "124": {...}}`."""
+ABOVE = "../"
+"""Before a name: the value is in the object that holds the list of records."""
 UNNAMED = re.compile(r"column \d+")
 
+UNREADABLE = "lines that could not be read"
+CUT_SHORT = "files that end in the middle of a row, as if cut short"
 
-@lru_cache(4096)
+_LISTED_COLUMNS = 30  # enough for a message
+
+
+class Batch:
+    """Rows of a flat table. `number` gives the line, or other `unit`, of the row at an index."""
+
+    def __init__(
+        self, frame: pl.DataFrame, name: str, number: Callable[[int], int], unit: str = "line"
+    ) -> None:
+        self.name = name
+        self._frame, self._number, self._unit = frame, number, unit
+
+    @property
+    def names(self) -> list[str]:
+        return self._frame.columns
+
+    @property
+    def holders(self) -> list[str]:
+        """The paths to the objects in nested records, starting with the records' own."""
+        return []
+
+    def where(self, place: int) -> str:
+        return f"{self.name}, {self._unit} {self._number(int(place)):,}"
+
+    def table(self, names: Iterable[str], within: str = "", limit: int | None = None) -> pl.DataFrame:
+        """`PLACE` and these columns as strings, for the first `limit` rows. An absent one is null."""
+        rows = self._frame[:limit]
+        columns = [
+            _as_text(rows.get_column(name)) if name in rows.schema else no_values(name, rows.height)
+            for name in dict.fromkeys(names)
+        ]
+        return pl.DataFrame([pl.int_range(rows.height, eager=True).alias(PLACE), *columns])
+
+    def as_written(self, places: pl.Series) -> pl.DataFrame:
+        """Some of the rows, with all their columns."""
+        return self._frame[places]
+
+    def without(self, places: pl.Series) -> "Batch | None":
+        """The records that have none of these places, if there are any."""
+        rows = np.delete(np.arange(self._frame.height), places.to_numpy())
+        return (
+            Batch(self._frame[rows], self.name, lambda row: self._number(int(rows[row])), self._unit)
+            if len(rows)
+            else None
+        )
+
+    def in_records_of(self, places: pl.Series, others: pl.Series) -> np.ndarray:
+        """Which places share a record with one of the others."""
+        return np.isin(places.to_numpy(), others.to_numpy())
+
+
+@dataclass
+class Skipped:
+    """What a reader could not use: for each reason, how many there were and where the first is."""
+
+    counts: dict[str, int] = field(default_factory=dict)
+    firsts: dict[str, str] = field(default_factory=dict)
+
+    def add(self, reason: str, count: int, first: Callable[[], str]) -> None:
+        if count:
+            self.counts[reason] = self.counts.get(reason, 0) + count
+            if reason not in self.firsts:
+                self.firsts[reason] = first()
+
+    def notes(self) -> list[str]:
+        return [
+            f"{reason}: {count:,} (the first: {self.firsts[reason]})" for reason, count in self.counts.items()
+        ]
+
+
+@lru_cache(8192)
 def plain_name(name: str) -> str:
     """A column's name without regard to case, spaces or the like: `Tweet ID` is `tweet_id`."""
-    return re.sub(r"[\s_\-:*\ufeff]", "", name.casefold())
-
-
-def name_of(steps: Steps) -> str:
-    return ".".join(steps).replace("." + EACH, EACH)
-
-
-def steps_of(name: str) -> Steps:
-    return tuple(filter(None, name.replace(EACH, "." + EACH).split(".")))
+    return re.sub(r"[\s_\-:*\ufeff]", "", name.casefold()).replace("/", ".")
 
 
 def distinct_names(header: Iterable[str | None]) -> list[str]:
-    """Column names for a header row. A repeated one gets spaces, so it still has the same name."""
+    """Column names for a header row. A repeated one gets spaces, so it still has the same plain name."""
     names: dict[str, None] = {}
     repeats: dict[str, int] = {}
     for number, cell in enumerate(header, 1):
@@ -42,111 +108,18 @@ def distinct_names(header: Iterable[str | None]) -> list[str]:
     return list(names)
 
 
-class Batch:
-    """Rows held in a frame. `number` gives the line, or other `unit`, of the row at an index."""
-
-    def __init__(
-        self, frame: pl.DataFrame, name: str, number: Callable[[int], int], unit: str = "line"
-    ) -> None:
-        self.frame, self.name, self.number, self.unit = frame, name, number, unit
-        self._broken: list[int] = []
-
-    def where(self, row: int) -> str:
-        return f"{self.name}, {self.unit} {self.number(row):,}"
-
-    @cached_property
-    def paths(self) -> list[Steps]:
-        """The ways to the values that these rows are seen to have."""
-        return list(_leaves(self.frame.schema, ()))
-
-    def load(self, paths: Iterable[Steps], guesses: Iterable[Steps] = ()) -> pl.DataFrame:
-        """A frame that holds these paths, where the rows have them, and each row's `RECORD`.
-
-        `guesses` are paths that were not seen in the rows, and give way to the others in a clash.
-        """
-        roots = dict.fromkeys(path[0] for path in [*paths, *guesses] if path[0] in self.frame.schema)
-        index = pl.int_range(self.frame.height, dtype=pl.UInt32, eager=True).alias(RECORD)
-        return pl.DataFrame([index, *(self.frame.get_column(root) for root in roots)])
-
-    def as_written(self, records: pl.Series) -> pl.DataFrame:
-        """Some of the rows, with all their columns."""
-        return self.frame[records]
-
-    def without(self, records: pl.Series) -> "Batch | None":
-        """The rows that can be read and are not among `records`, if there are any."""
-        others = np.ones(self.frame.height, bool)
-        others[records.to_numpy()] = False
-        others[self._broken] = False
-        if not others.any():
-            return None
-        rest = copy(self)
-        rest.frame, rest._broken = self.frame.filter(others), []
-        rest.number = lambda row: self.number(int(np.flatnonzero(others)[row]))
-        rest.__dict__.pop("paths", None)
-        return rest
+def listing(names: Iterable[str]) -> str:
+    """Column names for a message, the least nested first."""
+    short = [name.strip()[:60] for name in sorted(names, key=lambda name: name.count("."))]
+    return ", ".join(short[:_LISTED_COLUMNS]) + (", ..." if len(short) > _LISTED_COLUMNS else "") or "none"
 
 
-def pluck(loaded: pl.DataFrame, within: Steps, paths: Mapping[str, Steps]) -> pl.DataFrame:
-    """A row for each item at `within`, with its `RECORD` and a column of strings for each path."""
-    if within:
-        items = loaded.select(RECORD, _follow(loaded.schema, within, _as_is).alias("item"))
-        if isinstance(items.schema["item"], pl.List):
-            items = items.explode("item")
-        loaded = items.drop_nulls("item")
-        paths = {name: ("item", *steps) for name, steps in paths.items()}
-    schema = loaded.schema
-    columns = [
-        _follow(schema, steps, _as_text).cast(_dtype(steps), strict=False).alias(name)
-        for name, steps in paths.items()
-    ]
-    return loaded.select(RECORD, *columns)
+def no_values(name: str, size: int) -> pl.Series:
+    return pl.Series(name, dtype=pl.List(pl.String) if EACH in name else pl.String).clear(size)
 
 
-def _leaves(schema: Mapping[str, pl.DataType], at: Steps) -> Iterator[Steps]:
-    for name, dtype in schema.items():
-        steps = (*at, name)
-        while isinstance(dtype, pl.List):
-            steps, dtype = (*steps, EACH), dtype.inner  # type: ignore[assignment]
-        if isinstance(dtype, pl.Struct):
-            yield from _leaves(dtype.to_schema(), steps)  # type: ignore[arg-type]
-        else:
-            yield steps
-
-
-def _dtype(steps: Steps) -> pl.DataType:
-    return pl.List(_dtype(steps[steps.index(EACH) + 1 :])) if EACH in steps else pl.String()
-
-
-_Leaf = Callable[[pl.Expr, pl.DataType], pl.Expr | None]
-
-
-def _follow(schema: pl.Schema, steps: Steps, leaf: _Leaf) -> pl.Expr:
-    root, rest = steps[0], steps[1:]
-    if root not in schema:
-        return pl.lit(None)
-    value = _descend(pl.nth(schema.names().index(root)), schema[root], rest, leaf)
-    return pl.lit(None) if value is None else value
-
-
-def _descend(value: pl.Expr, dtype: object, steps: Steps, leaf: _Leaf) -> pl.Expr | None:
-    if not steps:
-        return leaf(value, dtype)  # type: ignore[arg-type]
-    step, rest = steps[0], steps[1:]
-    if step == EACH and isinstance(dtype, pl.List):
-        inner = _descend(pl.element(), dtype.inner, rest, leaf)
-        return None if inner is None else value.list.eval(inner)
-    if isinstance(dtype, pl.Struct) and step in (fields := dtype.to_schema()):
-        return _descend(value.struct.field(step), fields[step], rest, leaf)
-    return None
-
-
-def _as_is(value: pl.Expr, dtype: pl.DataType) -> pl.Expr:
-    return value
-
-
-def _as_text(value: pl.Expr, dtype: pl.DataType) -> pl.Expr | None:
-    if dtype.is_float():  # a column of ids with gaps often became floats
-        whole = value.cast(pl.Int64, strict=False)
-        spelled = pl.when(whole == value).then(whole.cast(pl.String))
-        return spelled.otherwise(value.fill_nan(None).cast(pl.String))
-    return None if dtype.is_nested() or dtype == pl.Object else value.cast(pl.String)
+def _as_text(values: pl.Series) -> pl.Series:
+    if not values.dtype.is_float():
+        return values.cast(pl.String)
+    whole = values.cast(pl.Int64, strict=False)  # a column of ids with gaps often became floats
+    return whole.cast(pl.String).zip_with(whole.eq_missing(values), values.fill_nan(None).cast(pl.String))

@@ -1,4 +1,4 @@
-"""A text file as blocks of whole lines in UTF-8."""
+"""A text file as blocks of UTF-8 that know their line numbers."""
 
 import codecs
 import re
@@ -10,7 +10,20 @@ import numpy as np
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
+from tagsense.base.progress import warn
 from tagsense.tables import limits
+
+# UTF-32 comes first, since its little-endian mark starts with UTF-16's.
+_MARKED = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_NOT_WESTERN = re.compile(
+    r"[À-ÿ]{3}|[ðþýÐÞÝŽžŠš\ufffd]|[ÃÂ][^\0-~]|(?<=[^\W\d])[¡-¬¯-±³µ¶¸¹¼-¿ƒ†‡ˆ‰˜](?=[^\W\d])|[a-z][À-Þ]|[øìõû][a-z]*[èìøù]"
+)
 
 
 @dataclass(frozen=True)
@@ -21,51 +34,38 @@ class Block:
     line: int
     data: bytes
 
-    def text(self) -> pl.Series:
-        """All of it as one string."""
+    @property
+    def array(self) -> np.ndarray:
+        return np.frombuffer(self.data, np.uint8)
+
+    def text(self) -> str:
         try:
-            return pl.Series([self.data]).cast(pl.String)
-        except pl.exceptions.PolarsError:
-            raise self._not_utf8() from None
+            return self.data.decode()
+        except UnicodeDecodeError as error:
+            raise _wrong_encoding(self.place(error.start) + ",", "UTF-8") from None
 
     def lines(self) -> pl.DataFrame:
-        """The `line` number and `text` of each line that is not blank."""
-        try:
-            lines = pl.read_lines(self.data, name="text", row_index_name="line")
-        except pl.exceptions.PolarsError:
-            raise self._not_utf8() from None
-        lines = lines.with_columns(pl.col("line").cast(pl.Int64) + self.line)
-        return lines.filter(pl.col("text").str.strip_chars_start().str.len_bytes() > 0)
+        """The `line` number and trimmed `text` of each line that is not blank."""
+        lines = pl.Series("text", [self.text()]).str.split("\n")[0].str.strip_chars().to_frame("text")
+        return lines.with_row_index("line", self.line).filter(pl.col("text") != "")
+
+    def line_at(self, byte: int) -> int:
+        return self.line + int(np.count_nonzero(self.array[:byte] == ord("\n")))
+
+    def place(self, byte: int = 0) -> str:
+        return f"{self.name}, line {self.line_at(byte):,}"
 
     def after(self, size: int) -> "Block":
         """What is left once `size` bytes are read."""
-        return Block(self.name, self.line + _newlines(self.data, size), self.data[size:])
+        return Block(self.name, self.line_at(size), self.data[size:])
 
     def extended(self, data: bytes) -> "Block":
         return Block(self.name, self.line, self.data + data)
 
-    def place(self, line: int) -> str:
-        return f"{self.name}, line {line:,}"
-
-    def check_size(self, what: str, size: int) -> None:
-        """Refuse a line or a record of `size` bytes that starts here, if it is too long."""
-        if size > limits.LINE_BYTES:
-            raise TagsenseError(
-                f"{self.place(self.line)}: {what} is longer than the limit of {limits.LINE_BYTES >> 20} MB"
-            )
-
-    def _not_utf8(self) -> TagsenseError:
-        try:
-            self.data.decode()
-        except UnicodeDecodeError as error:
-            return wrong_encoding(self.place(self.after(error.start).line) + ",", "UTF-8")
-        return TagsenseError(f"{self.name} cannot be read as text")
-
-
-def wrong_encoding(place: str, encoding: str) -> TagsenseError:
-    return TagsenseError(
-        f"{place} is not {encoding} text: name its encoding with --encoding, such as cp1252 or utf-16"
-    )
+    def too_long(self, what: str) -> TagsenseError:
+        return TagsenseError(
+            f"{self.place()}: {what} is longer than the limit of {limits.LINE_BYTES >> 20} MB"
+        )
 
 
 def peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
@@ -74,22 +74,32 @@ def peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
     return head, chain([head], chunks)
 
 
-def utf8_chunks(chunks: Iterable[bytes], name: str, encoding: str | None) -> Iterator[bytes]:
-    """Text as UTF-8 without a byte-order mark. What is UTF-8 already is checked by `Block`."""
+def utf8_chunks(
+    chunks: Iterable[bytes], name: str, encoding: str | None, *, or_western: bool = False
+) -> Iterator[bytes]:
+    """Text as UTF-8 without a byte-order mark. What is UTF-8 already is checked by `Block.text`.
+
+    With `or_western`, what can only be Windows-1252, as Excel saves CSV in the West, needs no `encoding`.
+    """
     head, chunks = peek(iter(chunks))
     # The mark outranks `encoding`, which may have been given for another file, or an earlier save of this.
-    if encoding and _codec(encoding) not in ("utf-8", "utf-8-sig") and not head.startswith(codecs.BOM_UTF8):
-        chunks = (text.encode() for text in codecs.iterdecode(chunks, encoding))
+    named = _codec(encoding or "utf-8")
+    codec = next((codec for mark, codec in _MARKED.items() if head.startswith(mark)), named)
+    if or_western and not encoding and codec == named and _is_western(head):
+        codec = "cp1252"
+        warn(f"{name} is not UTF-8, and was read as cp1252: if letters are wrong, say `encoding=`")
+    if codec not in ("utf-8", "utf-8-sig"):
+        chunks = (text.encode() for text in codecs.iterdecode(chunks, codec))
     try:
         first = next(chunks, b"").removeprefix(codecs.BOM_UTF8)
         if first.count(b"\0", 0, 400) > min(len(first), 400) // 20:
-            raise wrong_encoding(name, encoding or "UTF-8")
+            raise _wrong_encoding(name, codec.upper())
         line_end = re.search(rb"\r?\r?\n|\r", first[: 1 << 16])
         old_mac = line_end and line_end[0] == b"\r"
         for chunk in chain([first], chunks):
             yield chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if old_mac else chunk
     except UnicodeError:
-        raise wrong_encoding(name, str(encoding)) from None
+        raise _wrong_encoding(name, codec) from None
 
 
 def line_blocks(chunks: Iterable[bytes], name: str) -> Iterator[Block]:
@@ -97,7 +107,8 @@ def line_blocks(chunks: Iterable[bytes], name: str) -> Iterator[Block]:
     rest = Block(name, 1, b"")
     for chunk in chunks:
         end = chunk.rfind(b"\n") + 1
-        rest.check_size("the line", len(rest.data) + (chunk.find(b"\n") if end else len(chunk)))
+        if len(rest.data) + (chunk.find(b"\n") if end else len(chunk)) > limits.LINE_BYTES:
+            raise rest.too_long("the line")
         if end:
             yield Block(name, rest.line, b"".join([rest.data, memoryview(chunk)[:end]]))
             rest = Block(name, rest.line, chunk).after(end)
@@ -107,13 +118,28 @@ def line_blocks(chunks: Iterable[bytes], name: str) -> Iterator[Block]:
         yield rest
 
 
-def _newlines(data: bytes, size: int) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8)[:size] == ord("\n")))
+def _is_western(head: bytes) -> bool:
+    """Other code pages, read as this one, give runs of accents, or signs and rare letters inside words."""
+    try:
+        codecs.utf_8_decode(head, "strict", len(head) < 1 << 20)
+    except UnicodeDecodeError:
+        text = head.decode("cp1252", "replace")
+        return (
+            not head.startswith(codecs.BOM_UTF8)
+            and len(_NOT_WESTERN.findall(text)) * 100 <= len(re.findall("[^\0-~]", text)) - 1
+        )
+    return False
+
+
+def _wrong_encoding(place: str, encoding: str) -> TagsenseError:
+    return TagsenseError(
+        f"{place} is not {encoding} text: name its encoding with `encoding=`, such as cp1252 or utf-16"
+    )
 
 
 def _codec(encoding: str) -> str:
     try:
-        "a".encode(encoding)
+        "a".encode(encoding)  # unlike `codecs.lookup`, this refuses base64 and its like
     except LookupError:
-        raise TagsenseError(f"--encoding {encoding} is unknown: try cp1252 or utf-16") from None
+        raise TagsenseError(f'`encoding="{encoding}"` is unknown: try cp1252 or utf-16') from None
     return codecs.lookup(encoding).name

@@ -1,205 +1,223 @@
-"""CSV and its kin: any separator, with a title above the header or ragged rows below it."""
+"""CSV and its kin: any separator, with a title above the header or ragged rows below it.
 
-import csv
-import io
+One pattern cuts the text into cells. Polars' own reader fails on a ragged row or a stray quote.
+"""
+
 import re
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from itertools import chain, islice
+from itertools import chain, pairwise
 
+import numpy as np
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.tables import limits
-from tagsense.tables.batches import Batch, distinct_names, plain_name
+from tagsense.tables.batches import CUT_SHORT, UNREADABLE, Batch, Skipped, distinct_names, plain_name
 from tagsense.tables.blocks import Block
 from tagsense.tables.formulas import FORMULA_START, unguard_formulas
-from tagsense.tables.headers import (
-    HEADER_ROWS,
-    check_width,
-    filled_cells,
-    find_header,
-    known_cells,
-    sheet_batch,
-)
-from tagsense.tables.skipped import CUT_SHORT, UNREADABLE, Skipped
 
+Row = Sequence[str | None]
+
+HEADER_ROWS = 40  # the lowest that a header may stand; a guess
+_HEAD_BYTES = 1 << 18
 _SEPARATORS = ",\t;|"
-_HEAD_BYTES = 1 << 20
-_BATCH_CELLS = 500_000
-
-csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.LINE_BYTES))
+_REGULAR_SHARE = 0.7  # a guess
+_QUOTED = r'"(?:[^"]|"")*'
+# A date, a link, a long number, or a hashtag after a word: values, and never a column's name.
+_VALUE = re.compile(
+    r"^\s*(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b|https?://|\d{10,}\s*$)|\w\W*\s[#＃][^\W\d]|^[#＃][^\W\d].*\s"
+)
 
 
 @dataclass(frozen=True)
-class Layout:
+class Dialect:
     """How a file's rows are written."""
 
     separator: str
-    header: list[str]
-    lines: int  # down to the header's last
+    header: Row
+    size: int  # the bytes down to the header's end
+    lines: int  # and the lines
     known: int  # how many of the header's names are known
     regular: bool  # most rows are as wide as the header
     padded: bool  # a space follows each separator
     guarded: bool  # no cell starts like a formula, so tagsense may have written the file
 
 
-def find_layout(head: bytes, known: Collection[str]) -> Layout:
+@dataclass(frozen=True)
+class _Cells:
+    """Row `i` has the `values` from `bounds[i]` to `bounds[i + 1]`. `written` has their quotes and ends."""
+
+    written: pl.Series
+    values: pl.Series
+    bounds: np.ndarray
+
+    @classmethod
+    def of(cls, text: str, separator: str, padded: bool, more_follows: bool) -> "_Cells":
+        """A cell is quoted if its quote closes just before its end: `"Hi" she said` is not.
+
+        If `more_follows`, a quote that is still open leaves its row out.
+        """
+        end, lead = re.escape(separator), " *" * padded
+        unclosed = rf"{lead}{_QUOTED}\z|" * more_follows
+        pattern = rf'{lead}{_QUOTED}" *(?:{end}|\r*\n)|{unclosed}[^{end}\n]*[{end}\n]'
+        written = pl.Series([text]).str.extract_all(pattern)[0]
+        if more_follows and written.tail(1).str.contains(rf"^{lead}{_QUOTED}\z").any():
+            written = written[:-1]
+        ends = written.str.ends_with("\n").arg_true()
+        values = written.str.head(-1)
+        values.scatter(ends, values.gather(ends).str.strip_chars_end("\r"))
+        values = values.str.strip_chars_start(" ") if padded else values
+        quoted = values.str.starts_with('"').arg_true()
+        quoted = quoted.filter(values.gather(quoted).str.contains(rf'^{_QUOTED}" *\z'))
+        inner = values.gather(quoted).str.strip_chars_end(" ").str.slice(1).str.head(-1)
+        values.scatter(quoted, inner.str.replace_all('""', '"', literal=True))
+        return cls(written, values, np.concatenate([[0], ends.to_numpy().astype(np.int64) + 1]))
+
+    def size(self, rows: int) -> int:
+        """The bytes that so many rows take."""
+        return int(self.written[: int(self.bounds[rows])].str.len_bytes().sum())
+
+    def rows(self, count: int) -> list[list[str]]:
+        bounds = self.bounds[: count + 1].tolist()
+        values = self.values[: bounds[-1]].to_list()
+        return [values[start:end] for start, end in pairwise(bounds)]
+
+
+def find_dialect(head: bytes, known: Collection[str], maybe_headless: bool = False) -> Dialect:
     """The separator and header under which a file's start makes the most sense."""
-    text = head[:_HEAD_BYTES].decode(errors="ignore")
-    layouts = [_layout(text, separator, known) for separator in _SEPARATORS]
-    return max(layouts, key=lambda it: (it.known, it.regular * len(it.header), len(it.header)))
+    text = head[:_HEAD_BYTES].decode(errors="ignore").removesuffix("\n") + "\n"
+    separators = [separator for separator in _SEPARATORS if separator in text] or [","]
+    dialects = [_dialect(text, separator, known, maybe_headless) for separator in separators]
+    return max(dialects, key=lambda it: (it.known, it.regular * len(it.header), len(it.header)))
 
 
-def _layout(text: str, separator: str, known: Collection[str]) -> Layout:
-    reader = csv.reader(_split_lines(text), delimiter=separator, skipinitialspace=True)
-    rows, ends = [], []
-    with suppress(csv.Error):
-        for row in islice(reader, 5 * HEADER_ROWS):
-            rows.append(row)
-            ends.append(reader.line_num)
-    at = find_header(rows or [[]], known)
-    header, body = (rows or [[]])[at], list(filter(filled_cells, rows[at + 1 :]))
-    lines = ends[at] if ends else 0
-    written = "".join(islice(_split_lines(text), max(lines - 1, 0), lines))
+def find_header(rows: Sequence[Row], known: Collection[str], maybe_headless: bool) -> tuple[int, Row]:
+    """The number of rows above the data, and the columns' names.
+
+    The header is the row with the most known names, or else the first that is about as full as any.
+    """
+    rows = rows[:HEADER_ROWS]
+    fullest = max(map(_filled, rows))
+
+    def is_data(row: Row) -> bool:
+        return (
+            maybe_headless and known_cells(row, known) < 2 and any(_VALUE.search(cell or "") for cell in row)
+        )
+
+    def merit(index: int) -> tuple[int, bool]:
+        row = rows[index]
+        return known_cells(row, known) * (not is_data(row)), _filled(row) * 2 > fullest
+
+    at = max(range(len(rows)), key=merit)
+    return (at, [None] * len(rows[at])) if is_data(rows[at]) else (at + 1, rows[at])
+
+
+def known_cells(row: Row, known: Collection[str]) -> int:
+    """How many different cells of a row are among the plain names in `known`."""
+    return len({plain_name(cell) for cell in row if cell and len(cell) < 100}.intersection(known))
+
+
+def check_width(name: str, columns: int) -> None:
+    if columns > limits.COLUMNS:
+        raise TagsenseError(f"{name} has more than the limit of {limits.COLUMNS:,} columns")
+
+
+def sheet_batch(rows: pl.DataFrame, name: str, number: Callable[[int], int], unit: str = "line") -> Batch:
+    """A sheet's rows, less the blank ones and the header that joined files repeat."""
+    cells = [pl.nth(at) for at in range(rows.width)]
+    blank = pl.all_horizontal(cell.str.strip_chars_start().fill_null("") == "" for cell in cells)
+    header = pl.all_horizontal(
+        cell.str.strip_prefix("\ufeff").eq_missing(title)
+        for cell, title in zip(cells, rows.columns[:3], strict=False)
+    )
+    kept = rows.select(~(blank | header if rows.width > 1 else blank)).to_series()
+    return Batch(rows.filter(kept), name, lambda row: number(kept.arg_true()[row]), unit)
+
+
+def delimited_batches(
+    blocks: Iterable[Block], dialect: Dialect, known: Collection[str], skipped: Skipped
+) -> Iterator[Batch]:
+    """The rows below the header, as strings. A header alone is a table too."""
+    blocks = iter(blocks)
+    first = next(blocks)
+    first.text()  # a wrong encoding is the cause to name, rather than the garbled header
+    check_width(first.name, len(dialect.header))
+    separator = dialect.separator if len(dialect.header) > 1 else "\n"
+    body = first.after(dialect.size)
+    rest = Block(body.name, body.line, b"")
+    for data in chain([body.data], (block.data for block in blocks)):
+        block = rest.extended(data)
+        cells = _Cells.of(_ended(block.text()), separator, dialect.padded, more_follows=True)
+        rest = block.after(cells.size(len(cells.bounds) - 1))
+        if len(rest.data) > limits.LINE_BYTES:
+            raise rest.too_long("a quoted cell")
+        yield _batch(cells, block, dialect, known, skipped)
+    if rest.data and separator != "\t":  # TSV often quotes nothing
+        raise TagsenseError(f"{rest.place()}: a quote is never closed: is the file cut short?")
+    if rest.data:
+        yield _batch(
+            _Cells.of(_ended(rest.text()), separator, dialect.padded, False), rest, dialect, known, skipped
+        )
+
+
+def _ended(text: str) -> str:
+    return text if text.endswith("\n") or not text else text + "\n"
+
+
+def _filled(row: Row) -> int:
+    return sum(1 for cell in row if cell and cell.strip())
+
+
+def _dialect(text: str, separator: str, known: Collection[str], maybe_headless: bool) -> Dialect:
+    cells = _Cells.of(text, separator, padded=True, more_follows=False)
+    rows = cells.rows(5 * HEADER_ROWS)
+    above, header = find_header(rows, known, maybe_headless)
+    body = list(filter(_filled, rows[above:]))
+    written = "".join(cells.written[int(cells.bounds[max(above - 1, 0)]) : int(cells.bounds[above])])
     formula = re.compile(rf"(?![+-][\d.]+$){FORMULA_START}")
-    return Layout(
+    return Dialect(
         separator,
-        header or [""],
-        lines,
+        header,
+        size=cells.size(above),
+        lines=text.encode().count(b"\n", 0, cells.size(above)),
         known=known_cells(header, known),
-        regular=sum(len(row) == len(header) for row in body) >= 0.7 * len(body),
+        regular=sum(len(row) == len(header) for row in body) >= _REGULAR_SHARE * len(body),
         padded=separator + " " in written,
         guarded=not any(formula.match(cell) for row in body for cell in row),
     )
 
 
-def _split_lines(text: str) -> Iterator[str]:
-    return io.StringIO(text, newline="\n")
+def _batch(cells: _Cells, block: Block, dialect: Dialect, known: Collection[str], skipped: Skipped) -> Batch:
+    """A row is read if it has the first known columns, and no value beyond the header."""
+    names = distinct_names(dialect.header)
+    firsts, sizes = cells.bounds[:-1], np.diff(cells.bounds)
+    filled = np.concatenate([[0], (cells.values.str.strip_chars_start() != "").to_numpy().cumsum()])
+    needed = max([at for at, name in enumerate(names) if plain_name(name) in known][:2], default=0)
+    too_wide = filled[firsts + sizes] > filled[firsts + np.minimum(sizes, len(names))]
+    fits, is_blank = ~too_wide & (sizes > needed), filled[firsts + sizes] == filled[firsts]
 
+    def line(row: int) -> int:
+        return block.line_at(cells.size(row))
 
-def delimited_batches(
-    blocks: Iterable[Block], layout: Layout, known: Collection[str], skipped: Skipped
-) -> Iterator[Batch]:
-    """The rows below the header, as strings."""
-    blocks = iter(blocks)
-    first = next(blocks)
-    first.text()  # a wrong encoding is the cause to name, rather than the garbled header
-    check_width(first.name, len(layout.header))
-    parser = _Parser(layout, known, skipped)
-    body = first.after(sum(map(len, islice(io.BytesIO(first.data), layout.lines))))
-    yield parser.batch(pl.DataFrame(schema=parser.schema), body.name, int)  # a header alone is a table too
-    rest = Block(body.name, body.line, b"")
-    for data in chain([body.data], (block.data for block in blocks)):
-        if rest.data and b'"' not in data:  # the open cell goes on
-            rest = rest.extended(data)
-        else:
-            rest = yield from parser.parse(rest.extended(data), last=False)
-        rest.check_size("a quoted cell", len(rest.data))
-    yield from parser.parse(rest, last=True)
+    misfits = np.flatnonzero(~fits & ~is_blank)
+    if too_wide.sum() > max(1, (fits & ~is_blank).sum()):
+        row = int(too_wide.argmax())
+        raise TagsenseError(
+            f"{block.name}, line {line(row):,}: the row has {sizes[row]} cells and the header {len(names)}, "
+            "and most rows are too long: add the missing names, or quote the texts"
+        )
+    skipped.add(UNREADABLE, len(misfits), lambda: f"{block.name}, line {line(misfits[0]):,}")
+    if len(sizes) and not block.data.endswith(b"\n") and sizes[-1] < len(names) and not is_blank[-1]:
+        skipped.add(CUT_SHORT, 1, lambda: f"{block.name}, line {line(len(sizes) - 1):,}")
 
-
-class _Parser:
-    """Polars reads the rows that are well formed. From the first that is not, `csv` takes over."""
-
-    def __init__(self, layout: Layout, known: Collection[str], skipped: Skipped) -> None:
-        self.layout, self.skipped = layout, skipped
-        self.names = distinct_names(layout.header)
-        self.schema = {str(number): pl.String for number in range(len(self.names))}
-        self.known = [at for at, name in enumerate(self.names) if plain_name(name) in known]
-        separator = f"\\x{ord(layout.separator):02x}"
-        cell = rf'(?:"(?:[^"]|"")*"|[^"{separator}\r\n]*)'
-        self.well_formed = rf"\A(?:{cell}(?:{separator}{cell}){{{len(self.names) - 1}}}\r?\n)*"
-
-    def parse(self, block: Block, last: bool) -> Generator[Batch, None, Block]:
-        """Yield the block's rows, and return the start of a row that the next block ends."""
-        if size := self._well_formed_bytes(block):
-            # The leading row stands for a header, so that Polars skips no blank first line.
-            rows = pl.read_csv(
-                self.layout.separator.join(self.schema).encode() + b"\n" + block.data[:size],
-                separator=self.layout.separator,
-                schema=self.schema,
-            )
-            yield self.batch(rows, block.name, partial(_line_of_row, block, rows))
-            block = block.after(size)
-        lines = list(_split_lines(block.data.decode()))
-        read = yield from self._loose_batches(block, lines, last)
-        return Block(block.name, block.line + read, "".join(lines[read:]).encode())
-
-    def batch(self, rows: pl.DataFrame, name: str, line: Callable[[int], int]) -> Batch:
-        if self.layout.guarded:
-            rows = rows.select(unguard_formulas(pl.col(key)).alias(key) for key in self.schema)
-        rows = rows.rename(dict(zip(self.schema, self.names, strict=True)))
-        return sheet_batch(rows, name, line)
-
-    def _well_formed_bytes(self, block: Block) -> int:
-        text = block.text()
-        if self.layout.padded or len(self.names) > 500:  # beyond that the pattern grows too large
-            return 0
-        return int(text.str.extract(self.well_formed, 0).str.len_bytes().item() or 0)
-
-    def _loose_batches(self, block: Block, lines: list[str], last: bool) -> Generator[Batch, None, int]:
-        """Yield the rows in `lines`, and return how many lines they take."""
-        split, line = self._split_rows(block, lines, last), block.line
-        while some := list(islice(split, _BATCH_CELLS // len(self.names))):
-            rows, numbers = [], []
-            for row, size in some:
-                if fitted := self._fitted(row):
-                    rows.append(fitted)
-                    numbers.append(line)
-                elif filled_cells(row):
-                    self.skipped.add(UNREADABLE, 1, partial(block.place, line))
-                line += size
-                if line - block.line == len(lines) and self._is_cut(row, lines[-1]):
-                    self.skipped.add(CUT_SHORT, 1, partial(block.place, line - size))
-            cells = pl.DataFrame(rows, schema=self.schema, orient="row")
-            yield self.batch(cells.select(pl.all().replace("", None)), block.name, numbers.__getitem__)
-        return line - block.line
-
-    def _split_rows(self, block: Block, lines: list[str], last: bool) -> Iterator[tuple[list[str], int]]:
-        """Each row's cells, and the number of lines that it takes."""
-        separator, at = self.layout.separator, 0
-        while at < len(lines):
-            start, rest = at, (lines[line] for line in range(at, len(lines)))
-            reader = csv.reader(rest, delimiter=separator, skipinitialspace=self.layout.padded, strict=True)
-            try:
-                for row in reader:
-                    yield row, start + reader.line_num - at
-                    at = start + reader.line_num
-            except csv.Error as error:
-                unclosed = "end of data" in str(error)
-                if unclosed and not last:
-                    return
-                if unclosed and separator != "\t":  # TSV often quotes nothing
-                    raise TagsenseError(
-                        f"{block.place(block.line + at)}: a quote is never closed: is the file cut short?"
-                    ) from None
-                yield self._split_literally(lines[at].rstrip("\r\n")), 1
-                at += 1
-
-    def _split_literally(self, line: str) -> list[str]:
-        """The cells of a line whose quotes are partly the text's own: `"Hi" she said`."""
-        separator = re.escape(self.layout.separator)
-        cell = rf'(?:^|{separator})(?:"((?:[^"]|"")*+)" *(?={separator}|$)|([^{separator}]*))'
-        return [bare or quoted.replace('""', '"') for quoted, bare in re.findall(cell, line)]
-
-    def _is_cut(self, row: list[str], line: str) -> bool:
-        return not line.endswith("\n") and filled_cells(row) > 0 and len(row) < len(self.names)
-
-    def _fitted(self, row: list[str]) -> list[str] | None:
-        """A row as wide as the header, unless it lacks the known cells or has more than fit."""
-        width = len(self.names)
-        if len(row) == width:
-            return row
-        if width == 1:
-            return [self.layout.separator.join(row)]
-        if filled_cells(row[width:]) or len(row) <= max(self.known[:2], default=0):
-            return None
-        return (row + [""] * width)[:width]
-
-
-def _line_of_row(block: Block, rows: pl.DataFrame, row: int) -> int:
-    breaks = rows.head(row).select(pl.all().str.count_matches("\n", literal=True).sum())
-    return block.line + row + sum(breaks.row(0))
+    values = cells.values.to_frame("cell").select(
+        unguard_formulas(pl.col("cell")) if dialect.guarded else "cell"
+    )
+    column = values.to_series().replace("", None).extend_constant(None, 1)
+    rows = np.flatnonzero(fits)
+    columns = {
+        name: column.gather(np.where(at < sizes[rows], firsts[rows] + at, len(column) - 1))
+        for at, name in enumerate(names)
+    }
+    return sheet_batch(pl.DataFrame(columns), block.name, lambda row: line(rows[row]))

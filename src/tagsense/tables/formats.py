@@ -5,21 +5,23 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from itertools import chain
 from operator import add
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 import polars as pl
+import polars.selectors as cs
 
 from tagsense.base.errors import TagsenseError
-from tagsense.tables.batches import Batch, distinct_names
+from tagsense.tables.batches import Batch, Skipped, distinct_names
 from tagsense.tables.blocks import Block, line_blocks, peek, utf8_chunks
-from tagsense.tables.delimited import delimited_batches, find_layout
-from tagsense.tables.documents import document_records
-from tagsense.tables.records import JsonBatch, json_lines
-from tagsense.tables.skipped import Skipped
+from tagsense.tables.delimited import delimited_batches, find_dialect
 from tagsense.tables.sources import DELIMITED_SUFFIXES, JSON_SUFFIXES, ZIP_MARK, Source
 from tagsense.tables.unpacking import allowance, check_unpacked
 
+if TYPE_CHECKING:
+    from tagsense.tables.arguments import FrameLike
+
 BATCH_ROWS = 50_000
+FRAME_NAME = "the frame"
 
 _OLD_EXCEL_MARK = b"\xd0\xcf\x11\xe0"
 _SCRIPT = re.compile(rb"\s*(window\.YTD|Grailbird\.data)[\w.]*\s*=\s*")
@@ -29,42 +31,38 @@ _MARKUP_START = re.compile(rb"\s*(<\?xml|<!doctype|<html|%PDF)", re.IGNORECASE)
 
 
 def file_batches(
-    source: Source,
-    known: Collection[str],
-    encoding: str | None,
-    skipped: Skipped,
-    *,
-    table: bool = False,
+    source: Source, known: Collection[str], encoding: str | None, skipped: Skipped, *, table: bool = False
 ) -> Iterator[Batch]:
     """A file's rows. `known` holds the plain names by which its header can be told.
 
-    Unless it must be a `table`, text without a header gives its lines, in a column `text`.
+    Unless it must be a `table`, a sheet may lack a header, and plain text gives its lines in a column `text`.
     """
     head, chunks = peek(source.chunks())
     if head.startswith(b"PAR1"):
-        yield from _parquet_batches(source)
+        yield from _parquet_batches(source, skipped)
     elif head.startswith((ZIP_MARK, _OLD_EXCEL_MARK)):
         from tagsense.tables.workbooks import workbook_batches
 
         with source.on_disk() as path:
-            yield from workbook_batches(path, source.name, known)
+            yield from workbook_batches(path, source.name, known, maybe_headless=not table)
     elif head[257:262] == b"ustar":
         raise TagsenseError(f"{source.name} is a tar archive: unpack it, and name the folder")
     else:
-        text = utf8_chunks(chunks, source.name, encoding)
-        yield from _text_batches(source, text, known, skipped, table)
+        yield from _text_batches(
+            source, utf8_chunks(chunks, source.name, encoding, or_western=not table), known, skipped, table
+        )
 
 
-def frame_batches(frame: Any, skipped: Skipped) -> Iterator[Batch]:
+def frame_batches(frame: "FrameLike", skipped: Skipped) -> Iterator[Batch]:
     """The rows of a Polars or pandas frame."""
     if isinstance(frame, pl.DataFrame):
-        return _numbered(frame.iter_slices(BATCH_ROWS) if frame.height else [frame], "the frame")
+        return _numbered(frame.iter_slices(BATCH_ROWS) if frame.height else [frame], FRAME_NAME, skipped)
     if isinstance(frame, pl.LazyFrame):
-        return _numbered(frame.collect_batches(chunk_size=BATCH_ROWS), "the frame")
+        return _numbered(frame.collect_batches(chunk_size=BATCH_ROWS), FRAME_NAME, skipped)
     return _pandas_batches(frame, skipped)
 
 
-def is_frame(value: object) -> bool:
+def is_frame(value: object) -> TypeGuard["FrameLike"]:
     return isinstance(value, pl.DataFrame | pl.LazyFrame) or hasattr(value, "itertuples")
 
 
@@ -78,61 +76,63 @@ def _text_batches(
     if _MARKUP_START.match(start):
         raise TagsenseError(f"{name} is a web page or a document, and not a table or plain text")
     if source.suffix in JSON_SUFFIXES or _JSON_START.match(start) or _SCRIPT.match(start):
-        for records in _json_records(head, chunks, name, skipped):
-            if records.height:
-                yield JsonBatch(records, name, skipped).by_rows(known)
+        yield from _json_batches(head, chunks, name, known, skipped)
         return
-    layout = find_layout(head, known)
+    dialect = find_dialect(head, known, maybe_headless=not table and source.suffix in DELIMITED_SUFFIXES)
     # Without a telling name, only a plausible header sets a table apart from lines of text.
-    like_a_post = re.search(rb"#[^\s\d,;|]", b"".join(start.splitlines()[: layout.lines]))
-    headed = layout.known > bool(like_a_post or (len(layout.header) == 1 and source.suffix == ".txt"))
-    plausible = layout.regular if layout.lines == 1 else layout.regular and len(layout.header) > 1
+    like_a_post = re.search(rb"#[^\s\d,;|]", start[: dialect.size])
+    headed = dialect.known > bool(like_a_post or (len(dialect.header) == 1 and source.suffix == ".txt"))
+    plausible = dialect.regular and (dialect.lines == 1 or len(dialect.header) > 1)
     blocks = line_blocks(chunks, name)
-    if table or source.suffix in DELIMITED_SUFFIXES or layout.known > 2 or (headed and plausible):
-        yield from delimited_batches(blocks, layout, known, skipped)
+    if table or source.suffix in DELIMITED_SUFFIXES or dialect.known > 2 or (headed and plausible):
+        yield from delimited_batches(blocks, dialect, known, skipped)
     else:
-        yield from map(_line_batch, blocks)
+        for lines in map(Block.lines, blocks):
+            yield Batch(lines.select("text"), name, lines["line"].item)
 
 
-def _json_records(
-    head: bytes, chunks: Iterator[bytes], name: str, skipped: Skipped
-) -> Iterator[pl.DataFrame]:
+def _json_batches(
+    head: bytes, chunks: Iterator[bytes], name: str, known: Collection[str], skipped: Skipped
+) -> Iterator[Batch]:
+    from tagsense.tables.nested import document_batches, line_batches  # loads Numba
+
     if script := _SCRIPT.match(head):
         body = b"\n" * script[0].count(b"\n") + next(chunks)[script.end() :]
-        return document_records(chain([body], chunks), name)
+        return document_batches(chain([body], chunks), name, known, skipped)
     first_line = head[: 1 << 16].lstrip().partition(b"\n")[0]
     opens_document = first_line.startswith(b"[") or first_line.rstrip().endswith((b"{", b"["))
     unending = b"\n" not in head and len(head) > 1 << 20
     if opens_document or unending or not _RECORD_LINE.search(head):
-        return document_records(chunks, name)
-    return json_lines(line_blocks(chunks, name), skipped)
+        return document_batches(chunks, name, known, skipped)
+    return line_batches(line_blocks(chunks, name), known, skipped)
 
 
-def _line_batch(block: Block) -> Batch:
-    lines = block.lines()
-    return Batch(lines.select(pl.col("text").str.strip_chars()), block.name, lines["line"].item)
+def _parquet_batches(source: Source, skipped: Skipped) -> Iterator[Batch]:
+    def checked(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+        size, budget = 0, allowance(source.path.stat().st_size)
+        for frame in frames:
+            size += sum(int(cells.str.len_bytes().sum()) for cells in frame.select(cs.string()))
+            check_unpacked(source.name, size, budget)
+            yield frame
 
-
-def _parquet_batches(source: Source) -> Iterator[Batch]:
     with source.on_disk() as path:
         try:
-            rows = pl.scan_parquet(path, glob=False).collect_batches(chunk_size=BATCH_ROWS)
-            size, budget = 0, allowance(source.path.stat().st_size)
-            for batch in _numbered(rows, source.name):
-                size += sum(
-                    int(cells.str.len_bytes().sum()) for cells in batch.frame.select(pl.col(pl.String))
-                )
-                check_unpacked(source.name, size, budget)
-                yield batch
+            frames = pl.scan_parquet(path, glob=False).collect_batches(chunk_size=BATCH_ROWS)
+            yield from _numbered(checked(frames), source.name, skipped)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             cause = str(error).splitlines()[0]
             raise TagsenseError(f"{source.name} is cut short or damaged: {cause}") from error
 
 
-def _numbered(frames: Iterable[pl.DataFrame], name: str) -> Iterator[Batch]:
+def _numbered(frames: Iterable[pl.DataFrame], name: str, skipped: Skipped) -> Iterator[Batch]:
     start = 1
     for frame in frames:
-        yield Batch(frame, name, partial(add, start), "row")
+        frame = frame.drop(cs.binary() | cs.object())
+        frame = frame.with_columns(cs.duration().dt.to_string())
+        if any(dtype.is_nested() for dtype in frame.dtypes) and frame.height:
+            yield from _record_batches(frame.write_ndjson(), name, start, skipped)
+        else:
+            yield Batch(frame.drop(cs.nested()), name, partial(add, start), "row")
         start += frame.height
 
 
@@ -142,9 +142,15 @@ def _pandas_batches(frame: Any, skipped: Skipped) -> Iterator[Batch]:
         frame = frame.reset_index()
     frame = frame.set_axis(distinct_names(map(str, frame.columns)), axis="columns")
     if frame.empty:
-        yield Batch(pl.DataFrame(schema=dict.fromkeys(frame.columns, pl.String)), "the frame", int)
+        yield Batch(pl.DataFrame(schema=dict.fromkeys(frame.columns, pl.String)), FRAME_NAME, int)
     for start in range(0, len(frame), BATCH_ROWS):
         lines = frame.iloc[start : start + BATCH_ROWS].to_json(
             orient="records", lines=True, date_format="iso", date_unit="us", default_handler=str
         )
-        yield JsonBatch(Block("", start + 1, lines.encode()).lines(), "the frame", skipped, "row")
+        yield from _record_batches(lines, FRAME_NAME, start + 1, skipped)
+
+
+def _record_batches(lines: str, name: str, start: int, skipped: Skipped) -> Iterator[Batch]:
+    from tagsense.tables.nested import line_batches
+
+    return line_batches([Block(name, start, lines.encode())], (), skipped, "row")

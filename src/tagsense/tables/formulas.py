@@ -2,7 +2,8 @@
 
 import polars as pl
 
-FORMULA_START = r"[=+\-@\t\r]"
+# Spreadsheets pass over white space before a formula.
+FORMULA_START = r"(?:\s*[=+\-@]|[\t\r])"
 
 
 def guard_formulas(cells: pl.Expr) -> pl.Expr:

@@ -1,11 +1,13 @@
 """From the paths that users name (files, folders, zips, pipes) to the files to read."""
 
+import glob
+import os
 import shutil
 import signal
 import sys
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -69,12 +71,21 @@ def table_suffix(name: str) -> str:
     return (path.with_suffix("") if path.suffix in unpacking.PACKED_SUFFIXES else path).suffix
 
 
+def expand(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
+    """Expand `~` and wildcards, which neither Python nor the Windows shell does. A file's own name wins."""
+    expanded = []
+    for path in (Path(path).expanduser() for path in paths):
+        matches = [] if path.exists() else sorted(glob.glob(str(path), recursive=True))  # noqa: PTH207
+        expanded += [Path(match) for match in matches] or [path]
+    return expanded
+
+
 @contextmanager
-def open_sources(paths: Iterable[str | Path], choose: Choice = list) -> Iterator[list[Source]]:
+def open_sources(paths: Iterable[str | os.PathLike[str]], choose: Choice = list) -> Iterator[list[Source]]:
     """The files behind some paths. `choose` narrows the names in a folder or a zip."""
     with ExitStack() as stack:
         sources = []
-        for path in (Path(path).expanduser() for path in paths):
+        for path in expand(paths):
             if path.is_dir():
                 names = [file.relative_to(path).as_posix() for file in _files_under(path)]
                 for name in _tables_among(names, str(path), choose):
@@ -96,16 +107,26 @@ def _files_under(folder: Path) -> Iterator[Path]:
 
 
 def _spool(pipe: Path, copy: Path) -> str:
-    """Copy a pipe to a file, since zips, Parquet and deletions need a second look."""
-    if hasattr(signal, "siginterrupt"):  # Polars' own handler would resume the read after Ctrl-C
-        signal.siginterrupt(signal.SIGINT, True)
-    with copy.open("wb") as file:
-        if str(pipe) == "-":
-            shutil.copyfileobj(sys.stdin.buffer, file)
-            return "standard input"
-        with pipe.open("rb") as stream:
-            shutil.copyfileobj(stream, file)
-        return str(pipe)
+    """Copy a pipe to a file, since zips and Parquet are not read from start to end."""
+    is_stdin = str(pipe) == "-"
+    with (
+        copy.open("wb") as file,
+        nullcontext(sys.stdin.buffer) if is_stdin else pipe.open("rb") as stream,
+        _interruptible(),
+    ):
+        shutil.copyfileobj(stream, file)
+    return "standard input" if is_stdin else str(pipe)
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Polars' handler would resume the read of a silent pipe after Ctrl-C. Windows has no such flag."""
+    set_flag = getattr(signal, "siginterrupt", lambda *_: None)
+    set_flag(signal.SIGINT, True)
+    try:
+        yield
+    finally:
+        set_flag(signal.SIGINT, False)
 
 
 def _head(path: Path) -> bytes:

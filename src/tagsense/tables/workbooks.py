@@ -15,27 +15,30 @@ from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import inform
 from tagsense.tables import limits, unpacking
 from tagsense.tables.batches import Batch, distinct_names
-from tagsense.tables.headers import HEADER_ROWS, check_width, find_header, known_cells, sheet_batch
+from tagsense.tables.delimited import HEADER_ROWS, check_width, find_header, known_cells, sheet_batch
 
 _BATCH_ROWS = 50_000
 _SHARED_STRINGS = "xl/sharedStrings.xml"
 
 
-def workbook_batches(path: Path, name: str, known: Collection[str]) -> Iterator[Batch]:
+def workbook_batches(path: Path, name: str, known: Collection[str], maybe_headless: bool) -> Iterator[Batch]:
     """The rows of the sheet with the most known columns, and of the sheets headed like it."""
     if zipfile.is_zipfile(path):
         _check_size(path, name)
     sheets = _read_sheets(path, name)
-    tops = {title: cells.head(HEADER_ROWS).rows() for title, cells in sheets.items()}
-    starts = {title: find_header(rows, known) for title, rows in tops.items()}
-    merits = {title: known_cells(rows[starts[title]], known) for title, rows in tops.items()}
+    headers = {
+        title: find_header(cells.head(HEADER_ROWS).rows(), known, maybe_headless)
+        for title, cells in sheets.items()
+    }
+    merits = {title: known_cells(header, known) for title, (_, header) in headers.items()}
     for title, cells in sheets.items():
         if merits[title] < max(merits.values()):
             inform(f"{name}: the sheet '{title}' lacks the columns of the others, and was left out")
             continue
         check_width(name, cells.width)
-        cells.columns = distinct_names(cells.row(starts[title]))
-        for start in range(starts[title] + 1, cells.height + 1, _BATCH_ROWS):
+        above, header = headers[title]
+        cells.columns = distinct_names(header)
+        for start in range(above, cells.height + 1, _BATCH_ROWS):
             sheet = f"{name}, sheet '{title}'"
             yield sheet_batch(cells.slice(start, _BATCH_ROWS), sheet, partial(add, start + 1), "row")
 

@@ -10,6 +10,10 @@ if TYPE_CHECKING:
 
 SIGNS = "#＃"
 
+# Turkish writes kadın as KADIN and istanbul as İSTANBUL, so its four i's must be one letter.
+# An emoji is the same with or without its selector.
+_ALIKE = {"i\u0307": "i", "ı": "i", "\ufe0f": "", "\ufe0e": ""}
+
 
 def fold(text: str) -> str:
     """NFC and case-folded. Folding can undo a composition, hence the second pass."""
@@ -17,7 +21,10 @@ def fold(text: str) -> str:
 
 
 def key(hashtag: str) -> str:
-    return fold(hashtag.strip().lstrip(SIGNS))
+    folded = fold(hashtag.strip().strip(SIGNS))
+    for written, meant in _ALIKE.items():
+        folded = folded.replace(written, meant)
+    return folded
 
 
 def fold_all(texts: pl.Series) -> pl.Series:
@@ -28,4 +35,5 @@ def fold_all(texts: pl.Series) -> pl.Series:
 
 
 def keys(hashtags: pl.Series) -> pl.Series:
-    return fold_all(hashtags.str.strip_chars().str.strip_chars_start(SIGNS))
+    """`key` over a column."""
+    return fold_all(hashtags.str.strip_chars().str.strip_chars(SIGNS)).str.replace_many(_ALIKE)

@@ -1,9 +1,11 @@
+"""`tagsense stats`: how some posts use hashtags."""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tagsense.cli.options import Encoding, Format, IdColumn, Output, PostsArgument, TextColumn
+from tagsense.cli.options import Format, Output, PostsArgument, Reading, option_groups
 
 app = typer.Typer()
 
@@ -19,6 +21,7 @@ _TITLES = {
 
 
 @app.command()
+@option_groups
 def stats(
     posts: PostsArgument,
     lang: Annotated[
@@ -33,9 +36,8 @@ def stats(
     ] = False,
     format: Format = None,
     output: Output = None,
-    text_column: TextColumn = None,
-    id_column: IdColumn = None,
-    encoding: Encoding = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Describe how some posts use hashtags: how many, where, and how many are words.
 
@@ -49,8 +51,6 @@ def stats(
         lang=lang,
         vocabulary=vocabulary,
         keep_repeats=keep_repeats,
-        text_column=text_column,
-        id_column=id_column,
-        encoding=encoding,
+        **vars(reading),
     )
     show_sections(found.tables(), _TITLES, format, output, upright=("usage", "layout", "vocabulary"))

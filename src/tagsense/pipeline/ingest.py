@@ -1,0 +1,124 @@
+"""Take new posts into an analysis: each once, and less those that were deleted or edited since."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from tagsense.base.errors import TagsenseError
+from tagsense.base.files import Files
+from tagsense.base.outputs import check_output
+from tagsense.base.progress import inform, warn
+from tagsense.graph.manifest import InputFile, Manifest
+from tagsense.graph.shards import COLUMNS, Shard, StoredPosts
+from tagsense.pipeline.run import Run
+from tagsense.pipeline.survey import Survey, cut_shards, survey
+from tagsense.posts.cleaning import SCHEMA
+from tagsense.posts.deduplicate import Deduplicator
+from tagsense.posts.reading import Input, PostReader
+from tagsense.posts.revisions import Revisions
+
+_UNSTORED = [name for name in SCHEMA if name not in COLUMNS]
+
+
+def ingest(run: Run, manifest: Manifest, reader: PostReader) -> tuple[Survey, int]:
+    """Store and survey the reader's new posts. Also returns how many stored ones its notices removed."""
+    found = _store(run, manifest, reader)
+    shards = StoredPosts(run.files, manifest.segments).shards if reader.revisions.notices else []
+    removed = sum(int(reader.revisions.is_outdated(it.read(run.files, COLUMNS)).sum()) for it in shards)
+    return _start_again(run, manifest) if removed else found, removed
+
+
+def _store(run: Run, manifest: Manifest, reader: PostReader) -> Survey:
+    earlier = run.earlier
+    unique = Deduplicator(earlier.files.array("seen") if earlier else None)
+    if earlier:
+        if not earlier.files.has("revisions"):  # format 1, which told posts apart by id alone
+            for shard in earlier.posts.shards:
+                unique.remember(shard.read(earlier.files, ["id", "created_at", "author", "text"]))
+        if manifest.site_named and not reader.options.site:
+            reader.options = replace(reader.options, site=manifest.site)  # type: ignore[arg-type]
+        inputs = [Input(it.name, it.bytes, it.fingerprint, it.origin) for it in manifest.inputs]
+        reader.resume(inputs, manifest.site, _revisions(earlier.files))
+
+    batches = reader.batches(other_columns=True)
+    frames = (
+        posts.drop(_UNSTORED)
+        for posts in (batches if run.settings.keep_repeats else map(unique.fold, batches))
+    )
+    found = survey(run, cut_shards(frames, len(manifest.segments), sum(manifest.segments)))
+    run.files.write_array("seen", unique.seen)
+    run.files.write_table("revisions", reader.revisions.table)
+    if not earlier and reader.sites:
+        manifest.site, manifest.site_named = reader.sites.most_common(1)[0][0], bool(reader.options.site)
+    manifest.inputs += [
+        InputFile(it.name, it.bytes, it.fingerprint, str(Path(it.name).absolute()), it.origin)
+        for it in reader.inputs
+    ]
+    manifest.only_files &= bool(reader.inputs)
+    manifest.segments += [shard.size for shard in found.shards]
+    manifest.repeats += unique.repeats
+    manifest.reposts += unique.reposts
+    manifest.skipped += reader.skipped.notes()
+    return found
+
+
+def carry_over(before: Files, after: Files) -> None:
+    """Keep what `ingest` knows of the posts when all else is built again."""
+    after.write_array("seen", before.array("seen"))
+    if before.has("revisions"):
+        after.write_table("revisions", before.table("revisions"))
+
+
+def remove_pages(folder: Path) -> None:
+    """Those that tagsense wrote in an analysis's folder, since they may quote a post that is gone."""
+    for page in folder.glob("*.html"):
+        try:
+            check_output(page)
+        except TagsenseError:
+            warn(f"{page} is not as tagsense wrote it, so it stays: it may quote a deleted post")
+        else:
+            page.unlink()
+            inform(f"Removed {page.name}, which may have quoted such a post: write the report again.")
+
+
+def _start_again(run: Run, manifest: Manifest) -> Survey:
+    """Store anew the posts that still stand, and make `run` one that inherits nothing.
+
+    Counts cannot be taken back, and a post's words lie in several files, so all is built again.
+    """
+    posts, revisions = StoredPosts(run.files, manifest.segments), _revisions(run.files)
+    unique = Deduplicator(run.files.array("seen").copy())
+    # The shards that this run wrote make way for the new ones.
+    aside = Files(run.scratch.root / "aside", run.files.elsewhere)
+    aside.root.mkdir()
+    for entry in run.files.root.iterdir():
+        if entry != run.scratch.root:
+            entry.rename(aside.root / entry.name)
+    run.files, run.earlier = Files(run.files.root), None
+
+    found = survey(run, cut_shards(_standing(posts.shards, aside, revisions, unique), 0, 0))
+    if not found.shards:
+        raise TagsenseError(
+            "every post of the analysis has been deleted, so nothing would be left: delete its folder"
+        )
+    run.files.write_array("seen", unique.seen)
+    run.files.write_table("revisions", revisions.table)
+    manifest.segments = [shard.size for shard in found.shards]
+    return found
+
+
+def _standing(
+    shards: Iterable[Shard], files: Files, revisions: Revisions, unique: Deduplicator
+) -> Iterator[pl.DataFrame]:
+    for shard in shards:
+        posts = shard.read(files)
+        outdated = revisions.is_outdated(posts)
+        if outdated.any():
+            unique.forget(posts.filter(outdated))
+        yield posts.filter(~outdated)
+
+
+def _revisions(files: Files) -> Revisions:
+    return Revisions(files.table("revisions") if files.has("revisions") else None)
