@@ -17,6 +17,14 @@ def _no_installed_wikipedia(tmp_path_factory):
     os.environ["TAGSENSE_HOME"] = str(tmp_path_factory.mktemp("data"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_multilingual_encoder():
+    """Posts in other languages get an encoder only where a test names one, so nothing is downloaded."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("tagsense.embedding.languages.MULTILINGUAL_SHARE", 2)
+        yield
+
+
 @dataclass
 class Result:
     status: int

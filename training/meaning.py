@@ -13,6 +13,7 @@ import polars as pl
 from benchmarks.harness import Bench
 from benchmarks.meaning import built, held_out_analysis, is_tuning, split_posts
 from tagsense.analysis import Analysis
+from tagsense.embedding.projection import corpus_size
 from tagsense.meaning.suggestions import Suggester
 from tagsense.meaning.topics.logit import fit_choice
 from tagsense.posts.reading import read_posts
@@ -48,9 +49,9 @@ def suggestion_cases(analysis: Analysis, asked: pl.DataFrame) -> Iterator[Case]:
     asked = asked.filter(is_tuning(asked["text"]))
     suggester = Suggester(analysis.space)
     for words, tags in zip(suggester.words(asked["draft"]), asked["hashtags"], strict=True):
-        found = suggester.candidates(words)
+        found = suggester.proposals(words)
         for right in np.flatnonzero(np.isin(found.rows, analysis.graph.rows(tags)))[:3]:
-            yield np.kron(analysis.space.maturity_mix, found.evidence), right
+            yield np.kron(corpus_size(analysis.space.posts), found.evidence), right
 
 
 def fit_suggestions(cases: Iterable[Case]) -> list[list[float]]:

@@ -20,6 +20,7 @@ from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import protecting
 from tagsense.base.progress import counted
 from tagsense.base.workers import Workers
+from tagsense.embedding.encoders import encoder_name
 from tagsense.embedding.space import Space
 from tagsense.graph.graph import Graph
 from tagsense.graph.manifest import Settings
@@ -54,6 +55,7 @@ def analyze(
     out: str | Path | None = None,
     *,
     kb: KnowledgeBase | str | Path | None = None,
+    encoder: str | Path | None = None,
     lang: str | None = None,
     replace: bool = False,
     rho: float = Settings.rho,
@@ -80,6 +82,8 @@ def analyze(
         out: The folder to write. Without it, the analysis lasts as long as the object.
         kb: A knowledge base, its folder or installed name, or "posts" for no Wikipedia. By default, the
             installed Wikipedia of the posts' language if there is one.
+        encoder: A BERT sentence encoder's name on the model hub or its folder, or "static" for English word
+            vectors. By default those for English posts, and for others a multilingual model, fetched once.
         lang: The language of every post. By default the export's own is kept, or it is detected.
         replace: Replace an analysis in `out` even if it holds posts that `posts` lacks.
         rho: The least score of an annotation.
@@ -117,6 +121,7 @@ def analyze(
         read_tags=read_tags,
         linker=linker,
         keep_repeats=keep_repeats,
+        encoder=encoder_name(encoder) if encoder else None,
     )
     reading = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding, site)
     home = _Temporary() if out is None else None
@@ -142,7 +147,7 @@ class Analysis:
     def space(self) -> Space:
         """The hashtags' vectors."""
         if self._whole is None:
-            return Space(self.graph, self.graph.files / "fused")
+            return Space(self.graph)
         return self._whole.space.restricted(self.graph)
 
     @cached_property
@@ -200,6 +205,7 @@ class Analysis:
         self,
         *,
         kb: KnowledgeBase | str | Path | None = None,
+        encoder: str | Path | None = None,
         workers: int | None = None,
         scheduler: str | None = None,
     ) -> Analysis:
@@ -207,6 +213,7 @@ class Analysis:
 
         Args:
             kb: Other knowledge, as for `analyze`. By default, the same as before.
+            encoder: Another encoder, as for `analyze`.
             workers: The number of threads.
             scheduler: The address of a Dask cluster.
 
@@ -218,7 +225,8 @@ class Analysis:
         """
         from tagsense.pipeline import building
 
-        building.refit(self._stored_path(), kb, Workers(workers, scheduler))
+        name = encoder_name(encoder) if encoder else None
+        building.refit(self._stored_path(), kb, Workers(workers, scheduler), name)
         return self._reopened()
 
     def summary(self) -> str:

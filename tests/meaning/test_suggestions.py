@@ -10,7 +10,7 @@ def suggester(example):
 
 
 def test_the_evidence_for_a_tag(tiny):
-    found = Suggester(tiny.space).candidates(["falcon", "dives", "falcon", "unheard"])
+    found = Suggester(tiny.space).proposals(["falcon", "dives", "falcon", "unheard"])
     log_posts, _, likelihood, log_votes = found.evidence[found.rows.tolist().index(tiny.graph.row("sky"))]
     # #sky has 3 of the 10 posts. "falcon" is in all 3 and no other; "dives" in 1. The prior is 30 posts.
     falcon, dives = ((count + 30 * count / 10) / (3 + 30) / (count / 10) for count in (3, 1))

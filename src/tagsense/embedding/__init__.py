@@ -1,1 +1,1 @@
-"""The default measure: one vector a hashtag, fused from static word vectors and the corpus's own usage."""
+"""The space of the default measure: dense and sparse vectors of each hashtag, fitted with no labels."""

@@ -1,138 +1,141 @@
-"""Fit the fused space on the most-used hashtags, with no labels, and then place every hashtag in it."""
+"""Fit the space on the most-used hashtags, with no labels, and then place every hashtag in it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
-from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from tagsense.base.arrays import in_blocks, rows_in_sorted
+from tagsense.base.cache import Arrays
 from tagsense.base.files import Files
-from tagsense.base.kmeans import kmeans
-from tagsense.base.linalg import (
-    centred,
-    latent_axes,
-    principal_axes,
-    shrunk_mean,
-    unit,
-    weighted_concat,
-)
+from tagsense.base.progress import inform
 from tagsense.base.workers import Workers
-from tagsense.embedding.languages import language_axes, main_languages, without, word_weights
-from tagsense.embedding.lexicon import Lexicon
-from tagsense.embedding.projection import Places, Projection, blend, maturity_mix
-from tagsense.embedding.static import static_vectors
-from tagsense.embedding.terms import Terms, choose_terms, commonest
+from tagsense.embedding.encoders import STATIC, Encoder
+from tagsense.embedding.languages import choose_encoder
+from tagsense.embedding.model import BATCH_ROWS, LSA_DIMENSIONS, Model, Placed, Reader, TermVectors
+from tagsense.embedding.projection import WHITENED_DIMENSIONS, Projection, corpus_size
+from tagsense.embedding.similarity import Similarity, Vectors
+from tagsense.embedding.space import FOLDER, Space, core_rows
+from tagsense.embedding.storage import PartWriter
+from tagsense.embedding.term_vectors import (
+    Sample,
+    encode_sample,
+    lsa_term_vectors,
+    regressed_term_vectors,
+    sample_posts,
+    static_term_vectors,
+)
+from tagsense.embedding.terms import Terms
 from tagsense.graph.graph import Graph
+from tagsense.graph.manifest import EncoderIdentity
 
-CORE_TAGS = 12_000
-USAGE_DIMENSIONS = 64
-THEME_DIMENSIONS = 48
-DETAIL_DIMENSIONS = 208
-BATCH_TAGS = 4096
-
-# Each pair is a setting's value for a tiny corpus and for a vast one. See `maturity_mix`.
-USAGE_WEIGHT = (0.0, 0.3)
-THEME_WEIGHT = (0.6, 0.9)
-LANDMARKS = (100, 400)
-FOCUS = (6.0, 14.0)
-WHITENING = (0.0, 0.5)
+CALIBRATION_TAGS = 400
+SETTLED_POSTS = 5
+# Guesses. `add` fits a small corpus again, which is quick, and a large one once it has grown by a tenth.
+REFITTED_POSTS = 20_000
+REFIT_GROWTH = 1.1
 
 
-def fit_space(graph: Graph, files: Files, threads: int | None = None) -> None:
+def write_space(graph: Graph, earlier: Graph | None = None, threads: int | None = None) -> None:
+    """Write the space among the graph's files, and say in its manifest how it was made.
+
+    `earlier` is the graph that these posts were added to.
+    """
+    manifest, posts = graph.manifest, len(graph.posts)
+    before = Space(earlier) if earlier and earlier.manifest.fitted_posts else None
+    with _workers(threads) as workers, PartWriter(graph.files / FOLDER) as writer:
+        if before and REFITTED_POSTS < posts < REFIT_GROWTH * manifest.fitted_posts:
+            _update(graph, before, writer, workers)
+            return
+        encoder = choose_encoder(graph, graph.settings.encoder)
+        identity = encoder and EncoderIdentity(encoder.name, encoder.fingerprint)
+        is_same = before is not None and identity == manifest.encoder
+        _fit(graph, encoder, before.part(Sample, "sample") if before and is_same else None, writer, workers)
+        manifest.encoder, manifest.fitted_posts = identity, posts
+
+
+def format_1_space(graph: Graph) -> Arrays:
+    """The space of an analysis that was stored without one. It downloads nothing."""
+    encoder = choose_encoder(graph, STATIC)
+    inform("This analysis is from an earlier version: its vectors are being fitted again, once.")
+    with TemporaryDirectory() as folder:
+        with _workers(None) as workers, PartWriter(Files(Path(folder))) as writer:
+            _fit(graph, encoder, None, writer, workers)
+        return {file.stem: np.load(file) for file in Path(folder).iterdir()}
+
+
+def _batches(rows: int) -> list[np.ndarray]:
+    return in_blocks(np.arange(rows), BATCH_ROWS)
+
+
+@contextmanager
+def _workers(threads: int | None) -> Iterator[Workers]:
     # BLAS's own threads mostly spin on matrices this small, and their number would change the last digits.
     with threadpool_limits(1, "blas"), Workers(threads) as workers:
-        _fit(graph, files, workers)
+        yield workers
 
 
-def _fit(graph: Graph, files: Files, workers: Workers) -> None:
-    terms = choose_terms(graph)
-    core = commonest(graph.hashtags, CORE_TAGS)
-    bags = terms.bags(core)
-    tag_languages = graph.hashtags["lang"].gather(core)
-    languages = main_languages(tag_languages)
-    weights = word_weights(terms.spelled, languages)
-    static, latent = terms.static_vectors(weights), latent_vectors(bags)
-    static_languages = language_axes(bags, static, tag_languages)
-    static = without(static, static_languages)
-    latent = without(latent, language_axes(bags, latent, tag_languages))
-    wording = bags @ static
-    encoder = fit_encoder(wording, bags @ latent, maturity_mix(graph.hashtags["posts"].to_numpy()))
+def _fit(
+    graph: Graph, encoder: Encoder | None, encoded: Sample | None, writer: PartWriter, workers: Workers
+) -> None:
+    name, core = encoder and encoder.name, core_rows(graph)
+    terms = Terms.fit(graph, core, with_entities=name == STATIC and graph.manifest.has_wikipedia)
+    reader = Reader(graph, terms, name)
+    counts = reader.tag_counts(core)
+    dimensions = LSA_DIMENSIONS if encoder else WHITENED_DIMENSIONS
+    lsa = lsa_term_vectors(terms, counts, reader.posts[core], dimensions)
+    sample, intercept = Sample(np.zeros(0, np.uint64), np.zeros((0, 0), np.float16)), np.zeros(0, np.float32)
+    if encoder is None:
+        text = lsa
+    elif name == STATIC:
+        text = static_term_vectors(terms, graph)
+    else:
+        rows = sample_posts(graph)
+        sample = encode_sample(graph.posts.take(rows, ["text"]).to_series(), encoder, encoded)
+        text, intercept = regressed_term_vectors(terms, reader.post_counts(rows), sample.vectors, workers)
+    table = TermVectors(np.hstack([text, lsa[:, :LSA_DIMENSIONS]], dtype=np.float32), intercept)
+    del text, lsa
 
-    place = partial(_place, terms, np.hstack([static, latent]), encoder)
-    _write_places(workers.map(place, range(0, len(graph.hashtags), BATCH_TAGS)), len(graph.hashtags), files)
-    encoder.write(files / "encoder")
-    Lexicon(terms.spelled, weights, latent[: len(weights)], static_languages).write(files / "lexicon")
-    files.write_array("core", core)
-    files.write_array("core_vectors", files.array("vectors")[core])
-    files.write_array("readout", _readout(encoder, wording, languages == ["en"]))
-
-
-def latent_vectors(bags: sparse.csr_array) -> np.ndarray:
-    """LSA: a vector for each term, its inverse frequency among the tags included."""
-    tags = bags.shape[0]
-    spread = np.bincount(bags.indices, minlength=bags.shape[1])
-    idf = (np.log((tags + 1) / (spread + 1)) * (spread >= 3)).astype(np.float32)
-    weighted = bags @ sparse.diags_array(idf)
-    lengths = np.sqrt((weighted * weighted).sum(axis=1))
-    weighted = sparse.diags_array(1 / np.maximum(lengths, 1e-6)) @ weighted
-    return latent_axes(weighted, USAGE_DIMENSIONS, rounds=1) * idf[:, None]
-
-
-def fit_encoder(wording: np.ndarray, usage: np.ndarray, mix: np.ndarray) -> Projection:
-    wording_mean, usage_mean = shrunk_mean(wording), shrunk_mean(usage)
-    wording, usage = centred(wording, wording_mean), centred(usage, usage_mean)
-
-    context_weights = np.array([1, mix @ USAGE_WEIGHT])
-    both = weighted_concat([wording, usage], context_weights)
-    context_axes, _ = principal_axes(both, THEME_DIMENSIONS)
-    contexts = unit(both @ context_axes)
-    landmarks = kmeans(contexts, min(int(mix @ LANDMARKS), len(contexts)), restarts=1).centres
-    focus = np.array([mix @ FOCUS], np.float32)
-    theme_mean = shrunk_mean(blend(contexts @ landmarks.T, landmarks, focus))
-
-    axes, variances = principal_axes(wording, DETAIL_DIMENSIONS)
-    detail_axes = axes * (variances / variances.mean() + 0.05) ** -float(mix @ WHITENING)
-    weights = np.array([mix @ THEME_WEIGHT, 1])
-    return Projection(
-        wording_mean,
-        usage_mean,
-        context_weights,
-        context_axes,
-        landmarks,
-        focus,
-        theme_mean,
-        detail_axes,
-        weights,
+    parts = workers.map(lambda at: reader.tag_sums(table, core[at], counts[at]), _batches(len(core)))
+    sums = map(np.concatenate, zip(*parts, strict=True))
+    projection = Projection.fit(
+        next(sums), next(sums), graph.hashtags["lang"].gather(core), corpus_size(reader.posts)
     )
+    model = Model(terms, table, projection)
+    for placed in workers.map(partial(model.place_tags, reader), _batches(len(reader.posts))):
+        writer.write("tags", placed)
+
+    # Rare hashtags are alike or not by chance, so calibration takes them only if there are few others.
+    shuffled = np.random.default_rng(0).permutation(core)
+    settled = np.count_nonzero(reader.posts[core] >= SETTLED_POSTS)
+    count = int(np.clip(settled, CALIBRATION_TAGS // 10, CALIBRATION_TAGS))
+    drawn = shuffled[np.argsort(reader.posts[shuffled] < SETTLED_POSTS, kind="stable")[:count]]
+    writer.write("similarity", Similarity.fit(graph, projection, model.place_tags(reader, drawn).vectors))
+    writer.write("model", model)
+    writer.write("sample", sample)
+    writer.write("has_encoder", np.array([encoder is not None]))
 
 
-def _place(terms: Terms, table: np.ndarray, encoder: Projection, first: int) -> Places:
-    bags = terms.bags(slice(first, first + BATCH_TAGS))
-    wording, usage = np.hsplit(bags @ table, [len(encoder.wording_mean)])
-    silent = np.flatnonzero(~wording.any(axis=1))  # all their words are too rare to be terms
-    wording[silent] = static_vectors(terms.graph.hashtags["hashtag"].gather(first + silent).to_list())
-    return encoder.encode(wording, usage)
+def _update(graph: Graph, before: Space, writer: PartWriter, workers: Workers) -> None:
+    """Keep what was fitted, and place again only the hashtags whose posts have changed."""
+    earlier, reader = before.graph, Reader(graph, before.model.terms, before.encoder_name)
+    was = rows_in_sorted(earlier.hashtags["hashtag"], graph.hashtags["hashtag"])
+    last_posts = graph.tag_post.indices[graph.tag_post.indptr[1:] - 1]
+    is_changed = (was < 0) | (reader.posts != before.posts[was]) | (last_posts >= len(earlier.posts))
+    if graph.manifest.segments[: len(earlier.manifest.segments)] != earlier.manifest.segments:
+        is_changed[:] = True  # posts were deleted, so the others have new numbers
 
+    def place(rows: np.ndarray) -> Placed:
+        changed, kept = rows[is_changed[rows]], rows[~is_changed[rows]]
+        new, old = before.model.place_tags(reader, changed), before.placed
+        order = np.argsort(np.concatenate([changed, kept]))
+        vectors = Vectors.stack([new.vectors, old.vectors[was[kept]]])[order]
+        return Placed(replace(vectors, rows=rows), np.concatenate([new.text, old.text[was[kept]]])[order])
 
-def _write_places(batches: Iterable[Places], tags: int, files: Files) -> None:
-    """Batch by batch: a million tags' vectors would take a gigabyte."""
-    shape = (tags, THEME_DIMENSIONS + DETAIL_DIMENSIONS)
-    cells = []
-    with files.new_path("vectors.npy").open("wb") as file:
-        np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": shape})
-        for vectors, nearest in batches:
-            file.write(np.ascontiguousarray(vectors, "<f4").data)
-            cells.append(nearest.astype(np.int16))
-    files.write_array("cells", np.concatenate(cells))
-
-
-def _readout(encoder: Projection, wording: np.ndarray, is_english: bool) -> np.ndarray:
-    """The linear map from a vector (last row: a bias) back to its wording, exact for a typical tag."""
-    offsets = unit(wording) - encoder.wording_mean
-    length = np.median(np.linalg.norm(offsets @ encoder.detail_axes, axis=1))
-    share = encoder.weights[1] / encoder.weights.sum()
-    from_detail = np.linalg.pinv(encoder.detail_axes) * length / np.sqrt(share)
-    from_theme = np.zeros((THEME_DIMENSIONS, wording.shape[1]))
-    # In English what all tags share is the corpus's subject; in another language it is mostly the language.
-    return np.vstack([from_theme, from_detail, encoder.wording_mean * is_english], dtype=np.float32)
+    for placed in workers.map(place, _batches(len(was))):
+        writer.write("tags", placed)

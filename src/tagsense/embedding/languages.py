@@ -1,41 +1,48 @@
-"""Keep a tag's language, and the small words of that language, from passing for its meaning."""
+"""Which encoder can read a corpus, and which of its hashtags the English one cannot."""
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
-from tagsense.base.linalg import principal_axes, unit
-from tagsense.text.frequencies import zipf
+from tagsense.base.progress import warn
+from tagsense.embedding.encoders import MULTILINGUAL, OTHER_SCRIPT, STATIC, Encoder, load_encoder
+from tagsense.embedding.hub import DownloadError
+from tagsense.graph.graph import Graph
+from tagsense.text.languages import UNKNOWN_LANGUAGE, main_languages
 
-_LEAST_TAGS = 10
-_LEAST_SHARE = 0.01
-_HALF_WEIGHT_ZIPF = 5.5
-
-
-def main_languages(tag_languages: pl.Series) -> list[str]:
-    """The commonest language among these tags, and any other that has a fair share of them."""
-    counts = dict(tag_languages.drop_nulls().value_counts().sort(tag_languages.name).iter_rows())
-    enough = min(max(_LEAST_TAGS, _LEAST_SHARE * len(tag_languages)), max(counts.values(), default=0))
-    return [lang for lang, count in counts.items() if count >= enough]
+# Guesses at the share of text in other languages that is worth a download, and that leaves English none.
+MULTILINGUAL_SHARE = 0.1
+UNREADABLE_SHARE = 0.9
 
 
-def word_weights(words: pl.Series, languages: list[str]) -> np.ndarray:
-    """Near 0 for the likes of "les" and "und". The static vectors know only English's small words as such."""
-    commonness = np.zeros(len(words), np.float32)
-    for lang in set(languages) - {"en"}:
-        commonness = np.maximum(commonness, zipf(words, lang))
-    return 1 / (1 + 10 ** (commonness - _HALF_WEIGHT_ZIPF))
+def choose_encoder(graph: Graph, name: str | None) -> Encoder | None:
+    """The encoder asked for, or else the one that suits the posts. None if it cannot read them."""
+    foreign = foreign_share(graph)
+    if name is None and foreign >= MULTILINGUAL_SHARE:
+        try:
+            return load_encoder(MULTILINGUAL)
+        except DownloadError as error:
+            warn(
+                f"{error}. So hashtags that are not in English are related by their posts' own words only, "
+                "and get no topic by name. Once online, run tagsense refit."
+            )
+    if name in (None, STATIC):
+        return load_encoder(STATIC) if foreign < UNREADABLE_SHARE else None
+    return load_encoder(name)
 
 
-def language_axes(bags: csr_array, table: np.ndarray, tag_languages: pl.Series) -> np.ndarray:
-    """The directions (columns) in which the main languages' tags differ on average."""
-    languages = main_languages(tag_languages)
-    if len(languages) < 2:
-        return np.zeros((table.shape[1], 0), np.float32)
-    vectors = unit(bags @ table)
-    means = np.array([vectors[tag_languages.eq_missing(lang).to_numpy()].mean(axis=0) for lang in languages])
-    return principal_axes(means - means.mean(axis=0), len(languages) - 1)[0]
+def foreign_share(graph: Graph) -> float:
+    """How much of the corpus is not in English: by its posts' languages, or by its words' script."""
+    counts = graph.manifest.languages
+    posts = {lang: counts.get(lang, 0) for lang in main_languages(counts)}
+    by_language = 1 - posts.get("en", 0) / sum(posts.values()) if any(posts.values()) else 0
+    uses = graph.words["posts"]
+    by_script = uses.filter(graph.words["word"].str.contains(OTHER_SCRIPT)).sum() / max(uses.sum(), 1)
+    return max(by_language, by_script)
 
 
-def without(vectors: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    return vectors - vectors @ axes @ axes.T if axes.size else vectors
+def foreign_posts(graph: Graph) -> np.ndarray:
+    """Which posts are known to be in another language than English."""
+    if graph.manifest.languages.keys() <= {"en", UNKNOWN_LANGUAGE}:
+        return np.zeros(len(graph.posts), bool)
+    is_foreign = ~pl.col("lang").fill_null("en").is_in(["en", UNKNOWN_LANGUAGE])
+    return graph.posts.scan().select(is_foreign).collect().to_series().to_numpy()

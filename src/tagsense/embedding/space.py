@@ -2,116 +2,163 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import TypeVar
 
 import numpy as np
 
-from tagsense.base.files import Files
-from tagsense.base.linalg import largest, unit
-from tagsense.embedding.projection import Projection, maturity_mix
+from tagsense.base.arrays import in_blocks
+from tagsense.base.errors import TagsenseError
+from tagsense.base.workers import Workers
+from tagsense.embedding.encoders import STATIC, Encoder, load_encoder
+from tagsense.embedding.model import BATCH_ROWS, Model, Placed, Reader
+from tagsense.embedding.similarity import Similarity, Vectors
+from tagsense.embedding.storage import ReadArray, read_part
+from tagsense.embedding.terms import commonest
 from tagsense.graph.graph import Graph
 
-if TYPE_CHECKING:
-    from tagsense.embedding.lexicon import Lexicon
+T = TypeVar("T")
 
-RELATED = 0.4
-"""The score from which two tags count as related."""
-STRONGLY_RELATED = 0.6
-
-_SETTLED_POSTS = 6
-_LEAST_TRUST = 0.65
-_GUIDES = 12  # the best tags of the core, whose cells are searched too
-_MOST_SCORED = 4000
+FOLDER = "space"
+CORE_TAGS = 12_000  # a bound on the time of fitting and of a search
 
 
 class Space:
-    def __init__(self, graph: Graph, files: Files) -> None:
+    def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self._files = files
-        self.vectors = files.array("vectors")
-        """One unit row for each row of `graph.hashtags`."""
-        self.core = files.array("core")
-        """The rows of the most-used tags, on which the space was fitted."""
-        self.core_vectors = files.array("core_vectors")
+        if graph.manifest.encoder and graph.manifest.encoder.name == STATIC:
+            self._checked(STATIC)  # any other is checked on first use, as it may have to be downloaded
 
-    def place(self, words: Sequence[str]) -> np.ndarray:
-        """The vector of a tag that is not in the corpus, or of a text, from its words."""
-        return self.place_many([words])[0]
-
-    def place_many(self, texts: Sequence[Sequence[str]]) -> np.ndarray:
-        """One row for each list of words; zeros for an empty one."""
-        return self._projection.encode(*self._lexicon.sums(texts))[0]
-
-    @staticmethod
-    def scores(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """The relatedness of vectors, row by row (or of one to many): their cosine, held to [0, 1]."""
-        return np.einsum("...i,...i->...", first, second).clip(0, 1)
-
-    def nearest(
-        self, vector: np.ndarray, n: int, own_row: int | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Up to `n` rows and their scores, highest first. To be listed, a rare tag must be much nearer."""
-        cosines = self.core_vectors @ vector
-        others = self._outside_core(cosines, n, own_row)
-        rows = np.concatenate([self.core, others])
-        scores = np.concatenate([cosines, self.vectors[others] @ vector]).clip(0, 1)
-        scores[rows == own_row] = 0
-        listed = largest(scores * self._trust(rows), n)
-        listed = listed[largest(scores[listed], int(np.count_nonzero(scores[listed])))]
-        return rows[listed], scores[listed]
+    @property
+    def vectors(self) -> np.ndarray:
+        """One dense unit row for each row of `graph.hashtags`, or zeros where there is no evidence."""
+        return self.placed.vectors.dense
 
     @cached_property
-    def maturity_mix(self) -> np.ndarray:
-        """How much a setting for a tiny corpus, and one for a vast corpus, each count here."""
-        return maturity_mix(self._posts)
-
-    def wording_probes(self, texts: Sequence[Sequence[str]]) -> np.ndarray:
-        """A column for each list of words (last row: a bias) that reads how near a tag is to it.
-
-        Unlike `scores` this is not relative to the corpus: if all posts are about food, all tags score high.
-        """
-        return self._files.array("readout") @ unit(self._lexicon.sums(texts)[0]).T
-
-    def _trust(self, rows: np.ndarray) -> np.ndarray:
-        """1 for a tag with enough posts to have settled, and less for one whose place may be chance."""
-        return np.interp(np.log(self._posts[rows]), (0, np.log(_SETTLED_POSTS)), (_LEAST_TRUST, 1))
-
-    def _outside_core(self, core_cosines: np.ndarray, n: int, own_row: int | None) -> np.ndarray:
-        """The other tags worth scoring: those in the cells of the best so far, or posted with the tag."""
-        if n * 10 > len(self.core):
-            return np.flatnonzero(self._is_outside)
-        guides = self.core[largest(core_cosines, _GUIDES)]
-        companions = np.zeros(0, np.int64)
-        if own_row is not None:
-            guides = np.append(guides, own_row)
-            together = self.graph.tag_tag
-            span = slice(*together.indptr[own_row : own_row + 2])
-            companions = together.indices[span][largest(together.data[span], _MOST_SCORED // 4)]
-        is_near = np.logical_or.reduce([self._cells == cell for cell in np.unique(self._cells[guides])])
-        near = np.flatnonzero(is_near & self._is_outside)
-        near = near[largest(self._posts[near], _MOST_SCORED)]
-        return np.union1d(near, companions[self._is_outside[companions]])
+    def core(self) -> np.ndarray:
+        """The rows of the most-used hashtags."""
+        return core_rows(self.graph)
 
     @cached_property
-    def _is_outside(self) -> np.ndarray:
-        return np.bincount(self.core, minlength=len(self.vectors)) == 0
+    def core_vectors(self) -> np.ndarray:
+        return self.vectors[self.core]
 
     @cached_property
-    def _posts(self) -> np.ndarray:
+    def posts(self) -> np.ndarray:
+        """Each hashtag's number of posts."""
         return self.graph.hashtags["posts"].to_numpy()
 
-    @cached_property
-    def _cells(self) -> np.ndarray:
-        return self._files.array("cells")
+    @property
+    def encoder_name(self) -> str | None:
+        """None if no encoder could read the posts."""
+        if self.graph.manifest.encoder:
+            return self.graph.manifest.encoder.name
+        return STATIC if self._read("has_encoder")[0] else None  # format 1 does not say
 
     @cached_property
-    def _projection(self) -> Projection:
-        return Projection.read(self._files / "encoder")
+    def encoder(self) -> Encoder | None:
+        """The one that read the posts."""
+        return self._checked(self.encoder_name) if self.encoder_name else None
+
+    def text_vectors(self, rows: np.ndarray | slice) -> np.ndarray:
+        """Each hashtag's posts in the encoder's own coordinates, uncentred; zeros if it cannot read them.
+
+        For a sentence encoder that is an estimate of the mean of their vectors.
+        """
+        return self.placed.text[rows].astype(np.float32)
+
+    def text_vectors_of_posts(self, rows: np.ndarray) -> np.ndarray:
+        """As `text_vectors`, for stored posts. The encoder is not run."""
+        reader, table = self._reader, self.model.table
+        return _in_batches(lambda part: reader.post_sums(table, part, reader.post_counts(part))[0], rows)
+
+    def post_vectors(self, rows: np.ndarray) -> np.ndarray:
+        """Rows like those of `vectors`, for stored posts."""
+        return _in_batches(partial(self.model.place_posts, self._reader), rows)
+
+    def place_many(self, texts: Sequence[Sequence[str]]) -> np.ndarray:
+        """Rows like those of `vectors`, for lists of words."""
+        return self.place_words(texts).dense
+
+    def place_words(self, texts: Sequence[Sequence[str]]) -> Vectors:
+        return self.model.place_words(texts, self.encoder).vectors
+
+    def wording_probes(self, texts: Sequence[Sequence[str]]) -> np.ndarray:
+        inputs = np.column_stack([self.core_vectors, np.ones(len(self.core), np.float32)])
+        probes = (self.encoder or load_encoder(STATIC)).encode([" ".join(words) for words in texts]).T
+        targets = (
+            self.text_vectors(self.core) @ probes if self.encoder else np.zeros((len(inputs), len(texts)))
+        )
+        return np.linalg.solve(inputs.T @ inputs + 0.01 * np.eye(inputs.shape[1]), inputs.T @ targets)
+
+    def nearest(self, vector: np.ndarray, n: int, own_row: int) -> tuple[np.ndarray, np.ndarray]:
+        from tagsense.meaning.measures.fused import Fused
+
+        return self.__dict__.setdefault("_fused", Fused(self)).nearest(own_row, n)
+
+    def restricted(self, graph: Graph) -> Space:
+        """The same space with each hashtag placed by the posts of `graph`, a subgraph, alone."""
+        return _Restricted(self, graph)
 
     @cached_property
-    def _lexicon(self) -> Lexicon:
-        from tagsense.embedding.lexicon import Lexicon
+    def placed(self) -> Placed:
+        return self.part(Placed, "tags")
 
-        return Lexicon.read(self._files / "lexicon")
+    @cached_property
+    def model(self) -> Model:
+        return self.part(Model, "model")
+
+    @cached_property
+    def similarity(self) -> Similarity:
+        return self.part(Similarity, "similarity")
+
+    def part(self, kind: type[T], name: str) -> T:
+        return read_part(kind, name, self._read)
+
+    @cached_property
+    def _read(self) -> ReadArray:
+        if self.graph.manifest.fitted_posts:
+            return (self.graph.files / FOLDER).array
+        from tagsense.embedding.fitting import format_1_space
+
+        return self.graph.kept("space-1", partial(format_1_space, self.graph)).__getitem__
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader(self.graph, self.model.terms, self.encoder_name)
+
+    def _checked(self, name: str) -> Encoder:
+        encoder, recorded = load_encoder(name), self.graph.manifest.encoder
+        if recorded and encoder.fingerprint != recorded.fingerprint:
+            raise TagsenseError(f"the encoder {name} has changed since this analysis: run tagsense refit")
+        return encoder
+
+
+class _Restricted(Space):
+    def __init__(self, whole: Space, graph: Graph) -> None:
+        self.graph, self._whole = graph, whole
+
+    @cached_property
+    def placed(self) -> Placed:
+        with Workers() as workers:
+            place = partial(self.model.place_tags, self._reader)
+            parts = list(workers.map(place, in_blocks(np.arange(len(self.posts)), BATCH_ROWS)))
+        return Placed(
+            Vectors.stack([part.vectors for part in parts]), np.vstack([part.text for part in parts])
+        )
+
+    @cached_property
+    def _read(self) -> ReadArray:
+        return self._whole._read
+
+
+def core_rows(graph: Graph) -> np.ndarray:
+    return commonest(graph.hashtags, CORE_TAGS)
+
+
+def _in_batches(place: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) -> np.ndarray:
+    first, *others = in_blocks(np.asarray(rows, np.int64), BATCH_ROWS)
+    head = place(first)  # alone, so that the threads do not each load what it needs
+    with Workers() as workers:
+        return np.vstack([head, *workers.map(place, others)])

@@ -6,19 +6,21 @@ from functools import cache
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
-from safetensors.numpy import load_file
 from scipy.sparse import csr_array
-from tokenizers import Tokenizer
 
 from tagsense.base.arrays import offsets_of
 from tagsense.base.errors import TagsenseError
 from tagsense.base.linalg import unit
-from tagsense.embedding.encoders import STATIC
+from tagsense.embedding.encoders import OTHER_SCRIPT, STATIC
 from tagsense.embedding.hub import download
 from tagsense.embedding.sentences import plain_text
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
 
 REPOSITORY = "dleemiller/word-llama-l2-supercat"
 TOKENIZER, WEIGHTS = "l2_supercat_tokenizer_config.json", "l2_supercat_256.safetensors"
@@ -27,7 +29,6 @@ CHECKSUMS = {
     TOKENIZER: "93248f2a9ec36c7b35f700a033d5f36228aae48db61aee31007fa49062cdeb68",
     WEIGHTS: "64b47a2dc493cb8e85944076601189739852d7b64e0e1eedcb1937a251cd9fd5",
 }
-_OTHER_SCRIPTS = r"[\p{L}--\p{Latin}][\p{L}\p{M}--\p{Latin}]*"
 
 
 class StaticEncoder:
@@ -47,7 +48,7 @@ def static_vectors(phrases: Sequence[str] | pl.Series) -> np.ndarray:
     Letters of other scripts than Latin are left out: the model knows only which script they are in.
     """
     tokenizer, subwords = _model()
-    latin = pl.Series(phrases, dtype=pl.String).str.replace_all(_OTHER_SCRIPTS, "").str.strip_chars()
+    latin = pl.Series(phrases, dtype=pl.String).str.replace_all(OTHER_SCRIPT, "").str.strip_chars()
     encoded = [each.ids for each in tokenizer.encode_batch_fast(latin.to_list(), add_special_tokens=False)]
     used, columns = np.unique(np.fromiter(chain.from_iterable(encoded), np.int64), return_inverse=True)
     offsets = offsets_of(np.array([len(ids) for ids in encoded], np.int64))
@@ -70,6 +71,9 @@ def model_files() -> tuple[Path, Path]:
 
 
 @cache
-def _model() -> tuple[Tokenizer, np.ndarray]:
+def _model() -> tuple["Tokenizer", np.ndarray]:
+    from safetensors.numpy import load_file
+    from tokenizers import Tokenizer
+
     tokenizer, weights = model_files()
     return Tokenizer.from_file(str(tokenizer)), load_file(weights)["embedding.weight"]

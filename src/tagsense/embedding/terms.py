@@ -1,67 +1,168 @@
-"""The terms that describe a hashtag (the words and entities of its posts), and how much each counts."""
+"""The words and entities that describe a hashtag, and its sparse vectors: TF-IDF, and dates."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 from scipy import sparse
+from scipy.sparse import csr_array
 
-from tagsense.base.linalg import centred, largest, shrunk_mean, unit
-from tagsense.embedding.static import static_vectors
+from tagsense.base.arrays import rows_in_sorted
+from tagsense.base.counts import incidence, row_numbers
+from tagsense.base.linalg import largest, unit
 from tagsense.graph.graph import Graph
+from tagsense.text.frequencies import zipf
+from tagsense.text.languages import main_languages
+from tagsense.text.normalize import strip_accents_all
 
+# Bounds on time and memory.
 MAX_WORDS = 60_000
 MAX_ENTITIES = 20_000
-HALF_WEIGHT_SHARE = 0.25
-GLOSS_LENGTH = 35  # about that of two words
+LEAST_SHARE = 0.003  # of a hashtag's posts, for a term to count
+LEAST_WEIGHT = 0.025  # in a sparse unit vector
+
+# Chosen on the twin test.
+STEM_LETTERS = 4
+DAYS_PER_BIN = (1, 16)
+
+HALF_WEIGHT_ZIPF = 5.5  # a guess: about where a language's function words start
+PRIOR_ROWS = 30  # as in `shrunk_mean`
+DATE_BINS = 8192  # for each width; later dates wrap around
 
 
 @dataclass(frozen=True)
 class Terms:
-    """The commonest words, then the commonest entities, as columns of the graph's matrices."""
+    """The commonest words, and then the commonest entities. Each word has two features: itself and its stem.
 
-    graph: Graph
-    words: np.ndarray
+    A stem is a word's first letters, which joins its inflections in any language at no cost.
+    """
+
+    text: np.ndarray
+    """The sorted words in UTF-8, one a line."""
     entities: np.ndarray
+    """Their numbers in the knowledge base."""
+    stems: np.ndarray
+    weights: np.ndarray
+    """Of each feature: its inverse document frequency, lowered for function words."""
+    mean: np.ndarray
+    """The direction of the hashtags' mean TF-IDF vector, shortened if they are few."""
 
-    @property
-    def spelled(self) -> pl.Series:
-        return self.graph.words["word"].gather(self.words)
+    @classmethod
+    def fit(cls, graph: Graph, core: np.ndarray, *, with_entities: bool) -> Terms:
+        """Each hashtag in `core` counts as a document."""
+        columns = commonest(graph.words, MAX_WORDS)
+        words = graph.words["word"].gather(columns)
+        stems = (
+            strip_accents_all(words).str.slice(0, STEM_LETTERS).rank("dense").to_numpy().astype(np.int32) - 1
+        )
+        features = _features(stems)
+        counts = _frequent(graph.tag_word[core][:, columns], graph.hashtags["posts"].to_numpy()[core])
+        counts = counts @ features
+        documents = np.bincount(counts.indices, minlength=features.shape[1])
+        content = content_weights(words, main_languages(graph.manifest.languages))
+        posts = graph.words["posts"].to_numpy()[columns]
+        weights = (
+            np.log((len(core) + 1) / (documents + 0.5)) * (content * posts @ features) / (posts @ features)
+        )
+        described = graph.entities.filter(
+            pl.col("description").is_not_null() | (pl.col("categories").list.len() > 0)
+        )
+        entities = described["entity"].gather(commonest(described, MAX_ENTITIES * with_entities))
+        text = np.frombuffer("\n".join(words).encode(), np.uint8)
+        weights = weights.astype(np.float32)
+        mean = unit(_tfidf(counts, weights).sum(axis=0)) * np.sqrt(len(core) / (len(core) + PRIOR_ROWS))
+        return cls(text, entities.to_numpy(), stems, weights, mean.astype(np.float32))
 
-    def bags(self, rows: np.ndarray | slice) -> sparse.csr_array:
-        """Tags by terms, weighted by the share of the tag's posts that have the term."""
-        graph = self.graph
-        parts = [graph.tag_word[rows][:, self.words], graph.tag_entity[rows][:, self.entities]]
-        bags = sparse.hstack(parts, format="csr", dtype=np.float32)
-        posts = graph.hashtags["posts"].to_numpy()[rows].astype(np.float32)
-        bags.data = saturated(bags.data / np.repeat(posts, np.diff(bags.indptr)))
-        return bags
+    @cached_property
+    def words(self) -> pl.Series:
+        return pl.Series("word", self.text.tobytes().decode().splitlines(), pl.String)
 
-    def static_vectors(self, word_weights: np.ndarray) -> np.ndarray:
-        words = static_vectors(self.spelled.to_list()) * word_weights[:, None]
-        return np.vstack([words, GLOSS_LENGTH * glosses(self.graph.entities[self.entities])])
+    @cached_property
+    def features(self) -> csr_array:
+        """Words by features."""
+        return _features(self.stems)
+
+    def __len__(self) -> int:
+        return len(self.stems) + len(self.entities)
+
+    def of_words(self, words: pl.Series) -> np.ndarray:
+        """Each word's term, or -1."""
+        return rows_in_sorted(self.words, words)
+
+    def of_entities(self, entities: pl.Series) -> np.ndarray:
+        rows = rows_in_sorted(pl.Series(self.entities), entities)
+        return np.where(rows < 0, -1, rows + len(self.stems))
+
+    def counts(self, posts: np.ndarray, *parts: tuple[csr_array, np.ndarray]) -> csr_array:
+        """Rows by terms, from count matrices that each come with the term of every column, or -1."""
+        renumbered = [
+            csr_array((counts.data * (terms >= 0), terms.clip(0), counts.indptr), (len(posts), len(self)))
+            for counts, columns in parts
+            for terms in [columns[counts.indices].astype(np.int32)]
+        ]
+        frequent = [_frequent(counts, posts) for counts in renumbered]
+        return sum(frequent[1:], frequent[0])
+
+    def tfidf(self, counts: csr_array) -> csr_array:
+        """Sublinear TF-IDF, by features."""
+        return _tfidf(counts[:, : len(self.stems)] @ self.features, self.weights)
+
+    def post_lengths(self, shares: csr_array) -> np.ndarray:
+        """The length of a post's weighted features; for a set of posts, the root mean square."""
+        return np.sqrt(shares @ (self.features @ np.square(self.weights))).clip(1e-6)
 
 
-def choose_terms(graph: Graph) -> Terms:
-    return Terms(graph, commonest(graph.words, MAX_WORDS), commonest(graph.entities, MAX_ENTITIES))
-
-
-def glosses(entities: pl.DataFrame) -> np.ndarray:
-    """What Wikipedia says of each entity, in its description and its categories. Zeros for a mere phrase."""
+def date_vectors(tag_post: csr_array, post_times: np.ndarray) -> csr_array:
+    """When each hashtag was used. A post is shared between its two nearest bins, at each width."""
+    times = post_times[tag_post.indices]
+    dated = ~np.isnat(times)
+    tags, days = row_numbers(tag_post)[dated], times[dated].astype("datetime64[m]").astype(np.int64) / 1440
     blocks = []
-    for texts in (entities["description"], entities["categories"].list.join(" ")):
-        vectors = static_vectors(texts.fill_null("").str.slice(0, 160).str.to_lowercase().to_list())
-        blocks.append(centred(vectors, shrunk_mean(vectors)))
-    return unit(blocks[0] + blocks[1])
+    for width in DAYS_PER_BIN:
+        bins, past = np.divmod(days / width, 1)
+        places = np.tile(tags, 2), (np.concatenate([bins, bins + 1]) % DATE_BINS).astype(np.int32)
+        shares = np.concatenate([1 - past, past]).astype(np.float32)
+        blocks.append(_pruned_unit(csr_array((shares, places), (tag_post.shape[0], DATE_BINS)).sqrt()))
+    return sparse.hstack(blocks, format="csr") * np.float32(len(blocks) ** -0.5)
+
+
+def content_weights(words: pl.Series, languages: list[str]) -> np.ndarray:
+    """Near 0 for function words such as "the" and "les", which a small corpus cannot tell by itself."""
+    commonness = np.max([zipf(words, lang) for lang in languages], axis=0)
+    return 1 / (1 + 10 ** (commonness - HALF_WEIGHT_ZIPF))
 
 
 def commonest(table: pl.DataFrame, count: int) -> np.ndarray:
+    """The rows with the most posts, in the table's order."""
     return np.sort(largest(table["posts"].to_numpy().astype(np.int64), count))
 
 
-def saturated(shares: np.ndarray) -> np.ndarray:
-    """Near linear for small shares, so that a much-used tag's long tail of words does not blur it.
+def _features(stems: np.ndarray) -> csr_array:
+    words = np.arange(len(stems))
+    columns = np.concatenate([words, len(words) + stems])
+    return incidence(np.tile(words, 2), columns, (len(words), columns.max(initial=-1) + 1)).astype(np.float32)
 
-    It levels off, so that neither the tag's own words nor one repeated template drown the rest.
-    """
-    return shares / (shares + np.float32(HALF_WEIGHT_SHARE))
+
+def _tfidf(counts: csr_array, weights: np.ndarray) -> csr_array:
+    values = (1 + np.log(counts.data)) * weights[counts.indices]
+    return _pruned_unit(csr_array((values, counts.indices, counts.indptr), counts.shape))
+
+
+def _frequent(counts: csr_array, posts: np.ndarray) -> csr_array:
+    floor = np.repeat((LEAST_SHARE * posts).astype(np.float32), np.diff(counts.indptr))
+    return _only(counts, counts.data > floor)
+
+
+def _pruned_unit(vectors: csr_array) -> csr_array:
+    squares = csr_array((np.square(vectors.data), vectors.indices, vectors.indptr), vectors.shape)
+    vectors.data /= np.repeat(np.sqrt(squares.sum(axis=1)).clip(1e-9), np.diff(vectors.indptr))
+    return _only(vectors, vectors.data >= LEAST_WEIGHT)
+
+
+def _only(matrix: csr_array, kept: np.ndarray) -> csr_array:
+    places = np.flatnonzero(kept)
+    indptr = np.searchsorted(places, matrix.indptr).astype(np.int32)
+    return csr_array((matrix.data[places].astype(np.float32), matrix.indices[places], indptr), matrix.shape)

@@ -17,6 +17,9 @@ def summary(graph: Graph) -> str:
     if languages:
         shares = (f"{language_name(lang)} {known[lang] / sum(known.values()):.0%}" for lang in languages)
         lines.append(f"Languages: {', '.join(shares)}.")
+    if manifest.fitted_posts:
+        name = manifest.encoder.name if manifest.encoder else "none, so only the posts' own words count"
+        lines.append(f"Encoder: {'English word vectors (static)' if name == 'static' else name}.")
     return "\n".join([*lines, *_knowledge(manifest), *_uncovered(manifest)])
 
 

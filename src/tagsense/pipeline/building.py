@@ -1,5 +1,6 @@
 """`analyze`, `add` and `refit`: the same passes, over all posts or only the new ones."""
 
+import dataclasses
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -11,7 +12,7 @@ from tagsense.base.files import Files
 from tagsense.base.folders import LASTING_PREFIX, Draft, write_folder
 from tagsense.base.progress import collecting_warnings, counted, inform
 from tagsense.base.workers import Workers
-from tagsense.embedding.fitting import fit_space
+from tagsense.embedding.fitting import write_space
 from tagsense.graph.graph import KIND, Graph
 from tagsense.graph.manifest import FROM_POSTS, Manifest, Settings
 from tagsense.graph.shards import StoredPosts
@@ -68,10 +69,13 @@ def add(folder: str | Path, reader: PostReader, workers: Workers) -> None:
         remove_pages(Path(folder).expanduser())
 
 
-def refit(folder: str | Path, kb: Knowledge, workers: Workers) -> None:
-    """Analyse the stored posts afresh, with the same knowledge unless `kb` names another."""
+def refit(folder: str | Path, kb: Knowledge, workers: Workers, encoder: str | None = None) -> None:
+    """Analyse the stored posts afresh, with the same knowledge and encoder unless others are named."""
     with write_folder(folder, KIND, extend=True) as draft:
         before, manifest = _graph_before(draft), Manifest.from_json(draft.about)
+        manifest.settings = dataclasses.replace(
+            manifest.settings, encoder=encoder or manifest.settings.encoder
+        )
         wikipedias = before.wikipedias if kb is None else _opened(kb)
         kept = {name: path for name, path in draft.files.elsewhere.items() if name.startswith(LASTING_PREFIX)}
         draft.files = Files(draft.files.root, kept)
@@ -112,9 +116,8 @@ def _build(run: Run, manifest: Manifest, found: Survey, knowledge: list[Knowledg
     main, *others = _write_graph(run, found, languages, manifest, wikipedias)
     manifest.knowledge, manifest.other_wikipedias = main, others
     with collecting_warnings() as manifest.warnings:
-        fit_space(
-            Graph(run.files, manifest, run.scratch.root / "cache"), run.files / "fused", run.workers.threads
-        )
+        graph = Graph(run.files, manifest, run.scratch.root / "cache")
+        write_space(graph, run.earlier, run.workers.threads)
 
 
 def _installed(lang: str, languages: list[str], settings: Settings) -> list[KnowledgeBase]:

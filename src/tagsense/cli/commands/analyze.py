@@ -33,6 +33,15 @@ Knowledge = Annotated[
         "--kb", metavar="KB", help="A knowledge base's folder or installed name, or 'posts' for no Wikipedia."
     ),
 ]
+EncoderName = Annotated[
+    str | None,
+    typer.Option(
+        "--encoder",
+        metavar="E",
+        help="A sentence encoder's hub name or folder, or 'static' for English word vectors.",
+        show_default="by language",
+    ),
+]
 NoReport = Annotated[bool, typer.Option("--no-report", help="Do not write DIR/report.html.")]
 
 
@@ -42,6 +51,7 @@ def analyze(
     paths: PostsArgument,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")],
     kb: Knowledge = None,
+    encoder: EncoderName = None,
     lang: Annotated[str | None, typer.Option(metavar="L", help="The language of every post.")] = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace DIR even if it holds posts that POSTS lack.")
@@ -81,6 +91,7 @@ def analyze(
         paths,
         output,
         kb=kb,
+        encoder=encoder,
         lang=lang,
         replace=replace,
         rho=rho,
@@ -130,13 +141,17 @@ def add(
 
 @app.command()
 def refit(
-    folder: Folder, kb: Knowledge = None, workers: WorkerCount = None, scheduler: Scheduler = None
+    folder: Folder,
+    kb: Knowledge = None,
+    encoder: EncoderName = None,
+    workers: WorkerCount = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Analyse an analysis's stored posts afresh, after many adds or with other knowledge.
 
     Example: tagsense refit demo --kb simple
     """
-    analysis = open_analysis(folder).refit(kb=kb, workers=workers, scheduler=scheduler)
+    analysis = open_analysis(folder).refit(kb=kb, encoder=encoder, workers=workers, scheduler=scheduler)
     say(analysis.summary())
     _note_old_report(analysis)
 

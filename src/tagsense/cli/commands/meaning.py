@@ -10,7 +10,6 @@ from tagsense.cli.analyses import (
     Count,
     Folder,
     Measure,
-    Tag,
     open_analysis,
 )
 from tagsense.cli.options import Encoding, Format, Output
@@ -22,18 +21,23 @@ app = typer.Typer()
 @app.command()
 def related(
     folder: Folder,
-    tag: Tag,
+    tags: Annotated[
+        list[str], typer.Argument(metavar="TAG...", help="One or more, with or without #. Quote the #.")
+    ],
     n: Count = 10,
+    away_from: Annotated[
+        list[str] | None, typer.Option(metavar="TAG", help="Rank its neighbours lower. May be repeated.")
+    ] = None,
     measure: Measure = "fused",
     format: Format = None,
     output: Output = None,
 ) -> None:
-    """List the hashtags nearest in meaning to one.
+    """List the hashtags nearest in meaning to one, or to several at once.
 
     Example: tagsense related demo '#nba' -n 5
     """
-    rows = open_analysis(folder).related(tag, n, measure=measure)
-    show(rows.drop("by_words") if is_for_reading(format, output) else rows, format, output)
+    rows = open_analysis(folder).related(tags, n, away_from=away_from or (), measure=measure)
+    show(rows.drop("by_words", "hint") if is_for_reading(format, output) else rows, format, output)
 
 
 @app.command()
@@ -56,7 +60,8 @@ def compare(
 
     analysis = open_analysis(folder)
     asked = read_table(pairs, ("a", "b"), encoding=encoding) if pairs else [tags]
-    show(analysis.compare_many(asked, measure=measure), format, output)
+    rows = analysis.compare_many(asked, measure=measure)
+    show(rows.drop("hint") if is_for_reading(format, output) else rows, format, output)
 
 
 @app.command()

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
+from tagsense.base.arrays import in_blocks
 from tagsense.base.cache import Arrays
 from tagsense.base.progress import track
 from tagsense.base.workers import Workers
@@ -35,7 +36,7 @@ class Cosine(Measure):
         return np.diff(self.counts.indptr) > 0
 
     def across(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        parts = [self._towards(rows, block) for block in in_blocks(columns)]
+        parts = [self._towards(rows, block) for block in in_blocks(columns, BLOCK)]
         return np.hstack(parts)
 
     def between(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -43,7 +44,9 @@ class Cosine(Measure):
             return (self.vectors(first[pairs]) * self.vectors(second[pairs])).sum(axis=1)
 
         with Workers() as workers:
-            return np.concatenate(list(workers.map(scores, in_blocks(np.arange(len(first)))))).clip(0, 1)
+            return np.concatenate(list(workers.map(scores, in_blocks(np.arange(len(first)), BLOCK)))).clip(
+                0, 1
+            )
 
     def candidates(self, row: int, n: int) -> tuple[np.ndarray, np.ndarray]:
         """A hashtag's score does not say how sure it is, so ties go to the more used."""
@@ -63,7 +66,7 @@ class Cosine(Measure):
         def lengths(rows: np.ndarray) -> np.ndarray:
             return _lengths(self.transform(self.counts[rows].astype(np.float32)))
 
-        norms, blocks = np.zeros(len(self.knows)), in_blocks(np.flatnonzero(self.knows))
+        norms, blocks = np.zeros(len(self.knows)), in_blocks(np.flatnonzero(self.knows), BLOCK)
         with Workers() as workers:
             found = track(workers.map(lengths, blocks), "Preparing the measure", len(blocks))
             norms[self.knows] = np.concatenate(list(found))
@@ -123,11 +126,6 @@ class CosLLDA(Cosine):
         from tagsense.meaning.measures.labeled_lda import labeled_lda
 
         return labeled_lda(self.graph)
-
-
-def in_blocks(items: np.ndarray, size: int = BLOCK) -> list[np.ndarray]:
-    """At least one block, which may be empty."""
-    return np.split(items, range(size, len(items), size))
 
 
 def _lengths(vectors: csr_array) -> np.ndarray:

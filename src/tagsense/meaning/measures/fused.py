@@ -1,12 +1,26 @@
 """The default measure, over the space that `analyze` fitted."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
-from tagsense.embedding.space import RELATED, STRONGLY_RELATED, Space
-from tagsense.meaning.measures.measure import Measure, rocchio, verdicts
+from tagsense.base.arrays import in_blocks, offsets_of
+from tagsense.base.linalg import largest
+from tagsense.base.workers import Workers
+from tagsense.embedding.similarity import RELATED, STRONGLY_RELATED, Vectors
+from tagsense.embedding.space import Space
+from tagsense.meaning.measures.measure import CANDIDATES_PER_SEED, Measure, rocchio, verdicts
 from tagsense.meaning.query import Query
+
+Neighbours = tuple[np.ndarray, np.ndarray]
+
+# Guesses. To be listed, a hashtag with one post competes with this share of its score, and from six with all.
+_LEAST_TRUST = 0.65
+_SETTLED_POSTS = 6
+_OUTSIDE_CORE = 500  # candidates from each source
+_PAIRS_AT_ONCE = 4096
+_QUERIES_AT_ONCE = 64
 
 
 class Fused(Measure):
@@ -20,16 +34,26 @@ class Fused(Measure):
 
     @cached_property
     def knows(self) -> np.ndarray:
-        return np.ones(len(self.space.vectors), bool)
+        return self.space.vectors.any(axis=1)
 
     def across(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        return (self.space.vectors[rows] @ self.space.vectors[columns].T).clip(0, 1)
+        return self._across(self._tags[rows], self._tags[columns])
 
     def between(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        return self.space.scores(self.space.vectors[first], self.space.vectors[second])
+        blocks = zip(in_blocks(first, _PAIRS_AT_ONCE), in_blocks(second, _PAIRS_AT_ONCE), strict=True)
+        return np.concatenate([self._between(self._tags[a], self._tags[b]) for a, b in blocks])
 
-    def candidates(self, row: int, n: int) -> tuple[np.ndarray, np.ndarray]:
-        return self.space.nearest(self.space.vectors[row], n, row)
+    def candidates(self, row: int, n: int) -> Neighbours:
+        return next(self._nearest(self._tags[np.array([row])], n))
+
+    def nearest_many(self, rows: np.ndarray, n: int) -> list[Neighbours]:
+        """`nearest` for each row, several times quicker."""
+        first, *others = in_blocks(np.asarray(rows, np.int64), _QUERIES_AT_ONCE)
+        found = list(self._nearest(self._tags[first], n))  # alone, so that the indexes are built once
+        with Workers() as workers:
+            for block in workers.map(lambda block: list(self._nearest(self._tags[block], n)), others):
+                found += block
+        return found
 
     def verdicts(self, first: np.ndarray, second: np.ndarray, scores: np.ndarray) -> np.ndarray:
         return verdicts(scores >= RELATED, scores >= STRONGLY_RELATED)
@@ -41,21 +65,96 @@ class Fused(Measure):
         return tags.vectors(self.space)
 
     def pair_scores(self, first: Query, second: Query) -> np.ndarray:
-        a, b = first.vectors(self.space), second.vectors(self.space)
-        return np.where(a.any(axis=1) & b.any(axis=1), self.space.scores(a, b), np.nan).astype(np.float64)
+        scores = []
+        for block in in_blocks(np.arange(len(first.rows)), _PAIRS_AT_ONCE):
+            a, b = self._placed(first.take(block)), self._placed(second.take(block))
+            scores.append(np.where(a.dense.any(axis=1) & b.dense.any(axis=1), self._between(a, b), np.nan))
+        return np.concatenate(scores, dtype=np.float64)
 
     def similarities(self, tags: Query) -> np.ndarray:
-        vectors = tags.vectors(self.space)
-        return (vectors @ vectors.T).clip(0, 1)
+        placed = self._placed(tags)
+        return self._across(placed, placed)
 
-    def related(self, tags: Query, seeds: int, n: int) -> tuple[np.ndarray, np.ndarray]:
-        vectors = tags.vectors(self.space)
-        count = n if len(vectors) == 1 else n + 300
-        found = [
-            self.space.nearest(vector, count, None if row < 0 else row)[0]
-            for vector, row in zip(vectors[:seeds], tags.rows, strict=False)
-        ]
-        rows = np.unique(np.concatenate(found))
-        return self._best(
-            rows, rocchio((self.space.vectors[rows] @ vectors.T).clip(0, 1), seeds), n, tags.rows
+    def related(self, tags: Query, seeds: int, n: int) -> Neighbours:
+        placed = self._placed(tags)
+        if len(placed) == 1:
+            return next(self._nearest(placed, n))
+        found = self._nearest(placed[:seeds], max(n, CANDIDATES_PER_SEED))
+        rows = np.setdiff1d(np.concatenate([rows for rows, _ in found]), tags.rows)
+        return self._listed(rows, rocchio(self._across(placed, self._tags[rows]).T, seeds), n)
+
+    def _placed(self, tags: Query) -> Vectors:
+        if tags.in_corpus.all():
+            return self._tags[tags.rows]
+        seen, unseen = np.flatnonzero(tags.in_corpus), np.flatnonzero(~tags.in_corpus)
+        by_words = self.space.place_words(tags.take(unseen).words(self.graph))
+        return Vectors.stack([self._tags[tags.rows[seen]], by_words])[np.argsort(np.append(seen, unseen))]
+
+    def _nearest(self, queries: Vectors, n: int) -> Iterator[Neighbours]:
+        """Every hashtag of the core is scored, and a shortlist of the others."""
+        if not len(queries):
+            return
+        shortlists = [self._shortlist(queries, at, n) for at in range(len(queries))]
+        lengths = np.array([len(rows) for rows in shortlists])
+        repeated = queries[np.repeat(np.arange(len(queries)), lengths)]
+        outside = np.split(
+            self._between(repeated, self._tags[np.concatenate(shortlists)]), offsets_of(lengths)[1:-1]
         )
+        inside = self._across(queries, self._core)
+        for at, shortlist in enumerate(shortlists):
+            rows, scores = np.append(self._core.rows, shortlist), np.append(inside[at], outside[at])
+            yield self._listed(rows, scores * (rows != queries.rows[at]), n)
+
+    def _listed(self, rows: np.ndarray, scores: np.ndarray, n: int) -> Neighbours:
+        listed = largest(scores * self._trust[rows], n)
+        listed = listed[largest(scores[listed], int((scores[listed] > 0).sum()))]
+        return rows[listed], scores[listed]
+
+    def _shortlist(self, queries: Vectors, at: int, n: int) -> np.ndarray:
+        """Of the hashtags outside the core that share a centroid or a post with a query, the nearest."""
+        if n * 10 > len(self._core) or len(self._core) == len(self._tags):
+            return np.flatnonzero(self._is_outside)
+        by_cell, cells = self._outside_by_cell
+        rows = by_cell[slice(*np.searchsorted(cells, queries.cells[at] + np.arange(2, dtype=cells.dtype)))][
+            :_OUTSIDE_CORE
+        ]
+        if (row := queries.rows[at]) >= 0:
+            together = self.graph.tag_tag
+            span = slice(*together.indptr[row : row + 2])
+            posted_with = together.indices[span]
+            counts = together.data[span] * self._is_outside[posted_with]
+            rows = np.union1d(
+                rows, posted_with[largest(counts, min(_OUTSIDE_CORE, np.count_nonzero(counts)))]
+            )
+        cosines = self._tags.dense[rows] @ (queries.dense[at] * self.space.similarity.dense_weights)
+        return rows[largest(cosines * self._trust[rows], 2 * n + 10)]
+
+    def _across(self, first: Vectors, second: Vectors) -> np.ndarray:
+        return self.space.similarity.across(self.graph, first, second)
+
+    def _between(self, first: Vectors, second: Vectors) -> np.ndarray:
+        return self.space.similarity.between(self.graph, first, second)
+
+    @property
+    def _tags(self) -> Vectors:
+        return self.space.placed.vectors
+
+    @cached_property
+    def _core(self) -> Vectors:
+        return self._tags[self.space.core]
+
+    @cached_property
+    def _trust(self) -> np.ndarray:
+        """A rare hashtag may be near by chance."""
+        return np.interp(np.log(self.space.posts), (0, np.log(_SETTLED_POSTS)), (_LEAST_TRUST, 1))
+
+    @cached_property
+    def _is_outside(self) -> np.ndarray:
+        return np.bincount(self.space.core, minlength=len(self._tags)) == 0
+
+    @cached_property
+    def _outside_by_cell(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows by cell and then by use, and their cells."""
+        rows = self.graph.by_use[self._is_outside[self.graph.by_use]]
+        rows = rows[np.argsort(self._tags.cells[rows], kind="stable")]
+        return rows, self._tags.cells[rows]

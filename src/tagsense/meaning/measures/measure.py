@@ -16,7 +16,7 @@ from tagsense.meaning.query import Query
 
 STRONG, WEAK, UNRELATED, UNKNOWN = "strongly related", "weakly related", "not related", "unknown"
 AWAY_WEIGHT = 0.5  # a guess, in the range usual for Rocchio's negative feedback
-_CANDIDATES_PER_SEED = 300
+CANDIDATES_PER_SEED = 300
 
 
 class Measure(ABC):
@@ -80,7 +80,7 @@ class Measure(ABC):
             raise self.graph.unknown(tag)
         if len(tags.rows) == 1:
             return self.nearest(tags.rows[0], n)
-        count = max(n, _CANDIDATES_PER_SEED)
+        count = max(n, CANDIDATES_PER_SEED)
         rows = np.unique(np.concatenate([self.nearest(row, count)[0] for row in tags.rows[:seeds]]))
         return self._best(rows, rocchio(self.across(rows, tags.rows), seeds), n, tags.rows)
 

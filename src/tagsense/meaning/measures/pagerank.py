@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagsense.base.arrays import in_blocks
 from tagsense.base.cache import Arrays
 from tagsense.base.compiled import lean_kernel
 from tagsense.base.linalg import unit
 from tagsense.base.workers import Workers
-from tagsense.meaning.measures.cosines import in_blocks
 from tagsense.meaning.measures.reranked import Reranked
 
 TELEPORT = 0.15
@@ -71,7 +71,7 @@ def personalized_pagerank(weights: csr_array, steps: Arrays) -> np.ndarray:
 
 
 def walk_steps(edges: csr_array) -> Arrays:
-    """The chance of each step: rel over its source's out-degree, if the walk does not teleport.
+    """The probability of each step: rel over its source's out-degree, if the walk does not teleport.
 
     Busy entities come first, and sources are taken a tile at a time, so that they stay in the cache.
     """
@@ -93,7 +93,7 @@ def _aligned_zeros(entities: int) -> np.ndarray:
 
 @lean_kernel
 def _step(
-    offsets: np.ndarray, sources: np.ndarray, chances: np.ndarray, before: np.ndarray, rank: np.ndarray
+    offsets: np.ndarray, sources: np.ndarray, probabilities: np.ndarray, before: np.ndarray, rank: np.ndarray
 ) -> None:
     """rank += P before, four edges at a time: several times quicker than SciPy's product."""
     width, entities = np.uint64(WALKS), len(rank) // WALKS
@@ -103,12 +103,17 @@ def _step(
         while edge + 4 <= end:
             a, b = np.uint64(sources[edge]) * width, np.uint64(sources[edge + 1]) * width
             c, d = np.uint64(sources[edge + 2]) * width, np.uint64(sources[edge + 3]) * width
-            pa, pb, pc, pd = chances[edge], chances[edge + 1], chances[edge + 2], chances[edge + 3]
+            pa, pb, pc, pd = (
+                probabilities[edge],
+                probabilities[edge + 1],
+                probabilities[edge + 2],
+                probabilities[edge + 3],
+            )
             for walk in range(width):
                 arriving = pa * before[a + walk] + pb * before[b + walk]
                 rank[to + walk] += arriving + (pc * before[c + walk] + pd * before[d + walk])
             edge += 4
         for last in range(edge, end):
-            a, pa = np.uint64(sources[last]) * width, chances[last]
+            a, pa = np.uint64(sources[last]) * width, probabilities[last]
             for walk in range(width):
                 rank[to + walk] += pa * before[a + walk]
