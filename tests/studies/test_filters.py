@@ -49,8 +49,8 @@ def test_a_table_joined_by_author_and_a_second_filter(year, posts, parties):
 def test_the_counts_are_those_of_the_chosen_posts_analysed_alone(tiny_kb):
     posts = pl.DataFrame({"text": corpus.POSTS, "author": list("abcabcabca")})
     options = {"kb": tiny_kb, "linker": "tagme", "lang": "en", "posts_per_tag": 2}
-    part = tagsense.analyze(posts, **options).filter(where="author!=b").graph
-    alone = tagsense.analyze(posts.filter(pl.col("author") != "b"), **options).graph
+    analyses = [tagsense.analyze(each, **options) for each in (posts, posts.filter(pl.col("author") != "b"))]
+    part, alone = analyses[0].filter(where="author!=b").graph, analyses[1].graph
     assert part.hashtags["hashtag", "posts", "authors"].equals(alone.hashtags["hashtag", "posts", "authors"])
     used = {"word": part.words["posts"].to_numpy() > 0, "entity": part.entities["posts"].to_numpy() > 0}
     for name in ("tag_post", "tag_tag", "tag_word", "tag_entity", "post_word", "post_entity"):

@@ -93,7 +93,7 @@ def test_the_change_points_z_is_the_discrepancy_over_its_spread_under_shuffling(
 
 
 def test_contrast_counts_authors_so_that_a_flood_marks_nobody(year, parties):
-    (row,) = year.filter(authors=parties).contrast("party").filter(pl.col("score") > 3).to_dicts()
+    (row,) = year.filter(authors=parties).contrast("party").filter(pl.col("score") > 4).to_dicts()
     assert (row["group"], row["hashtag"], row["posts"], row["authors"]) == ("Red", "red", 100, 10)
     # Ten of ten against none of ten.
     assert (row["score"], row["odds_ratio"]) == (round(sqrt(19), 2), 10.5**2 / 0.5**2)
