@@ -58,6 +58,10 @@ def analyze(
     encoder: str | Path | None = None,
     lang: str | None = None,
     replace: bool = False,
+    since: DateLike | None = None,
+    until: DateLike | None = None,
+    where: Where | None = None,
+    authors: TableLike | None = None,
     rho: float = Settings.rho,
     min_weight: int = Settings.min_weight,
     min_relatedness: float = Settings.min_relatedness,
@@ -86,6 +90,10 @@ def analyze(
             vectors. By default those for English posts, and for others a multilingual model, fetched once.
         lang: The language of every post. By default the export's own is kept, or it is detected.
         replace: Replace an analysis in `out` even if it holds posts that `posts` lacks.
+        since: Take in only the posts from this date on. `add` keeps to this and the next three.
+        until: Take in only the posts up to and including this date.
+        where: Take in only the posts that meet these conditions, as for `Analysis.filter`.
+        authors: A table with a column `author`, whose other columns are stored with each author's posts.
         rho: The least score of an annotation.
         min_weight: The posts that a hashtag and an entity must share to be joined by an edge.
         min_relatedness: The least Milne-Witten relatedness of an edge between entities.
@@ -111,7 +119,9 @@ def analyze(
     """
     from tagsense.pipeline import building
     from tagsense.posts.reading import PostReader, ReadOptions
+    from tagsense.studies.filters import Filter
 
+    chosen = Filter.of(since, until, where, authors, encoding)
     settings = Settings(
         lang=lang,
         rho=rho,
@@ -126,7 +136,9 @@ def analyze(
     reading = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding, site)
     home = _Temporary() if out is None else None
     path = home.path / "analysis" if home else Path(out or ".")
-    building.analyze(PostReader(posts, reading), path, kb, settings, Workers(workers, scheduler), replace)
+    building.analyze(
+        PostReader(posts, reading), path, kb, settings, Workers(workers, scheduler), replace, chosen
+    )
     return Analysis(path, home)
 
 
@@ -241,6 +253,19 @@ class Analysis:
         from tagsense.graph.summary import summary
 
         return summary(self.graph)
+
+    def methods(self) -> str:
+        """A methods paragraph for a paper, with counts, settings, versions and references.
+
+        Returns:
+            The paragraph, a sentence or two for each kind of study, and the references.
+
+        Example:
+            >>> print(analysis.methods())
+        """
+        from tagsense.studies.methods import methods
+
+        return methods(self.graph, self.path)
 
     def graph_statistics(self) -> dict[str, float]:
         """The corpus's counts, then the graph's statistics as in Ferragina et al., section 6.
@@ -500,6 +525,7 @@ class Analysis:
         where: Where | None = None,
         authors: TableLike | None = None,
         aliases: TableLike | None = None,
+        encoding: str | None = None,
     ) -> Analysis:
         """The analysis of some of the posts, counted again from what is stored. Nothing is written.
 
@@ -510,6 +536,7 @@ class Analysis:
                 or `{"party": ["D", "I"]}`. Several values for one column are alternatives.
             authors: A table with a column `author`, whose other columns each author's posts gain.
             aliases: A table of `hashtag` and `variant`, as from `variants`. A variant counts as its hashtag.
+            encoding: The encoding of those two files, if it is not UTF-8.
 
         Returns:
             An analysis that answers every question for those posts.
@@ -521,7 +548,9 @@ class Analysis:
             return self
         from tagsense.studies.filters import Filter, filtered_graph
 
-        graph = filtered_graph(self.graph, Filter.of(since, until, where, authors), aliases)
+        graph = filtered_graph(
+            self.graph, Filter.of(since, until, where, authors, encoding), aliases, encoding
+        )
         part = Analysis.__new__(Analysis)
         vars(part).update(graph=graph, path=self.path, _home=self._home, _whole=copy(self), _measures={})
         return part

@@ -1,3 +1,5 @@
+import inspect
+import re
 from datetime import UTC, date, datetime
 
 import numpy as np
@@ -6,6 +8,8 @@ import pytest
 
 import tagsense
 from tagsense import TagsenseError
+from tagsense.graph.graph import Graph
+from tagsense.graph.subgraph import Subgraph
 from tagsense.studies.filters import read_aliases
 from tests import corpus
 
@@ -112,3 +116,36 @@ def test_a_filtered_analysis_cannot_be_changed_and_says_what_it_lacks(year):
         autumn.add(["#new"])
     with pytest.raises(TagsenseError, match=r"#red is in none of the posts chosen \(since 2026-09\)"):
         autumn.quotes("#red")
+
+
+def test_all_that_a_graph_reads_by_post_or_hashtag_is_restricted():
+    stored = {name for name in vars(Graph) if not name.startswith("_") and _reads_files(vars(Graph)[name])}
+    assert stored - set(vars(Subgraph)) == {"relatedness_between"}  # which is by entity
+
+
+def _reads_files(member):
+    function = getattr(member, "func", member)
+    return inspect.isfunction(function) and "self.files" in inspect.getsource(function)
+
+
+@pytest.mark.slow
+def test_analyze_chooses_the_same_posts_and_add_keeps_to_its_filter(year, posts, parties, cli, tmp_path):
+    options = {"since": "2026-02", "where": ["party=Red", "lang=en"], "authors": parties}
+    analysis = tagsense.analyze(posts.head(400), tmp_path / "red", kb="posts", **options)
+    assert ids(analysis.add(posts)) == ids(year.filter(**options))
+    assert analysis.trends("#red", by="party")["group"].unique().to_list() == ["Red"]
+    methods = cli("info", tmp_path / "red", "--methods", "--until", "2026-06").out
+    assert "(since 2026-02, party=Red, lang=en; until 2026-06)" in methods
+    with pytest.raises(TagsenseError, match=r"no post has shift=noon\. .*early"):
+        tagsense.analyze(posts, tmp_path / "none", where="shift=noon")
+    assert not (tmp_path / "none").exists()
+
+
+def test_the_methods_paragraph(year):
+    text = year.methods()
+    assert text.startswith("The corpus holds 860 posts by 20 authors, dated from 2026-01-01 to 2026-12-26")
+    assert "For 1 post there is no usable date." in text
+    assert f"tagsense {tagsense.__version__}" in text
+    body, references = text.split("References")
+    cited = set(re.findall(r"(\w+)(?: et al\.| and [A-Z]\w+)? (\d{4})[;)]", body))
+    assert cited == set(re.findall(r"^(\w+), .*?\((\d{4})\)", references, re.MULTILINE))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tagsense.cli.analyses import open_analysis
+from tagsense.cli.options import Encoding
 
 if TYPE_CHECKING:
     from tagsense.analysis import Analysis
@@ -46,6 +47,7 @@ class Filters(PostFilters):
             metavar="FILE", help="A table of hashtag and variant: each variant counts as its hashtag."
         ),
     ] = None
+    encoding: Encoding = None
 
     def open(self, folder: Path) -> Analysis:
         return open_analysis(folder).filter(**vars(self))

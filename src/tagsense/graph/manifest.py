@@ -88,6 +88,8 @@ class Manifest:
     """The site of most posts at first. Plain tables that are added, and new texts, follow its hashtags."""
     site_named: bool = False
     """Whether the user named it, so that it holds for known formats too."""
+    filter: dict[str, Any] = field(default_factory=dict)
+    """Which posts are taken in: since, until, where, a table of authors, and a description."""
     repeats: int = 0
     reposts: int = 0
     skipped: list[str] = field(default_factory=list)

@@ -83,6 +83,14 @@ class Subgraph(Graph):
         )
 
     @cached_property
+    def tag_page(self) -> np.ndarray:
+        return self.whole.tag_page[self.tag_rows]
+
+    @cached_property
+    def entity_entity(self) -> csr_array:
+        return self.whole.entity_entity
+
+    @cached_property
     def entities(self) -> pl.DataFrame:
         return _recounted(self.whole.entities, self.post_entity)
 

@@ -10,6 +10,8 @@ def summary(graph: Graph) -> str:
     manifest = graph.manifest
     entities = counted(len(graph.entities), "entity", "entities")
     lines = [f"{counted(len(graph.posts), 'post')}, {counted(len(graph.hashtags), 'hashtag')}, {entities}."]
+    if chosen := selection(graph):
+        lines.append(f"Only: {chosen}.")
     if manifest.repeats or manifest.reposts:
         repeats, reposts = counted(manifest.repeats, "repeat"), counted(manifest.reposts, "repost")
         lines.append(f"Counted once: {repeats} and {reposts}.")
@@ -21,6 +23,11 @@ def summary(graph: Graph) -> str:
         name = manifest.encoder.name if manifest.encoder else "none, so only the posts' own words count"
         lines.append(f"Encoder: {'English word vectors (static)' if name == 'static' else name}.")
     return "\n".join([*lines, *_knowledge(manifest), *_uncovered(manifest)])
+
+
+def selection(graph: Graph) -> str:
+    """The filters that chose the posts, as they were read and since. Empty if there was none."""
+    return "; ".join(filter(None, [graph.manifest.filter.get("description"), graph.filter]))
 
 
 def stored_warnings(manifest: Manifest) -> list[str]:

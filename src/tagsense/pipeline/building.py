@@ -30,6 +30,7 @@ from tagsense.pipeline.survey import Survey, survey
 from tagsense.pipeline.tags import write_hashtags
 from tagsense.pipeline.vocabulary import count_words
 from tagsense.posts.reading import PostReader
+from tagsense.studies.filters import Filter
 from tagsense.text.languages import main_languages
 
 Knowledge = KnowledgeBase | str | Path | None
@@ -43,8 +44,10 @@ def analyze(
     settings: Settings,
     workers: Workers,
     replace: bool = False,
+    filter: Filter | None = None,
 ) -> None:
     wikipedias, manifest = _opened(kb), Manifest(settings.check(), only_files=True)
+    manifest.filter = filter.to_json() if filter else {}
     with write_folder(out, KIND) as draft, _running(draft, manifest, workers, None) as run:
         found, _ = ingest(run, manifest, reader)
         if not replace:

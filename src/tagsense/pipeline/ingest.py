@@ -9,15 +9,18 @@ import polars as pl
 from tagsense.base.errors import TagsenseError
 from tagsense.base.files import Files
 from tagsense.base.outputs import check_output
-from tagsense.base.progress import inform, warn
+from tagsense.base.progress import counted, inform, warn
 from tagsense.graph.manifest import InputFile, Manifest
 from tagsense.graph.shards import COLUMNS, Shard, StoredPosts
 from tagsense.pipeline.run import Run
-from tagsense.pipeline.survey import Survey, cut_shards, survey
+from tagsense.pipeline.survey import Survey, cut_shards, post_languages, survey
 from tagsense.posts.cleaning import SCHEMA
 from tagsense.posts.deduplicate import Deduplicator
 from tagsense.posts.reading import Input, PostReader
 from tagsense.posts.revisions import Revisions
+from tagsense.studies.filters import Filter, Selection
+from tagsense.studies.groups import column_named
+from tagsense.text.tokens import tokenize
 
 _UNSTORED = [name for name in SCHEMA if name not in COLUMNS]
 
@@ -43,10 +46,12 @@ def _store(run: Run, manifest: Manifest, reader: PostReader) -> Survey:
         reader.resume(inputs, manifest.site, _revisions(earlier.files))
 
     batches = reader.batches(other_columns=True)
-    frames = (
+    frames: Iterable[pl.DataFrame] = (
         posts.drop(_UNSTORED)
         for posts in (batches if run.settings.keep_repeats else map(unique.fold, batches))
     )
+    if manifest.filter:
+        frames = _chosen(frames, Filter.from_json(manifest.filter), must_match=not earlier)
     found = survey(run, cut_shards(frames, len(manifest.segments), sum(manifest.segments)))
     run.files.write_array("seen", unique.seen)
     run.files.write_table("revisions", reader.revisions.table)
@@ -62,6 +67,23 @@ def _store(run: Run, manifest: Manifest, reader: PostReader) -> Survey:
     manifest.reposts += unique.reposts
     manifest.skipped += reader.skipped.notes()
     return found
+
+
+def _chosen(frames: Iterable[pl.DataFrame], filter: Filter, must_match: bool) -> Iterator[pl.DataFrame]:
+    """The posts that pass the filter, with their authors' columns."""
+    selection = Selection(filter)
+    for posts in frames:
+        if any(column_named(each.column, posts.columns) == "lang" for each in filter.where):
+            posts = posts.with_columns(
+                lang=post_languages(posts["lang"], tokenize(posts["text"], posts["site"]))
+            )
+        posts = filter.with_columns(posts.lazy()).collect()
+        yield posts.filter(selection.matches(posts.lazy()))
+    if must_match and selection.read:
+        selection.check()
+    selection.warn_of_gaps()
+    if selection.chosen < selection.read:
+        inform(f"Kept {selection.chosen:,} of {counted(selection.read, 'post')}: {filter}.")
 
 
 def carry_over(before: Files, after: Files) -> None:

@@ -74,7 +74,7 @@ def _survey_shard(files: Files, scratch: Files, lang: str | None, job: Job) -> S
     shard, fresh = job
     posts = shard.read(files) if fresh is None else fresh
     tokens = tokenize(posts["text"], posts["site"])
-    posts = posts.with_columns(lang=_languages(posts["lang"], tokens))
+    posts = posts.with_columns(lang=post_languages(posts["lang"], tokens))
     if fresh is not None:
         shard.write(files, posts)
     languages = (
@@ -94,7 +94,7 @@ def _survey_shard(files: Files, scratch: Files, lang: str | None, job: Job) -> S
     return Survey([shard], _spellings(hashtags, tokens, languages), counts)
 
 
-def _languages(given: pl.Series, tokens: Tokens) -> pl.Series:
+def post_languages(given: pl.Series, tokens: Tokens) -> pl.Series:
     codes = {lang: known_language(lang) for lang in given.drop_nulls().unique()}
     known = given.replace_strict(codes, default=None, return_dtype=pl.String)
     return known.fill_null(detect_languages(tokens)) if known.has_nulls() else known

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -53,7 +53,12 @@ class Filter:
 
     @classmethod
     def of(
-        cls, since: DateLike | None, until: DateLike | None, where: Where | None, authors: TableLike | None
+        cls,
+        since: DateLike | None,
+        until: DateLike | None,
+        where: Where | None,
+        authors: TableLike | None,
+        encoding: str | None = None,
     ) -> Self:
         """From what a user gives, checked."""
         if isinstance(where, Mapping):
@@ -63,7 +68,24 @@ class Filter:
         if start and end and start >= end:
             raise TagsenseError(f"`since={first}` is after `until={last}`")
         conditions = tuple(map(Condition.parse, _several(where or ())))
-        return cls(first, last, conditions, None if authors is None else author_table(authors))
+        return cls(first, last, conditions, None if authors is None else author_table(authors, encoding))
+
+    def to_json(self) -> dict[str, Any]:
+        """For the manifest. Empty if the filter does nothing."""
+        authors = None if self.authors is None else self.authors.to_dict(as_series=False)
+        given = {
+            "since": self.since,
+            "until": self.until,
+            "where": list(map(str, self.where)),
+            "authors": authors,
+        }
+        return {name: value for name, value in (given | {"description": str(self)}).items() if value}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        authors = pl.DataFrame(stored["authors"]).cast(pl.String) if "authors" in stored else None
+        where = tuple(map(Condition.parse, stored.get("where", ())))
+        return cls(stored.get("since"), stored.get("until"), where, authors)
 
     def with_columns(self, posts: pl.LazyFrame) -> pl.LazyFrame:
         return posts if self.authors is None else with_author_columns(posts, self.authors)
@@ -154,9 +176,9 @@ class Selection:
         return f"The values of {column}, with their posts: {', '.join(listed) or 'none'}{more}."
 
 
-def filtered_graph(graph: Graph, filter: Filter, aliases: TableLike | None) -> Subgraph:
+def filtered_graph(graph: Graph, filter: Filter, aliases: TableLike | None, encoding: str | None) -> Subgraph:
     """The graph of the posts that match, with each variant in `aliases` counted under its hashtag."""
-    merged = {} if aliases is None else read_aliases(aliases)
+    merged = {} if aliases is None else read_aliases(aliases, encoding)
     selection = Selection(filter)
     chosen = selection.matches(filter.with_columns(graph.posts.scan()))
     selection.check()
@@ -171,9 +193,11 @@ def filtered_graph(graph: Graph, filter: Filter, aliases: TableLike | None) -> S
     return part
 
 
-def read_aliases(table: TableLike) -> dict[str, str]:
+def read_aliases(table: TableLike, encoding: str | None = None) -> dict[str, str]:
     """Each variant's key, and the key that it is counted under. A row with an empty cell is ignored."""
-    rows = table_of(table, ("hashtag", "variant")).select("hashtag", "variant").drop_nulls()
+    rows = (
+        table_of(table, ("hashtag", "variant"), encoding=encoding).select("hashtag", "variant").drop_nulls()
+    )
     aliases: dict[str, str] = {}
     for hashtag, variant in zip(keys(rows["hashtag"]), keys(rows["variant"]), strict=True):
         if variant != hashtag and aliases.setdefault(variant, hashtag) != hashtag:

@@ -70,9 +70,9 @@ def comparable(cells: pl.Series) -> pl.Series:
     return values.replace_strict(distinct, plain, default=None, return_dtype=pl.String)
 
 
-def author_table(source: TableLike) -> pl.DataFrame:
+def author_table(source: TableLike, encoding: str | None) -> pl.DataFrame:
     """A user's table with one row for each author, whose names are made comparable."""
-    table = table_of(source, ("author",)).drop_nulls("author")
+    table = table_of(source, ("author",), encoding=encoding).drop_nulls("author")
     table = table.select(comparable(table["author"]), pl.exclude(*COLUMNS)).unique(maintain_order=True)
     if table.width == 1:
         raise TagsenseError("the table in `authors=` needs a column of its own beside author, such as party")

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from tagsense.base.errors import TagsenseError
 from tagsense.cli.analyses import Folder, Quotes, open_analysis
+from tagsense.cli.filters import Filters, PostFilters
 from tagsense.cli.options import (
     Format,
     Output,
@@ -17,7 +19,7 @@ from tagsense.cli.options import (
     WorkerCount,
     option_groups,
 )
-from tagsense.cli.output import is_for_reading, show
+from tagsense.cli.output import is_for_reading, show, show_text
 from tagsense.cli.terminal import say
 from tagsense.graph.manifest import Settings
 
@@ -76,6 +78,7 @@ def analyze(
     workers: WorkerCount = None,
     scheduler: Scheduler = None,
     *,
+    filters: PostFilters,
     reading: Reading,
 ) -> None:
     """Work out what the hashtags in some posts mean, and write an explorer page.
@@ -103,6 +106,7 @@ def analyze(
         keep_repeats=keep_repeats,
         workers=workers,
         scheduler=scheduler,
+        **vars(filters),
         **vars(reading),
     )
     remember_quotes(analysis.path, posts)
@@ -157,11 +161,17 @@ def refit(
 
 
 @app.command()
+@option_groups
 def info(
     folder: Folder,
     degrees: Annotated[bool, typer.Option("--degrees", help="The degree distributions instead.")] = False,
+    methods: Annotated[
+        bool, typer.Option("--methods", help="A methods paragraph for a paper instead.")
+    ] = False,
     format: Format = None,
     output: Output = None,
+    *,
+    filters: Filters,
 ) -> None:
     """Show what an analysis holds, and the statistics of its Hashtag-Entity graph.
 
@@ -169,7 +179,11 @@ def info(
     """
     import polars as pl
 
-    analysis = open_analysis(folder)
+    analysis = filters.open(folder)
+    if methods:
+        if degrees or format:
+            raise TagsenseError("--methods writes a text, so it takes neither --degrees nor --format")
+        return show_text(analysis.methods(), output)
     say(analysis.summary())
     if degrees:
         return show(analysis.degree_distributions(), format, output)

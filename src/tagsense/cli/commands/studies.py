@@ -71,7 +71,7 @@ def trends(
 
     Example: tagsense trends demo '#nba' '#nfl' --period month -o trends.svg
     """
-    asked = _asked(hashtags, tags)
+    asked = _asked(hashtags, tags, filters.encoding)
     rows = filters.open(folder).trends(asked, by=by, period=period, of=of, topics=topics, labels=labels, k=k)
     _show(rows, format, output, lambda: tagsense.plot_trends(rows, output, y=y))
 
@@ -97,7 +97,9 @@ def bursts(
 
     Example: tagsense bursts demo -o bursts.svg
     """
-    rows = filters.open(folder).bursts(_asked(hashtags, tags), n, period=period, min_authors=min_authors)
+    rows = filters.open(folder).bursts(
+        _asked(hashtags, tags, filters.encoding), n, period=period, min_authors=min_authors
+    )
     hidden = ("share", "usual_share", "post_ids")
     _show(rows, format, output, lambda: tagsense.plot_bursts(rows, output), hidden, n or SCREENFUL)
     if len(rows) and is_for_reading(format, output):
@@ -121,7 +123,7 @@ def drift(
 
     Example: tagsense drift demo -n 10
     """
-    asked = _asked(hashtags, tags)
+    asked = _asked(hashtags, tags, filters.encoding)
     rows = filters.open(folder).drift(asked, n)
     if is_for_reading(format, output):
         import polars as pl
@@ -222,8 +224,8 @@ def map_(
     _show(rows, format, output, lambda: tagsense.plot_map(rows, output))
 
 
-def _asked(hashtags: list[str] | None, file: Path | None) -> list[str] | None:
-    listed = read_tags(file, None)
+def _asked(hashtags: list[str] | None, file: Path | None, encoding: str | None) -> list[str] | None:
+    listed = read_tags(file, encoding)
     return [*(hashtags or ()), *(() if listed is None else listed)] or None
 
 
