@@ -12,13 +12,15 @@ from tagsense.cli.analyses import (
     Measure,
     open_analysis,
 )
-from tagsense.cli.options import Encoding, Format, Output
+from tagsense.cli.filters import Filters
+from tagsense.cli.options import Format, Output, option_groups
 from tagsense.cli.output import is_for_reading, show
 
 app = typer.Typer()
 
 
 @app.command()
+@option_groups
 def related(
     folder: Folder,
     tags: Annotated[
@@ -31,24 +33,28 @@ def related(
     measure: Measure = "fused",
     format: Format = None,
     output: Output = None,
+    *,
+    filters: Filters,
 ) -> None:
     """List the hashtags nearest in meaning to one, or to several at once.
 
     Example: tagsense related demo '#nba' -n 5
     """
-    rows = open_analysis(folder).related(tags, n, away_from=away_from or (), measure=measure)
+    rows = filters.open(folder).related(tags, n, away_from=away_from or (), measure=measure)
     show(rows.drop("by_words", "hint") if is_for_reading(format, output) else rows, format, output)
 
 
 @app.command()
+@option_groups
 def compare(
     folder: Folder,
     tags: Annotated[list[str] | None, typer.Argument(metavar="[TAG TAG]", help="Two hashtags.")] = None,
     pairs: Annotated[Path | None, typer.Option(metavar="CSV", help="A sheet with columns a and b.")] = None,
     measure: Measure = "fused",
-    encoding: Encoding = None,
     format: Format = None,
     output: Output = None,
+    *,
+    filters: Filters,
 ) -> None:
     """Say whether two hashtags are strongly, weakly or not related, and why.
 
@@ -58,8 +64,8 @@ def compare(
         raise TagsenseError("give two hashtags, or --pairs CSV (quote them: a shell reads # as a comment)")
     from tagsense.tables.reading import read_table
 
-    analysis = open_analysis(folder)
-    asked = read_table(pairs, ("a", "b"), encoding=encoding) if pairs else [tags]
+    analysis = filters.open(folder)
+    asked = read_table(pairs, ("a", "b"), encoding=filters.encoding) if pairs else [tags]
     rows = analysis.compare_many(asked, measure=measure)
     show(rows.drop("hint") if is_for_reading(format, output) else rows, format, output)
 
