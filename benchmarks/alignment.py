@@ -9,8 +9,8 @@ import polars as pl
 
 from benchmarks.harness import Bench
 from tagsense.bilingual.alignment.pairing import align
-from tagsense.bilingual.glossary.entries import Glossary
 from tagsense.bilingual.glossary.learning import audit_hashtags, learn_glossary
+from tagsense.bilingual.glossary.lookup import Glossary
 from tagsense.text.hashtags import key
 from tagsense.text.tokens import find_hashtags
 

@@ -12,14 +12,14 @@ from benchmarks.harness import Bench
 from tagsense.bilingual.glossary.learning import learn_glossary
 from tagsense.bilingual.translation.ctranslate import BATCH_SIZES, CTranslate2Engine
 from tagsense.bilingual.translation.engine import Engine, Hypothesis
+from tagsense.bilingual.translation.scores import score
 from tagsense.bilingual.translation.translator import Translator
 from tagsense.evaluation.translation import (
-    Remembering,
+    CachingEngine,
     corpus_statistics,
     evaluate,
     kept_share,
     paper_split,
-    score,
     select,
 )
 from tagsense.text.tokens import find_hashtags
@@ -29,7 +29,7 @@ SAMPLES = {("en", "fr"): None, ("fr", "en"): 200}  # flan-t5-base is five times 
 SPEED_POSTS = 150
 
 
-class OnDisk(Remembering):
+class OnDisk(CachingEngine):
     """Keeps the engine's answers between runs. Delete the file after changing the engine."""
 
     def __init__(self, engine: Engine, path: Path) -> None:

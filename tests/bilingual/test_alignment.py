@@ -89,7 +89,7 @@ def invented_feeds(count, delay, jitter):
 
 @pytest.mark.parametrize("delay", [0, 5 * 3600])
 def test_learns_the_words_and_the_delay_of_any_two_languages(delay):
-    pairs = align(*invented_feeds(600, delay, jitter=60), source_lang="qaa", target_lang="qab")
+    pairs = align(*invented_feeds(600, delay, jitter=60), source_lang="cy", target_lang="iu")
     assert ids(pairs) == {(str(number), str(number)) for number in range(600)}
 
 
@@ -157,7 +157,7 @@ def test_command_lists_unmatched_posts(cli):
         ((EN, FR, "--from", "en", "--to", "EN"), "both languages"),
         ((EN, FR, "--from", "English", "--to", "fr"), "not a language code"),
         ((EN, FR, "--from", "en", "--to", "fr", "--gap", "0"), "above 0"),
-        ((EN, FR, "--from", "en", "--to", "fr", "--date-format", "none"), "--date-column"),
+        ((EN, FR, "--from", "en", "--to", "fr", "--date-format", "none"), "date_column="),
     ],
 )
 def test_bad_input_names_its_cause(cli, arguments, cause):
@@ -169,14 +169,14 @@ def test_bad_input_names_its_cause(cli, arguments, cause):
 def test_neighbours_are_not_paired_where_nothing_is_translated():
     source, target = invented_feeds(1200, delay=0, jitter=60)
     pairs = align(
-        source.gather_every(4), target.gather_every(4, offset=2), source_lang="qaa", target_lang="qab"
+        source.gather_every(4), target.gather_every(4, offset=2), source_lang="cy", target_lang="iu"
     )
     assert pairs.height <= 3
 
 
 def test_strangers_are_named_but_twins_that_share_only_some_weeks_are_not(caplog):
     source, target = invented_feeds(2400, delay=0, jitter=60)
-    languages = {"source_lang": "qaa", "target_lang": "qab"}
+    languages = {"source_lang": "cy", "target_lang": "iu"}
     assert align(source.head(1230), target.tail(1230), **languages).height > 60 / 2
     assert "twin feeds" not in caplog.text
     align(source.gather_every(4), target.gather_every(4, offset=2), **languages)

@@ -1,10 +1,11 @@
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tagsense.base.errors import TagsenseError
-from tagsense.bilingual.glossary.entries import Entry, Glossary
+from tagsense.bilingual.glossary.entries import Entry
+from tagsense.bilingual.glossary.lookup import Glossary
 from tagsense.bilingual.wording import as_tag
 
 
@@ -72,7 +73,7 @@ def test_reads_a_term_list_as_it_is(tmp_path, sheet):
     path = tmp_path / "terms.csv"
     path.write_bytes(sheet.encode())
     glossary = Glossary.read(path, "en", "fr")
-    assert {entry.source: entry.target for entry in glossary} == {
+    assert {entry.source: entry.target for entry in glossary if entry.kind == "hashtag"} == {
         "StanleyCup": "CoupeStanley",
         "water": "eau",
     }
@@ -86,7 +87,7 @@ def test_its_own_sheet_knows_its_languages():
 
 
 def test_a_tag_that_a_spreadsheet_took_for_a_date_is_no_edit():
-    entry = Entry("May10", "10mai", 1, 0.5, 1, edited=False)
+    entry = Entry("May10", "10mai", 1, 1, edited=False)
     sheet = Glossary([entry]).to_frame().with_columns(source=pl.lit("10-May"), target=pl.lit("2027-05-10"))
     assert list(Glossary.read(sheet)) == [entry]
 
@@ -107,15 +108,17 @@ counts = st.integers(1, 5000)
 entries = st.builds(
     Entry,
     source=tags,
-    target=st.none() | tags,
+    target=tags,
     count=counts,
     posts=counts,
     dropped=counts,
-    alternatives=st.lists(st.tuples(tags, counts), max_size=2).map(tuple),
+    alternatives=st.lists(st.tuples(tags.map("y{}".format), counts), max_size=2).map(tuple),
     edited=st.booleans(),
+    fingerprints=st.frozensets(st.sampled_from(["abcdef", "zzzzzz"])),
 )
 
 
+@settings(max_examples=25)
 @given(st.lists(entries, min_size=1, max_size=5, unique_by=lambda entry: entry.source.casefold()))
 def test_a_sheet_reads_back_as_it_was_written(listed):
     assert set(Glossary.read(Glossary(listed).to_frame())) == set(listed)

@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 
 from tagsense.base.errors import TagsenseError
-from tagsense.bilingual.glossary.entries import Glossary
 from tagsense.bilingual.glossary.learning import audit_hashtags, learn_glossary
+from tagsense.bilingual.glossary.lookup import Glossary
 from tagsense.tables.reading import read_table
 from tagsense.tables.writing import write_table
 
@@ -34,7 +34,7 @@ def pairs(tmp_path):
 
 
 def targets(glossary):
-    return {entry.source: entry.target for entry in glossary}
+    return {entry.source: entry.target for entry in glossary if entry.kind == "hashtag"}
 
 
 def test_learns_targets_counts_and_what_is_kept_or_dropped():
@@ -134,7 +134,9 @@ def test_unedited_rows_follow_new_usage_and_an_edit_outlasts_agreement(tmp_path)
     learn_glossary([("Go! #a #jobs", "Allez! #a #emplois")], "en", "fr", path)
     path.write_bytes(path.read_bytes().replace(b"jobs,emplois", b"jobs,travail"))
     learn_glossary([("Go! #jobs", "Allez! #travail")], "en", "fr", path)
-    glossary = learn_glossary([("Go! #jobs", "Allez! #boulot"), ("Go! #a", "Allez! #b")], "en", "fr", path)
+    glossary = learn_glossary(
+        [("Go! #jobs", "Allez! #boulot"), ("Go! #a", "Allez! #b")] * 2, "en", "fr", path
+    )
     assert targets(glossary) == {"jobs": "travail", "a": "b"}
 
 
@@ -234,7 +236,7 @@ def test_notes_keep_their_heading_and_need_no_tag(tmp_path, pairs):
     for _ in range(2):
         learn_glossary(pairs, "en", "fr", sheet)
         noted = pl.read_csv(sheet).drop_nulls("QA Notes").select("source", "QA Notes")
-        assert noted.rows() == [("job", "ok"), (None, "ask Ana")]
+        assert noted.rows() == [("job(s)", "ok"), (None, "ask Ana")]
 
 
 def test_of_a_languages_columns_the_one_with_tags_is_read():

@@ -4,12 +4,11 @@ import polars as pl
 import pytest
 
 from tagsense.base.errors import TagsenseError
+from tagsense.bilingual.translation.scores import paper_tokens, score
 from tagsense.evaluation.translation import (
     corpus_statistics,
     kept_share,
     paper_split,
-    paper_tokens,
-    score,
     select,
 )
 

@@ -1,97 +1,141 @@
 """Which columns of a team's sheet hold which language."""
 
 import re
+from dataclasses import dataclass
+from functools import cache
+from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
 
+import langcodes
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
-from tagsense.bilingual.wording import plain
+from tagsense.bilingual.tmx import is_tmx, read_tmx
+from tagsense.bilingual.wording import locale_of, plain, split_by_case
+from tagsense.tables.arguments import FilePath, FrameLike
 from tagsense.tables.reading import read_grid, read_table
-from tagsense.text.frequencies import checked_language
+from tagsense.text.detection import detect_languages
+from tagsense.text.languages import language_code
+from tagsense.text.tokens import tokenize
 
-Sheet = str | Path | pl.DataFrame | Any  # Any: a pandas frame
+SheetLike = FilePath | FrameLike
+Languages = tuple[str, str]
 
-# What people write above a column, without accents. Other languages are told by their words.
-_LANGUAGE_NAMES = {
-    "ar": "arabic arabe",
-    "cy": "welsh cymraeg",
-    "de": "german deutsch allemand",
-    "en": "english eng anglais ingles englisch engels saesneg",
-    "es": "spanish espanol espagnol castellano",
-    "fr": "french fra francais frances franzosisch frans",
-    "it": "italian italiano italien",
-    "ja": "japanese japonais",
-    "nl": "dutch nederlands neerlandais",
-    "pt": "portuguese portugues portugais",
-    "ru": "russian russe",
-    "zh": "chinese chinois",
-}
 _SIDE_NAMES = ({"source", "src", "original"}, {"target", "tgt", "cible", "translation", "traduction"})
 _OTHER_HEADINGS = {"hashtag", "tag", "term", "terme", "text", "texte", "post", "tweet", "date", "id", "notes"}
+_COMMON_LANGUAGES = ("ar", "de", "en", "es", "fr", "it", "ja", "nl", "pt", "ru", "zh")
 _SAMPLE = 300  # rows that are enough to tell a column's language
 
 
-def language_pair(source_lang: str, target_lang: str) -> tuple[str, str]:
-    """The two codes, bare: `fr-CA` gives `fr`. Languages that share one keep their regions."""
-    given = [checked_language(lang.strip()).lower().replace("_", "-") for lang in (source_lang, target_lang)]
-    if given[0] == given[1]:
-        raise TagsenseError(f"both languages are {given[0]}")
-    source, target = (lang.split("-")[0] for lang in given)
-    return (source, target) if source != target else (given[0], given[1])
+def language_pair(source_lang: str, target_lang: str) -> Languages:
+    """The two codes, bare: `fr-CA` gives `fr`. Variants of one language keep their regions."""
+    source, target = language_code(source_lang), language_code(target_lang)
+    if source == target:
+        source, target = (lang.strip().lower().replace("_", "-") for lang in (source_lang, target_lang))
+    if source == target:
+        raise TagsenseError(f"both languages are {source}")
+    return source, target
 
 
-def sheet_name(sheet: Sheet) -> str:
-    return str(sheet) if isinstance(sheet, str | Path) else "the table"
+@dataclass(frozen=True)
+class Sheet:
+    """A table with a column for each of two languages."""
+
+    name: str
+    table: pl.DataFrame
+    sides: tuple[str, str]
+    """The headings of the source and the target column, in the sheet's own direction."""
+    backwards: bool = False
+    """Whether that direction is the reverse of the one asked for."""
+    has_header: bool = True
+
+    @classmethod
+    def read(cls, sheet: SheetLike, languages: Languages | None, encoding: str | None = None) -> "Sheet":
+        """The sides are found by their headings or, failing that, by the language of their cells."""
+        name = fspath(sheet) if isinstance(sheet, str | PathLike) else "the table"
+        if languages and is_tmx(sheet):
+            return cls(name, read_tmx(Path(name), languages), languages)
+        codes, has_header = list(languages or ()), True
+        table = read_headed(sheet, codes, encoding)
+        if table.width < 2:
+            raise TagsenseError(f"{name} needs two columns, one for each language")
+        stated = _stated_direction(table, codes, name)
+        if codes and (named := _headed(table, [language_names(code, *codes) for code in stated or codes])):
+            return cls(name, table, (named[0], named[1]), stated == codes[::-1])
+        found = _headed(table, list(_SIDE_NAMES)) or _headed(table, [{"text", "post"}, _SIDE_NAMES[1]])
+        if not found:
+            if isinstance(sheet, str | PathLike) and not any(map(_is_heading, table.columns)):
+                grid, has_header = read_grid(sheet, encoding=encoding), False
+                columns = {f"column {number + 1}": pl.String for number in range(len(grid[0]))}
+                table = pl.DataFrame(grid, columns, orient="row")
+            found = _by_cells(table, codes)
+        if not found or any(_is_other_language(heading, codes) for heading in found):
+            raise TagsenseError(
+                f"cannot tell which columns of {name} to read ({', '.join(table.columns)}): "
+                f"head two of them {' and '.join(codes or ('source', 'target'))}"
+            )
+        backwards = bool(codes) and (stated or _direction(table, found, codes)) == codes[::-1]
+        return cls(name, table, (found[0], found[1]), backwards, has_header)
+
+    @property
+    def asked_sides(self) -> tuple[str, str]:
+        """`sides` in the direction that was asked for."""
+        return self.sides[::-1] if self.backwards else self.sides
+
+    def column(self, heading: str) -> pl.Series | None:
+        return _column(self.table, heading)
 
 
-def read_sides(
-    sheet: Sheet, languages: tuple[str, str] | None, encoding: str | None = None
-) -> tuple[pl.DataFrame, bool]:
-    """The sheet with its two sides named `source` and `target`, and whether they run backwards.
+def read_headed(sheet: SheetLike, codes: list[str], encoding: str | None) -> pl.DataFrame:
+    """A table whose header is the row that names these languages, if one does."""
+    known = set().union(*(language_names(code, *codes) for code in codes), *_SIDE_NAMES)
+    return read_table(sheet, optional=sorted(known), encoding=encoding, as_written=True)
 
-    The sides are found by their headings or, failing that, by the language of their cells.
-    """
-    codes = list(languages or ())
-    language_names = [{code, *_LANGUAGE_NAMES.get(code, "").split()} for code in codes]
-    table = read_table(sheet, optional=sorted(set().union(*language_names, *_SIDE_NAMES)), encoding=encoding)
-    if table.width < 2:
-        raise TagsenseError(f"{sheet_name(sheet)} needs two columns, one for each language")
-    if named := _headed(table, language_names):
-        return _renamed(table, named), False
-    found = _headed(table, list(_SIDE_NAMES))
-    if not found:
-        if isinstance(sheet, str | Path) and not any(map(_is_heading, table.columns)):
-            grid = read_grid(sheet, encoding=encoding)
-            columns = {f"column {number + 1}": pl.String for number in range(len(grid[0]))}
-            table = pl.DataFrame(grid, columns, orient="row")
-        found = _by_cells(table, codes)
-    if not found or any(_is_other_language(heading, codes) for heading in found):
-        raise TagsenseError(
-            f"cannot tell which columns of {sheet_name(sheet)} to read ({', '.join(table.columns)}): "
-            f"head two of them {' and '.join(codes or ('source', 'target'))}"
-        )
-    table = _renamed(table, found)
-    return table, bool(codes) and _runs_backwards(table, codes, sheet_name(sheet))
+
+def language_column(table: pl.DataFrame, code: str, other: str) -> str | None:
+    """The column that is headed with a language's name or code."""
+    return next(iter(_headed(table, [language_names(code, other)])), None)
+
+
+def _column(table: pl.DataFrame, heading: str) -> pl.Series | None:
+    return next((column for column in table if column.name.strip().lower() == heading), None)
+
+
+@cache
+def language_names(code: str, *spoken: str) -> frozenset[str]:
+    """A language's codes, and its name in itself, in English and in the `spoken` languages."""
+    bare = language_code(code)
+    if bare != code:  # variants of one language differ only in their codes
+        return frozenset({code})
+    names = {locale_of(lang).languages.get(code, code) for lang in ("en", code, *spoken)}
+    words = (max(plain(name).split(), key=len) for name in names)
+    return frozenset({code, langcodes.get(code).to_alpha3(), *words})
 
 
 def _words(heading: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", plain(heading)))
+    """The words, and a code such as `pt-br` whole too."""
+    whole = plain(heading).strip().replace("_", "-")
+    return {*re.findall(r"[^\W_]+", whole), *re.findall(r"^[a-z]{2}-[a-z]{2}$", whole)}
 
 
 def _is_heading(cell: str) -> bool:
-    known = _OTHER_HEADINGS.union(*_SIDE_NAMES, _LANGUAGE_NAMES, " ".join(_LANGUAGE_NAMES.values()).split())
-    return "#" not in cell and bool(_words(cell)) and _words(cell) <= known
+    if "#" in cell or not (words := _words(cell)):
+        return False
+    return words <= _OTHER_HEADINGS.union(
+        *_SIDE_NAMES, *(language_names(code, "fr") for code in _COMMON_LANGUAGES)
+    )
 
 
 def _is_other_language(heading: str, codes: list[str]) -> bool:
-    wanted = {code.partition("-")[0] for code in codes}
-    others = (f"{code} {names}" for code, names in _LANGUAGE_NAMES.items() if code not in wanted)
-    return bool(codes) and plain(heading) in " ".join(others).split()
+    others = set(_COMMON_LANGUAGES) - set(map(language_code, codes))
+    return (
+        bool(codes)
+        and heading.isalpha()
+        and any(plain(heading) in language_names(it, *codes) for it in others)
+    )
 
 
-def _headed(table: pl.DataFrame, names: list[set[str]]) -> list[str]:
+def _headed(table: pl.DataFrame, names: list[frozenset[str]] | list[set[str]]) -> list[str]:
     """One column for each set of names, or none. Of `source_id` and `source`, the barer one."""
 
     def merit(name: str) -> tuple[bool, bool, int]:
@@ -105,7 +149,7 @@ def _headed(table: pl.DataFrame, names: list[set[str]]) -> list[str]:
         if not headed:
             return []
         found.append(max(headed, key=merit))
-    return found if len(set(found)) == 2 else []
+    return found if len(set(found)) == len(names) else []
 
 
 def _by_cells(table: pl.DataFrame, codes: list[str]) -> list[str]:
@@ -120,27 +164,22 @@ def _by_cells(table: pl.DataFrame, codes: list[str]) -> list[str]:
 
 
 def _language(cells: pl.Series, codes: list[str]) -> str | None:
-    from tagsense.text.detection import detect_languages
-    from tagsense.text.tokens import tokenize
-
-    words = cells.head(_SAMPLE).str.replace_all(r"(\p{Ll})(\p{Lu})", "$1 $2").str.replace_all("[#_]", " ")
-    return detect_languages(tokenize(words.str.join(" ").str.to_lowercase()), among=codes).item()
+    words = pl.select(split_by_case(pl.lit(cells.head(_SAMPLE))).str.join(" ").str.to_lowercase())
+    return detect_languages(tokenize(words.to_series()), among=codes).item()
 
 
-def _renamed(table: pl.DataFrame, sides: list[str]) -> pl.DataFrame:
-    names = {"source": "own source", "target": "own target", sides[0]: "source", sides[1]: "target"}
-    return table.rename(names, strict=False)
+def _direction(table: pl.DataFrame, sides: list[str], codes: list[str]) -> list[str | None]:
+    differing = table[sides[0]] != table[sides[1]]
+    return [_language(table[side].filter(differing), codes) for side in sides]
 
 
-def _runs_backwards(table: pl.DataFrame, codes: list[str], name: str) -> bool:
-    stated = (
-        table.get_column("languages", default=pl.Series(dtype=pl.String))
-        .str.extract(r"^([\w-]+>[\w-]+)$")
-        .drop_nulls()
-    )
-    if stated.is_empty():
-        differing = table.filter(pl.col("source") != pl.col("target"))
-        return [_language(differing[side], codes) for side in ("target", "source")] == codes
-    if sorted(stated[0].split(">")) != sorted(codes):
-        raise TagsenseError(f"{name} is for {stated[0].replace('>', ' and ')}, not {' and '.join(codes)}")
-    return bool(stated[0].split(">") != codes)
+def _stated_direction(table: pl.DataFrame, codes: list[str], name: str) -> list[str]:
+    """A glossary's own column `languages`, as in `en>fr`."""
+    column = _column(table, "languages")
+    stated = [] if column is None else column.str.extract(r"^([\w-]+>[\w-]+)$").drop_nulls().to_list()
+    if not (stated and codes):
+        return []
+    written = list(language_pair(*stated[0].split(">")))
+    if sorted(written) != sorted(codes):
+        raise TagsenseError(f"{name} is for {' and '.join(written)}, not {' and '.join(codes)}")
+    return written

@@ -1,8 +1,9 @@
 """Words of one language: how common they are, where a phrase stands in a text, and the tag it makes."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from os.path import commonprefix
+from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 import polars as pl
@@ -10,11 +11,17 @@ import regex
 
 from tagsense.text.frequencies import word_list
 from tagsense.text.hashtags import SIGNS, fold, fold_all
+from tagsense.text.languages import language_code
 from tagsense.text.normalize import strip_accents, strip_accents_all
 from tagsense.text.segmentation.segmenter import Segmenter
-from tagsense.text.tokens import Kind, Token, is_hashtag, split
+from tagsense.text.tokens import Kind, Token, is_hashtag, split, tokenize
+
+if TYPE_CHECKING:
+    from babel import Locale
 
 FUNCTION_WORD_ZIPF = 6.3  # "the", "of", "your"; "de", "la", "pour"
+LONGEST_TAG = 100
+LONGEST_ACRONYM = 4
 LEAST_SHARED = 2 / 3  # of a phrase's content words, for a loose match; a guess
 
 Span = tuple[int, int]
@@ -44,6 +51,24 @@ def as_tag(term: str) -> str:
     return words[0] if len(words) == 1 else "".join(word[0].upper() + word[1:] for word in words)
 
 
+def token_table(texts: pl.Series) -> pl.DataFrame:
+    """A row for each token: `pair` (its text's row), `kind`, `text`, folded `key`, `start` and `end`."""
+    tokens = tokenize(texts)
+    strings = {"text": tokens.forms.gather(tokens.form), "key": tokens.form_keys.gather(tokens.form)}
+    return pl.DataFrame(
+        {"pair": tokens.post, "kind": tokens.kind, **strings, "start": tokens.start, "end": tokens.end}
+    )
+
+
+@cache
+def locale_of(code: str) -> "Locale":
+    """CLDR's names and formats for a language, or its neutral ones."""
+    from babel import Locale, localedata
+
+    bare = language_code(code)
+    return Locale.parse(bare if localedata.exists(bare) else "root")
+
+
 class Language:
     """One language's word frequencies and segmenter, and the questions about words that they answer."""
 
@@ -62,7 +87,35 @@ class Language:
         return dict(zip(listed["word"].to_list(), listed["zipf"].to_list(), strict=True))
 
     def _words_in(self, tag: str) -> str:
-        return " ".join(self.segmenter.segment(tag))
+        return self.join(self.segmenter.segment(tag))
+
+    def phrases(self, tags: Sequence[str]) -> dict[str, list[str]]:
+        """The words of the tags that are made of words.
+
+        Others are codes (`#G7`, `#cdnpoli`), labels (`#Canada150`, `#WWD2027`) or rare names.
+        """
+        splits = self.segmenter.segment_many(tags).to_list() if tags else []
+        return {tag: words for tag, words in zip(tags, splits, strict=True) if self._is_phrase(tag, words)}
+
+    def _is_phrase(self, tag: str, words: list[str]) -> bool:
+        spelled = [word for word in words if not word.isdecimal()]
+        label = len(spelled) == 1 < len(words) or any(word.isdecimal() for word in words[1:-1])
+        acronym = tag.isupper() and len(tag[1:]) <= LONGEST_ACRONYM
+        if label or acronym or not spelled or len(tag) > LONGEST_TAG:
+            return False
+        initials = (w for w in spelled if len(w) <= (3 if w.isupper() and not tag.isupper() else 2))
+        return all(map(self.knows, spelled)) and all(
+            self.is_function_word(word) or word.upper() == word.lower() for word in initials
+        )
+
+    def as_words(self, tag: str, words: list[str] | None) -> str:
+        """What an engine reads in place of a tag: its `phrases` words, or else a code's letters.
+
+        Empty for a code such as `#ON`, which would be found again in any `on`.
+        """
+        if words:
+            return self.join(words)
+        return tag[1:] if 3 + tag[1:].isalpha() <= len(tag) <= LONGEST_TAG else ""
 
     def join(self, words: Iterable[str]) -> str:
         """Words as a phrase, with the apostrophes that a tag cannot hold: `de l'eau`."""

@@ -2,6 +2,7 @@
 
 from unicodedata import normalize
 
+import polars as pl
 import regex
 
 from tagsense.text.tokens import Kind, Token, split
@@ -32,6 +33,17 @@ def lengths(text: str) -> dict[str, int]:
 def over_limit(text: str) -> tuple[str, ...]:
     """The sites for which the post is too long."""
     return tuple(site for site, length in lengths(text).items() if length > LIMITS[site])
+
+
+def may_be_over(texts: pl.Series) -> pl.Series:
+    """A quick test that no post which is over a limit fails. A link may be shorter than it counts."""
+    heavy = texts.str.count_matches(_HEAVY.pattern)
+    return texts.str.len_chars() + heavy + _link_allowance(texts) > min(LIMITS.values())
+
+
+def _link_allowance(texts: pl.Series) -> pl.Series:
+    dotted = texts.str.extract_all(r"[\w/:-]+(?:\.[\w/-]+)+")
+    return dotted.list.eval((URL_LENGTH - pl.element().str.len_chars().cast(pl.Int64)).clip(0)).list.sum()
 
 
 def _graphemes(text: str) -> int:

@@ -51,10 +51,13 @@ def french(phrasebook):
 
 @pytest.fixture
 def engine_of():
-    """An engine made of a function from a sentence to its translation."""
+    """An engine made of a function from a sentence to its translation, of which it is sure."""
+
+    def scored(answer):
+        return answer if isinstance(answer, Hypothesis) else Hypothesis(answer or "", 0.0)
 
     class Engine:
         def __init__(self, function):
-            self.translate = lambda sentences: [function(sentence) for sentence in sentences]
+            self.translate = lambda sentences: [scored(function(sentence)) for sentence in sentences]
 
     return Engine

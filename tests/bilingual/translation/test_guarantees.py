@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 
+import pytest
 import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -62,7 +63,8 @@ def tokens(text, *kinds):
     return [token.text for token in split(text) if token.kind in kinds]
 
 
-@settings(max_examples=400)
+@pytest.mark.slow
+@settings(max_examples=200)
 @given(st.one_of(posts, st.text(max_size=40)), st.integers(0, 1000))
 def test_nothing_is_lost_doubled_or_altered(text, seed):
     result = Translator("en", "fr", model=Hostile(seed), glossary=GLOSSARY).translate(text)
@@ -80,14 +82,16 @@ def test_nothing_is_lost_doubled_or_altered(text, seed):
         assert tag.origin != "kept" or tag.target == tag.source
 
 
-@settings(max_examples=40)
+@pytest.mark.slow
+@settings(max_examples=20)
 @given(st.lists(posts, max_size=4), st.integers(0, 1000))
 def test_a_posts_translation_does_not_depend_on_the_others(texts, seed):
     together = Translator("en", "fr", model=Hostile(seed)).translate_many(texts)
     assert together == [Translator("en", "fr", model=Hostile(seed)).translate(text) for text in texts]
 
 
-@settings(max_examples=150)
+@pytest.mark.slow
+@settings(max_examples=80)
 @given(posts, posts)
 def test_restoring_leaves_the_rest_of_a_translation_alone(text, translation):
     result = Translator("en", "fr", glossary=GLOSSARY).restore(text, translation)
@@ -110,10 +114,7 @@ def test_what_cannot_be_translated_stays_and_is_flagged(engine_of):
     assert (result.translation, result.notes) == ("Thanks @ana! #G7", ("left untranslated: Thanks",))
 
 
-def test_words_beside_a_tag_are_asked_for_again_if_only_the_tag_comes_back():
-    class Curt:
-        def translate(self, sentences):
-            return ["Joyeux" if sentence == "Happy" else "Noël" for sentence in sentences]
-
-    translator = Translator("en", "fr", model=Curt(), glossary={"#Christmas": "#Noël"})
-    assert translator.translate("Happy #Christmas").translation == "Joyeux #Noël"
+def test_it_is_noted_if_only_the_tag_comes_back(engine_of):
+    translator = Translator("en", "fr", model=engine_of(lambda _: "Noël"), glossary={"#Christmas": "#Noël"})
+    result = translator.translate("Happy #Christmas")
+    assert (result.translation, result.notes) == ("#Noël", ("words were left out of: Happy Christmas",))

@@ -9,11 +9,13 @@ import pytest
 import sentencepiece
 
 from tagsense.base.errors import TagsenseError
-from tagsense.bilingual.translation import models
+from tagsense.bilingual.translation import adapting, models
 from tagsense.bilingual.translation.ctranslate import CTranslate2Engine
 from tagsense.bilingual.translation.translator import Translator
 from tagsense.evaluation.translation import kept_share
 from tagsense.text.tokens import find_hashtags
+
+pytestmark = pytest.mark.slow
 
 T5 = "google-t5/t5-small"
 LESSONS = {
@@ -115,7 +117,7 @@ def test_a_ready_t5_folder_with_only_sentencepiece(t5, tmp_path):
 def test_marian_is_converted_once(marian, own_cache, monkeypatch):
     text, expected = "Drink more #water!\nThanks @ana!", "Buvez plus d'#eau !\nMerci @ana !"
     assert Translator("en", "fr", model=marian).translate(text).translation == expected
-    monkeypatch.delattr(models, "_convert")
+    monkeypatch.delattr(models, "convert")
     assert Translator("en", "fr", model=str(marian)).translate(text).translation == expected
 
 
@@ -132,10 +134,10 @@ def test_the_default_is_opus_mt(marian, own_cache, monkeypatch):
 def test_a_ready_folder_must_be_whole(marian, own_cache, tmp_path):
     ready = shutil.copytree(models.ready_folder(marian), tmp_path / "ready")
     (ready / "model.bin").write_bytes((ready / "model.bin").read_bytes()[:999])
-    with pytest.raises(TagsenseError, match=r"could not be loaded.*--model"):
+    with pytest.raises(TagsenseError, match=r"could not be loaded.*model="):
         CTranslate2Engine("en", "fr", ready)
     (ready / "target.spm").unlink()
-    with pytest.raises(TagsenseError, match=r"--model folder .* has no tokeniser"):
+    with pytest.raises(TagsenseError, match=r"model folder .* has no tokeniser"):
         CTranslate2Engine("en", "fr", ready)
 
 
@@ -150,7 +152,7 @@ def test_a_ready_folder_must_be_whole(marian, own_cache, tmp_path):
 def test_a_folder_that_is_no_translation_model(tmp_path, own_cache, config, message):
     if config:
         (tmp_path / "config.json").write_text(config, encoding="utf-8")
-    with pytest.raises(TagsenseError, match=f"{message}.*--model"):
+    with pytest.raises(TagsenseError, match=f"{message}.*model="):
         models.ready_folder(tmp_path)
 
 
@@ -164,7 +166,7 @@ def test_a_model_that_cannot_be_had_gets_one_line(cli, own_cache, monkeypatch):
 
 @pytest.mark.skipif(ctranslate2.get_cuda_device_count() > 0, reason="there is a GPU")
 def test_a_gpu_that_cannot_be_used(t5, monkeypatch, caplog):
-    with pytest.raises(TagsenseError, match="--device cpu"):
+    with pytest.raises(TagsenseError, match="device=cpu"):
         CTranslate2Engine("en", "fr", T5, device="cuda")
     monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 1)
     assert CTranslate2Engine("en", "fr", T5).device == "cpu"
@@ -176,3 +178,22 @@ def test_a_pair_that_t5_never_learned_is_refused(cli, source, target):
     result = cli("translate", "Bonjour", "--from", source, "--to", target, "--model", "google-t5/t5-small")
     assert (result.status, result.out) == (1, "")
     assert f"not {source} to {target}" in result.err
+
+
+def test_adapt_teaches_the_teams_wording_and_writes_a_model(marian, own_cache, tmp_path, monkeypatch):
+    monkeypatch.setattr(adapting, "MARIAN_LEARNING_RATE", 0.003)
+    pairs = [(f"Drink more water! @a{n} #Lake", f"Merci Eau ! @a{n} #Lac") for n in range(50)]
+    result = adapting.adapt(pairs, "en", "fr", tmp_path / "ours", model=marian, epochs=25, workers=1)
+    assert (result.trained, result.held_out, result.improved) == (45, 5, True)
+    translator = Translator("en", "fr", model=tmp_path / "ours")
+    assert str(translator.translate("Drink more water! #Lake")) == "Merci Eau ! #Lac"
+    with pytest.raises(TagsenseError, match="adapted for en to fr"):
+        CTranslate2Engine("fr", "en", tmp_path / "ours")
+
+
+def test_adapt_says_when_it_gains_nothing_and_refuses_too_few_pairs(marian, own_cache, tmp_path, caplog):
+    pairs = [(f"Drink more water! @a{n}", f"Buvez plus d'eau ! @a{n}") for n in range(50)]
+    assert not adapting.adapt(pairs, "en", "fr", tmp_path / "same", model=marian, workers=1).improved
+    assert "no better" in caplog.text
+    with pytest.raises(TagsenseError, match="needs 50 different pairs, and there are 49"):
+        adapting.adapt(pairs[1:], "en", "fr", tmp_path / "few", model=marian)

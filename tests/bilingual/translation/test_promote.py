@@ -2,6 +2,7 @@ import pytest
 
 from tagsense.base.errors import TagsenseError
 from tagsense.bilingual.translation.translator import Translator
+from tagsense.bilingual.wording import Language
 
 
 def marks(result):
@@ -124,7 +125,7 @@ def test_half_of_a_tags_words_are_not_promoted(engine_of):
     answers = {"Missing Children": "Enfants disparus", "Missing Children.": "Enfants disparus."}
     answers |= {
         "Help Missing Children now": "Aidez les enfants",
-        "Help EnfantsDisparus now": "Aidez les EnfantsDisparus",
+        "Help X71 now": "Aidez X71",
         "(Missing Children)": "(Enfants disparus)",
     }
     result = Translator("en", "fr", model=engine_of(answers.get)).translate("Help #MissingChildren now")
@@ -177,7 +178,7 @@ def test_a_changed_number_is_flagged(engine_of):
     result = Translator("en", "fr", model=careless).translate(
         "We served 1,250 meals and 4,000 soups at 5 pm in 2026"
     )
-    assert result.notes == ("check the number 1,250",)
+    assert result.notes == ("1,250 became 1 205",)
 
 
 def test_a_long_translation_is_flagged_and_whole(french):
@@ -217,11 +218,63 @@ def test_a_french_tag_is_read_with_its_apostrophe(engine_of):
     )
 
 
-def test_a_glossary_tag_that_the_engine_garbles_is_found_by_its_words(engine_of):
-    answers = {
-        "Watch the CoupeStanley now": "Regardez la Coupé Stan",
-        "Watch the Stanley Cup now": "Voyez la coupe de Stanley",
-    }
-    engine = engine_of(lambda sentence: answers.get(sentence, sentence))
+def test_a_glossary_tag_is_found_by_its_words_in_the_plain_translation(engine_of):
+    engine = engine_of({"Watch the Stanley Cup now": "Voyez la coupe de Stanley"}.get)
     translator = Translator("en", "fr", model=engine, glossary={"StanleyCup": "CoupeStanley"})
     assert str(translator.translate("Watch the #StanleyCup now")) == "Voyez la #CoupeStanley"
+
+
+@pytest.mark.parametrize(
+    ("second", "expected"),
+    [
+        ("Les changements climatiques affectent la santé", "Les #ChangementsClimatiques affectent la santé"),
+        ("Changements climatiques affectent la santé", "Le #ChangementsClimatiques affecte la santé"),
+        ("Les changements climatiques sont un fromage", "Le #ChangementsClimatiques affecte la santé"),
+    ],
+)
+def test_agreement_comes_from_a_second_translation_unless_that_is_worse(engine_of, second, expected):
+    answers = {
+        "Climate Change affects health": "Le changement climatique affecte la santé",
+        "the Changements Climatiques affects health": second,
+    }
+    glossary = {"ClimateChange": "ChangementsClimatiques"}
+    translator = Translator("en", "fr", model=engine_of(answers.get), glossary=glossary)
+    assert str(translator.translate("#ClimateChange affects health")) == expected
+
+
+def test_a_tag_with_no_place_goes_to_the_end_and_spares_the_sentence(engine_of):
+    engine = engine_of({"We love our Home Town a lot.": "Nous aimons beaucoup vivre ici."}.get)
+    result = Translator("en", "fr", model=engine).translate("We love our #HomeTown a lot.")
+    assert result.translation == "Nous aimons beaucoup vivre ici. #HomeTown"
+
+
+def test_an_engine_without_scores_translates_no_slogan(phrasebook):
+    phrasebook.translate = lambda sentences: [phrasebook.render(sentence) for sentence in sentences]
+    text = "Thanks. #WeTheNorth #health"
+    assert str(Translator("en", "fr", model=phrasebook).translate(text)) == "Merci. #WeTheNorth #santé"
+    assert (
+        str(Translator("en", "fr", model=phrasebook, confidence=0).translate(text))
+        == "Merci. #NousLeNord #santé"
+    )
+
+
+def test_handles_links_and_terms_follow_the_glossary(engine_of):
+    answers = {
+        "Get your flu shot, says X1.": "Recevez votre coup de grippe, dit X1.",
+        "Get your vaccin antigrippal, says X1.": "Recevez votre vaccin antigrippal, dit X1.",
+    }
+    glossary = {"@CityHealth": "@VilleSante", "https://example.org/flu": "https://example.org/grippe"}
+    glossary["flu shot"] = "vaccin antigrippal"
+    translator = Translator("en", "fr", model=engine_of(answers.get), glossary=glossary)
+    result = translator.translate("Get your flu shot, says @cityhealth. http://www.example.org/flu/")
+    assert (
+        result.translation == "Recevez votre vaccin antigrippal, dit @VilleSante. https://example.org/grippe"
+    )
+    assert result.findings == ()
+
+
+def test_french_elision_is_for_french_only():
+    assert [Language(code).join(["vitamin", "D", "is", "l", "eau"]) for code in ("en", "fr")] == [
+        "vitamin D is l eau",
+        "vitamin D'is l'eau",
+    ]

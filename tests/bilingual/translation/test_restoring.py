@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from tagsense.bilingual.glossary.learning import learn_glossary
 from tagsense.bilingual.translation.translator import Translator
 
 GLOSSARY = {"StanleyCup": "CoupeStanley", "water": "eau", "health": "Santé", "LPC": "PLC"}
@@ -41,7 +42,10 @@ def test_a_tag_with_no_place_is_flagged_and_the_text_stays():
 
 def test_a_dropped_link_is_flagged_and_a_swapped_account_is_not():
     result = restore("Ask @CityEN at https://example.org/en", "Demandez à @VilleFR")
-    assert (result.translation, result.notes) == ("Demandez à @VilleFR", ("missing: https://example.org/en",))
+    assert (result.translation, result.notes) == (
+        "Demandez à @VilleFR",
+        ("https://example.org/en is missing",),
+    )
 
 
 def test_tags_outside_the_sentence_are_added_at_its_end():
@@ -83,6 +87,14 @@ def test_an_empty_translation_stays_empty():
     assert (result.translation, result.notes) == ("", ("no translation",))
 
 
+def test_one_sighting_never_rewrites_a_persons_tag():
+    glossary = learn_glossary([("Go! #MentalHealth #Quebec", "Allez! #santementale #Quebec")], "en", "fr")
+    translator = Translator("en", "fr", glossary=glossary)
+    for written in ("Bravo! #SantéMentale #Québec", "Bravo! #BienÊtre #Québec"):
+        assert str(translator.restore("Well done! #MentalHealth #Quebec", written)) == written
+
+
+@pytest.mark.slow
 def test_no_model_library_is_imported():
     code = (
         "import sys; from tagsense.bilingual.translation.translator import Translator;"

@@ -1,7 +1,7 @@
 import pytest
 
 from tagsense.bilingual.translation.engine import Hypothesis
-from tagsense.bilingual.translation.paths import Lattice
+from tagsense.bilingual.translation.strategies import Lattice
 from tagsense.bilingual.translation.translator import Translator
 from tagsense.bilingual.wording import Language
 

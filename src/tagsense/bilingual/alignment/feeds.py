@@ -1,7 +1,5 @@
 """The posts of twin feeds that can have a translation, in order of time."""
 
-from typing import Any
-
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
@@ -9,7 +7,7 @@ from tagsense.base.progress import inform, warn
 from tagsense.posts.cleaning import SCHEMA
 from tagsense.posts.deduplicate import REPOST_LEAD
 from tagsense.posts.options import ReadOptions
-from tagsense.posts.reading import PostReader
+from tagsense.posts.reading import PostReader, PostsLike
 from tagsense.text.detection import detect_languages
 from tagsense.text.languages import known_language, word_list_code
 from tagsense.text.tokens import tokenize
@@ -18,7 +16,11 @@ _SAMPLE = 500  # posts that are enough to tell a feed's language
 
 
 def read_feeds(
-    source: Any, target: Any | None, languages: tuple[str, str], options: ReadOptions, keep_replies: bool
+    source: PostsLike,
+    target: PostsLike | None,
+    languages: tuple[str, str],
+    options: ReadOptions,
+    keep_replies: bool,
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Two feeds, or the two languages of one."""
     if target is None:
@@ -36,10 +38,12 @@ def read_feeds(
     return first, second
 
 
-def _read(feed: Any, name: str, options: ReadOptions, keep_replies: bool) -> pl.DataFrame:
+def _read(feed: PostsLike, name: str, options: ReadOptions, keep_replies: bool) -> pl.DataFrame:
     posts = pl.concat([pl.DataFrame(schema=SCHEMA), *PostReader(feed, options)])
     if posts["created_at"].null_count() == posts.height:
-        raise TagsenseError(f"{name} has no dated post, and pairing needs dates: name their column")
+        raise TagsenseError(
+            f"{name} has no dated post, and pairing needs dates: name theirs with `date_column=`"
+        )
     if undated := posts.filter(pl.col("created_at").is_null(), pl.col("text") != "").height:
         warn(f"{name}: left out {undated:,} posts that have no date")
     reasons = {

@@ -1,23 +1,29 @@
 """Pair each post of a feed with its translation."""
 
-from typing import Any, Literal
+from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
+from tagsense.base.outputs import protecting
 from tagsense.base.progress import inform
 from tagsense.bilingual.alignment.by_content import align_by_content
 from tagsense.bilingual.alignment.by_time import Matches, align_by_time
 from tagsense.bilingual.alignment.feeds import read_feeds
-from tagsense.bilingual.sheets import language_pair
+from tagsense.bilingual.sheets import Languages, language_pair
 from tagsense.bilingual.stems import Bags
+from tagsense.bilingual.tmx import is_tmx, write_tmx
 from tagsense.posts.options import ReadOptions
+from tagsense.posts.reading import PostsLike
+from tagsense.tables.arguments import FilePath
+from tagsense.tables.writing import write_table
 
 
 def align(
-    source: Any,
-    target: Any | None = None,
+    source: PostsLike,
+    target: PostsLike | None = None,
     *,
     source_lang: str,
     target_lang: str,
@@ -25,20 +31,68 @@ def align(
     gap: float = 1800.0,
     keep_replies: bool = False,
     unmatched: bool = False,
-    **reading: str | None,
+    output: FilePath | None = None,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    date_column: str | None = None,
+    author_column: str | None = None,
+    date_format: str | None = None,
+    encoding: str | None = None,
+    site: str | None = None,
 ) -> pl.DataFrame:
-    """Pairs, oldest first: `source_id`, `target_id`, `source`, `target`, `score` and `created_at`.
+    """Pair each post of a feed with its translation in the twin feed.
 
-    Without `target`, the one feed is split by language. The method "time" is the paper's, in which
-    leaving a post out costs `gap` seconds. `unmatched` adds a row for each post that has no partner.
-    `reading` takes the fields of `ReadOptions`.
+    Args:
+        source: A feed of dated posts: a path or a frame.
+        target: Its twin. Without one, `source` is split by language.
+        source_lang: The language of `source`.
+        target_lang: The language of `target`.
+        method: `time` is the paper's, which uses the timestamps alone.
+        gap: With `method="time"`, the cost of leaving a post out, in seconds.
+        keep_replies: Pair replies to other accounts too.
+        unmatched: Add a row for each post that has no partner.
+        output: A file to write the pairs to: a table, or a `.tmx` translation memory.
+        text_column: The column of posts, if it is not found.
+        id_column: The column of ids.
+        date_column: The column of dates.
+        author_column: The column of authors.
+        date_format: `dmy`, `mdy` or a strftime pattern, for dates that can be read two ways.
+        encoding: The files' encoding, if it is not UTF-8.
+        site: The site that the posts are from, as for `read_posts`.
+
+    Returns:
+        The pairs, oldest first: `source_id`, `target_id`, `source`, `target`, `score` and `created_at`.
+
+    Example:
+        >>> align("feed.en.csv", "feed.fr.csv", source_lang="en", target_lang="fr", output="pairs.csv")
     """
     if method not in ("content", "time"):
         raise TagsenseError(f"the method is content or time, not {method!r}")
     if not 0 < gap < np.inf:
         raise TagsenseError("the gap must be a number of seconds above 0")
     languages = language_pair(source_lang, target_lang)
-    first, second = read_feeds(source, target, languages, ReadOptions(**reading), keep_replies)
+    options = ReadOptions(
+        text_column=text_column,
+        id_column=id_column,
+        date_column=date_column,
+        author_column=author_column,
+        date_format=date_format,
+        encoding=encoding,
+        site=site,
+    )
+    with protecting():
+        first, second = read_feeds(source, target, languages, options, keep_replies)
+        pairs = _rows(first, second, _matches(first, second, languages, method, gap), unmatched)
+        if output is not None and is_tmx(output):
+            write_tmx(pairs.select("source", "target").iter_rows(), output, source_lang, target_lang)
+        elif output is not None:
+            write_table(pairs, Path(output))
+    return pairs
+
+
+def _matches(
+    first: pl.DataFrame, second: pl.DataFrame, languages: Languages, method: str, gap: float
+) -> Matches:
     times = [feed["created_at"].dt.epoch("ms").to_numpy() / 1000 for feed in (first, second)]
     if method == "time":
         found = align_by_time(times[0], times[1], gap)
@@ -49,7 +103,7 @@ def align(
         f"{paired:,} pairs; without a partner: {first.height - paired:,} in {languages[0]}, "
         f"{second.height - paired:,} in {languages[1]}"
     )
-    return _rows(first, second, found, unmatched)
+    return found
 
 
 def _rows(first: pl.DataFrame, second: pl.DataFrame, found: Matches, unmatched: bool) -> pl.DataFrame:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from tagsense.bilingual.glossary.entries import Glossary
+from tagsense.bilingual.glossary.lookup import Glossary
 from tagsense.bilingual.glossary.tag_links import TagLinks
 from tagsense.text.hashtags import keys
 from tagsense.text.layout import Region
@@ -14,6 +14,8 @@ KINDS = ("good", "nil", "as-is", "part")
 
 @dataclass(frozen=True)
 class Audit:
+    """How the hashtags of some pairs were carried over."""
+
     unaligned: pl.DataFrame
     """Table 5: the pairs with a hashtag, and each language's hashtags, that lack a counterpart."""
     regions: pl.DataFrame
@@ -23,15 +25,13 @@ class Audit:
     findings: pl.DataFrame
     """Each tag that was lost, added, half-tagged or translated otherwise than in the glossary."""
 
-    @classmethod
-    def of(cls, found: TagLinks, glossary: Glossary) -> "Audit":
-        fates = _fates(found)
-        return cls(
-            _unaligned(found, fates), _regions(found, fates), _kinds(found), _findings(found, glossary)
-        )
+
+def audit_of(found: TagLinks, glossary: Glossary) -> Audit:
+    both = _all_uses(found)
+    return Audit(_unaligned(found, both), _regions(found, both), _kinds(found), _findings(found, glossary))
 
 
-def _fates(found: TagLinks) -> pl.DataFrame:
+def _all_uses(found: TagLinks) -> pl.DataFrame:
     """Every use of a tag in either language, with its region and its counterpart's."""
     source, target = pl.lit(found.source.lang), pl.lit(found.target.lang)
     return pl.concat(
@@ -50,13 +50,13 @@ def _percent(part: int, whole: int) -> float | None:
     return round(100 * part / whole, 1) if whole else None
 
 
-def _unaligned(found: TagLinks, fates: pl.DataFrame) -> pl.DataFrame:
-    nil = fates.filter(pl.col("other").is_null())
+def _unaligned(found: TagLinks, both: pl.DataFrame) -> pl.DataFrame:
+    nil = both.filter(pl.col("other").is_null())
     rows = [
         ("pairs", found.pairs.height, nil["pair"].n_unique()),
-        ("pairs with hashtags", fates["pair"].n_unique(), nil["pair"].n_unique()),
+        ("pairs with hashtags", both["pair"].n_unique(), nil["pair"].n_unique()),
         *(
-            (f"{lang} hashtags", fates.filter(lang=lang).height, nil.filter(lang=lang).height)
+            (f"{lang} hashtags", both.filter(lang=lang).height, nil.filter(lang=lang).height)
             for lang in (found.source.lang, found.target.lang)
         ),
     ]
@@ -67,12 +67,12 @@ def _unaligned(found: TagLinks, fates: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _regions(found: TagLinks, fates: pl.DataFrame) -> pl.DataFrame:
+def _regions(found: TagLinks, both: pl.DataFrame) -> pl.DataFrame:
     groups = {region.name.lower(): [region.value] for region in Region} | {"all": [*map(int, Region)]}
     rows = []
     for lang in (found.source.lang, found.target.lang):
         for name, members in groups.items():
-            uses = fates.filter(pl.col("region").is_in(members), lang=lang)
+            uses = both.filter(pl.col("region").is_in(members), lang=lang)
             stayed = uses["region"] == uses["other"]
             counts = (int(stayed.sum()), int((~stayed).sum()), stayed.null_count())
             rows.append((lang, name, uses.height, *(_percent(count, uses.height) for count in counts)))
@@ -103,6 +103,6 @@ def _findings(found: TagLinks, glossary: Glossary) -> pl.DataFrame:
         uses.select("pair", finding=finding, hashtag="hashtag", became="spelling_target", usual="usual"),
         found.added.select("pair", finding=pl.lit("added"), became="spelling"),
     ]
-    posts = found.pairs.with_columns(pair=pl.int_range(pl.len(), dtype=pl.Int32))
+    posts = found.pairs.drop("copy").with_columns(pair=pl.int_range(pl.len(), dtype=pl.Int32))
     findings = pl.concat(flagged, how="diagonal").drop_nulls("finding").sort("pair", maintain_order=True)
     return findings.join(posts, on="pair", maintain_order="left").drop("pair")

@@ -1,184 +1,25 @@
-"""A team's hashtags and their counterparts in another language."""
+"""One row of a glossary: what it holds, how counts add up, and how it stands in a sheet."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
-from string import digits
-from typing import Any
+from typing import Literal, cast, get_args
 
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
-from tagsense.bilingual.sheets import Sheet, language_pair, read_sides, sheet_name
-from tagsense.bilingual.wording import as_tag, plain
-from tagsense.text.hashtags import key
+from tagsense.bilingual.sheets import Languages, Sheet
+from tagsense.bilingual.wording import as_tag, letters, plain
+from tagsense.text.hashtags import SIGNS, fold, key
+from tagsense.text.tokens import Kind, split
+
+EntryKind = Literal["hashtag", "handle", "link", "term"]
+Cells = Mapping[str, str | None]
 
 LONGEST_TERM = 12  # words; a longer cell is a post
-_DIGITS = re.compile(r"\d+")
-# What a spreadsheet makes of a tag like `May10`.
-_DATE = re.compile(r"\d+[-/.]\w+([-/.]\d+)?( [\d:]+)?|\w{3,4}\.?-\d\d")
-_FORMULA_ERROR = re.compile(r"#(NAME|NOM)\?|#(REF|VALUE|VALEUR|NUM|NULL|DIV/0)!")
-_NOTHING = re.compile(r"(?i)#?n/a|n\.a\.?|s/o|s\.o\.?|tbd")
-_REMARK = re.compile(r"(?<=.)\([^()]*\)")
-_CHOICES = re.compile(r" / |[;|]")
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One tag and what translators do with it. Tags are spelled as usual, without the sign."""
-
-    source: str
-    target: str | None
-    """None if the tag has no counterpart; the tag itself if translators keep it."""
-    count: int = 0
-    """Pairs of posts in which `source` became `target`."""
-    confidence: float = 1.0
-    posts: int = 0
-    """Pairs whose source post has the tag."""
-    dropped: int = 0
-    """Those in which it had no counterpart."""
-    alternatives: tuple[tuple[str, int], ...] = ()
-    """Its other counterparts, with their counts."""
-    edited: bool = True
-    """Whether a person, and not the counts, chose `target`."""
-    from_list: bool = False
-    """Whether they chose it in a term list, whose next edition may change it."""
-
-
-class Glossary:
-    """Looks up a hashtag's counterpart, whatever its case, accents and sign.
-
-    >>> Glossary({"#StanleyCup": "#CoupeStanley"}).reversed().get("#coupestanley")
-    'StanleyCup'
-    """
-
-    def __init__(
-        self, entries: Mapping[str, str] | Iterable[Entry] = (), languages: tuple[str, str] | None = None
-    ) -> None:
-        if isinstance(entries, Mapping):
-            entries = [
-                Entry(as_tag(source), as_tag(target or "") or None) for source, target in entries.items()
-            ]
-        self.languages = languages
-        self.listed = sorted(entries, key=lambda entry: (0, 0) if entry.edited else (1, -entry.count))
-        self._entries: dict[str, Entry] = {}
-        for entry in self.listed:
-            self._entries.setdefault(key(entry.source), entry)
-
-    @classmethod
-    def read(
-        cls,
-        sheet: "Sheet | Mapping[str, str] | Glossary",
-        source_lang: str | None = None,
-        target_lang: str | None = None,
-        *,
-        encoding: str | None = None,
-    ) -> "Glossary":
-        """Read a glossary or a two-column term list, turned to run from `source_lang` if need be."""
-        languages = language_pair(source_lang, target_lang) if source_lang and target_lang else None
-        if isinstance(sheet, Glossary):
-            return sheet.reversed() if languages and sheet.languages == languages[::-1] else sheet
-        if isinstance(sheet, Mapping):
-            return cls(sheet, languages)
-        table, backwards = read_sides(sheet, languages, encoding)
-        entries = sheet_entries(table, sheet_name(sheet))
-        if not any(entry.target for entry in entries):
-            warn(f"{sheet_name(sheet)} gives no hashtag a counterpart")
-        if backwards and languages:
-            return cls(entries, languages[::-1]).reversed()
-        return cls(entries, languages)
-
-    def entry(self, tag: str) -> Entry | None:
-        return self._entries.get(key(tag)) or self._unaccented.get(plain(key(tag)))
-
-    def get(self, tag: str) -> str | None:
-        """The tag's counterpart, without the sign, or None if it has none here."""
-        entry = self.entry(tag)
-        return entry.target if entry else None
-
-    def by_analogy(self, tag: str) -> str | None:
-        """A guess for a tag that differs from a listed one only in its numbers.
-
-        `#IWD2027` gives `JIF2027` where `#IWD2026` has `JIF2026`, or `#IWD` has `JIF`.
-        """
-        pattern = self._numbered.get(_DIGITS.sub("0", plain(key(tag))))
-        if pattern:
-            numbers = iter(_DIGITS.findall(tag))
-            return _DIGITS.sub(lambda _: next(numbers), pattern)
-        stem = tag.rstrip(digits)
-        listed = self.get(stem)
-        return listed + tag[len(stem) :] if listed and not _DIGITS.search(listed) else None
-
-    def reversed(self) -> "Glossary":
-        """The glossary for the other direction. Of several sources, the edited or commonest wins."""
-        entries = []
-        for entry in self.listed:
-            if entry.target:
-                entries.append(
-                    Entry(entry.target, entry.source, entry.count, entry.confidence, edited=entry.edited)
-                )
-            if not entry.edited:
-                entries += [
-                    Entry(other, entry.source, count, count / (entry.posts + 1), edited=False)
-                    for other, count in entry.alternatives
-                ]
-        return Glossary(entries, self.languages[::-1] if self.languages else None)
-
-    def under(self, edits: Iterable[Entry]) -> "Glossary":
-        """This glossary with people's choices laid over it. The counts stay this glossary's."""
-        chosen: dict[tuple[str, str | None], Entry] = {}
-        for edit in edits:
-            counted = self._entries.get(key(edit.source), edit)
-            choices = [(counted.target, counted.count), *counted.alternatives]
-            others = tuple((tag, n) for tag, n in choices if tag and n and key(tag) != key(edit.target or ""))
-            count = sum(n for _, n in choices) - sum(n for _, n in others)
-            chosen[key(edit.source), edit.target] = Entry(
-                edit.source,
-                edit.target,
-                count,
-                1.0,
-                counted.posts,
-                counted.dropped,
-                others,
-                True,
-                edit.from_list,
-            )
-        sources = {source for source, _ in chosen}
-        rest = [entry for entry in self.listed if key(entry.source) not in sources]
-        return Glossary([*chosen.values(), *rest], self.languages)
-
-    def to_frame(self) -> pl.DataFrame:
-        """The rows of the sheet, most used first."""
-        entries = [entry for entry in self.listed if entry.edited or entry is self.entry(entry.source)]
-        entries.sort(key=lambda entry: (-entry.posts, key(entry.source)))
-        return pl.DataFrame([_row(entry, self.languages) for entry in entries], COLUMNS, orient="row")
-
-    def __len__(self) -> int:
-        return len(self._entries)
-
-    def __iter__(self) -> Iterator[Entry]:
-        return iter(self._entries.values())
-
-    def __contains__(self, tag: str) -> bool:
-        return self.get(tag) is not None
-
-    def __repr__(self) -> str:
-        return f"<Glossary of {len(self):,} hashtags>"
-
-    @cached_property
-    def _unaccented(self) -> dict[str, Entry]:
-        return {plain(entry.source): entry for entry in [*self][::-1]}
-
-    @cached_property
-    def _numbered(self) -> dict[str, str]:
-        return {
-            _DIGITS.sub("0", plain(entry.source)): entry.target
-            for entry in [*self][::-1]
-            if entry.target and [] != _DIGITS.findall(entry.source) == _DIGITS.findall(entry.target)
-        }
-
+FINGERPRINT = 6  # letters
+MOST_FINGERPRINTS = 5000  # an Excel cell holds 32,767 characters
 
 COLUMNS = {
     "source": pl.String,
@@ -191,72 +32,221 @@ COLUMNS = {
     "edited": pl.String,
     "learned": pl.String,
     "languages": pl.String,
+    "entry": pl.String,
+    "fingerprints": pl.String,
 }
 
-
-def _row(entry: Entry, languages: tuple[str, str] | None) -> tuple[Any, ...]:
-    # `learned` repeats the row as it was written, so that an edit shows when the sheet comes back.
-    return (
-        key(entry.source),
-        entry.target,
-        entry.count,
-        round(entry.confidence, 3),
-        entry.posts,
-        entry.dropped,
-        " ".join(f"#{other} ({count})" for other, count in entry.alternatives) or None,
-        "list" if entry.from_list else "yes" if entry.edited else None,
-        f"#{entry.source} > #{entry.target}" if entry.target else f"#{entry.source} >",
-        ">".join(languages) if languages else None,
-    )
+_DATE = re.compile(r"\d+[-/.]\w+([-/.]\d+)?( [\d:]+)?|\w{3,4}\.?-\d\d")  # a spreadsheet's reading of `May10`
+_FORMULA_ERROR = re.compile(r"#(NAME|NOM)\?|#(REF|VALUE|VALEUR|NUM|NULL|DIV/0)!")
+_NOTHING = re.compile(r"(?i)#?n/a|n\.a\.?|s/o|s\.o\.?|tbd|\W*")
+_REMARK = re.compile(r"(?<=.)\([^()]*\)")
+_CHOICES = re.compile(r" / |[;|]")
+_TOKEN_KINDS: dict[Kind, EntryKind] = {Kind.MENTION: "handle", Kind.URL: "link", Kind.EMAIL: "link"}
 
 
-def sheet_entries(table: pl.DataFrame, name: str) -> list[Entry]:
-    """An entry for each row that has a source. A tag listed twice keeps its first counterpart."""
-    entries = [sheet_entry(row, name) for row in table.iter_rows(named=True) if (row["source"] or "").strip()]
-    chosen: dict[str, str] = {}
-    for entry in entries:
-        if entry.edited and entry.target:
-            first = chosen.setdefault(key(entry.source), entry.target)
-            if key(first) != key(entry.target):
-                warn(f"{name} gives #{entry.source} both #{first} and #{entry.target}: the first is used")
+@dataclass(frozen=True)
+class Entry:
+    """A hashtag, handle, link or term, and what translators do with it. Hashtags have no sign here."""
+
+    source: str
+    target: str | None
+    """None if it has no counterpart; the same as `source` if translators keep it."""
+    count: int = 0
+    """Pairs of posts in which `source` became `target`."""
+    posts: int = 0
+    """Pairs whose source post has it."""
+    dropped: int = 0
+    """Those in which it had no counterpart."""
+    alternatives: tuple[tuple[str, int], ...] = ()
+    """Its other counterparts, with their counts."""
+    edited: bool = True
+    """Whether a person, and not the counts, chose `target`."""
+    from_list: bool = False
+    """Whether they chose it in a term list, whose next edition may change it."""
+    kind: EntryKind = "hashtag"
+    fingerprints: frozenset[str] = frozenset()
+    """A hash of each pair that is counted, so that none is counted again."""
+
+    @property
+    def key(self) -> tuple[EntryKind, str]:
+        return self.kind, entry_key(self.kind, self.source)
+
+    @property
+    def confidence(self) -> float:
+        return 1.0 if self.edited else self.count / (self.posts + 1)
+
+    @property
+    def is_firm(self) -> bool:
+        """Typed in or seen twice. Only such an entry overrules what a person wrote."""
+        return self.target is not None and (self.edited or self.count > 1)
+
+    @property
+    def choices(self) -> list[tuple[str, int]]:
+        """Every counterpart that was seen, with its count."""
+        return [(name, n) for name, n in [(self.target, self.count), *self.alternatives] if name and n]
+
+    def written(self, name: str) -> str:
+        """A source or counterpart as it stands in a post."""
+        return f"#{name}" if self.kind == "hashtag" else name
+
+    def is_same(self, first: str, second: str) -> bool:
+        return plain(entry_key(self.kind, first)) == plain(entry_key(self.kind, second))
+
+    def choosing(self, target: str | None, *, from_list: bool = False) -> "Entry":
+        """The same counts under a person's choice."""
+        others = tuple(choice for choice in self.choices if not self.is_same(choice[0], target or ""))
+        count = sum(n for _, n in self.choices) - sum(n for _, n in others)
+        return replace(
+            self, target=target, count=count, alternatives=others, edited=True, from_list=from_list
+        )
+
+    def plus(self, new: "Entry", *, overlapping: bool = False) -> "Entry":
+        """With the counts of more pairs. A tie goes to the present target, and a person's choice stays.
+
+        `overlapping` says that `new` has counted this entry's pairs too.
+        """
+        add = max if overlapping else lambda old, more: old + more
+        choices = self.choices
+        for name, count in new.choices:
+            at = next((at for at, (old, _) in enumerate(choices) if self.is_same(old, name)), None)
+            if at is None:
+                choices.append((name, count))
+            else:
+                choices[at] = name if count > choices[at][1] else choices[at][0], add(choices[at][1], count)
+        ranked: list[tuple[str, int]] = sorted(choices, key=lambda choice: -choice[1])
+        total = replace(
+            self,
+            target=ranked[0][0] if ranked else None,
+            count=ranked[0][1] if ranked else 0,
+            alternatives=tuple(ranked[1:]),
+            posts=add(self.posts, new.posts),
+            dropped=add(self.dropped, new.dropped),
+            fingerprints=self.fingerprints | new.fingerprints,
+        )
+        return total.choosing(self.target, from_list=self.from_list) if self.edited else total
+
+    def cells(self, languages: Languages | None) -> dict[str, str | int | float | None]:
+        """The row, under `COLUMNS`. `learned` repeats it, so that an edit shows when the sheet comes back."""
+        learned = f" {self.written(self.target)}" if self.target else ""
+        return {
+            "source": key(self.source) if self.kind == "hashtag" else self.source,
+            "target": self.target,
+            "count": self.count,
+            "confidence": round(self.confidence, 3),
+            "posts": self.posts,
+            "dropped": self.dropped,
+            "alternatives": " ".join(f"{self.written(name)} ({n})" for name, n in self.alternatives) or None,
+            "edited": "list" if self.from_list else "yes" if self.edited else None,
+            "learned": f"{self.written(self.source)} >{learned}",
+            "languages": ">".join(languages) if languages else None,
+            "entry": self.kind,
+            "fingerprints": "".join(sorted(self.fingerprints)[:MOST_FINGERPRINTS]) or None,
+        }
+
+
+def entry_key(kind: EntryKind, text: str) -> str:
+    """What all spellings have in common. A link's scheme, `www.` and last slash make no difference."""
+    if kind == "link":
+        host, _, rest = re.sub(r"(?i)^(https?://)?(www\.)?", "", text).partition("/")
+        return f"{host.lower()}/{rest}".rstrip("/")
+    return key(text) if kind == "hashtag" else letters(text) if kind == "term" else fold(text)
+
+
+def sheet_entries(sheet: Sheet) -> list[Entry]:
+    """The entries of a glossary or a term list, in the sheet's own direction."""
+    columns = {name: column for name in COLUMNS if (column := sheet.column(name)) is not None}
+    columns |= {"source": sheet.table[sheet.sides[0]], "target": sheet.table[sheet.sides[1]]}
+    rows = pl.DataFrame(columns).iter_rows(named=True)
+    entries = [entry for row in rows for entry in row_entries(row, sheet.name)]
+    warn_of_conflicts(entries, sheet.name)
     return entries
 
 
-def sheet_entry(row: dict[str, str | None], name: str) -> Entry:
-    was_source, _, was_target = (as_tag(part) for part in (row.get("learned") or "").partition(">"))
-    source = _tag_in(row["source"], was_source, name)
+def warn_of_conflicts(entries: Iterable[Entry], name: str) -> None:
+    chosen: dict[tuple[str, str], str] = {}
+    for entry in entries:
+        if entry.edited and entry.target:
+            first = chosen.setdefault(entry.key, entry.target)
+            if not entry.is_same(first, entry.target):
+                source, first, second = map(entry.written, (entry.source, first, entry.target))
+                warn(f"{name} gives {source} both {first} and {second}: the first is used")
+
+
+def row_entries(row: Cells, name: str) -> Iterator[Entry]:
+    """The row's entry, if it has a source. A term that a person typed is followed by its hashtag."""
+    if not (row["source"] or "").strip():
+        return
+    was_source, _, was_target = (part.strip() for part in _unguarded(row.get("learned")).partition(" >"))
+    source, target = _cleaned(row["source"], was_source, name), _cleaned(row["target"], was_target, name)
     if not source:
-        raise TagsenseError(f"{name}: {row['source']!r} is no hashtag")
-    target = _tag_in(row["target"], was_target, name)
-    if target.isdigit():
-        raise TagsenseError(f"{name}: #{target}, given for #{source}, is no hashtag: it needs a letter")
-    same_source = key(source) == key(was_source)
-    entry = Entry(was_source if same_source else source, target or None)
-    if not same_source:
-        return replace(entry, edited=bool(target))  # a blank in a new row is one still to be filled
-    alternatives = re.findall(r"#(\S+) \((\d+)\)", row.get("alternatives") or "")
-    edited = target != was_target or key(row.get("edited") or "") not in ("", "no", "false", "0")
+        raise TagsenseError(f"{name}: {row['source']!r} is no hashtag, handle, link or term")
+    kind = _kind(row, source, target, was_source)
+    if kind == "hashtag":
+        source, target, was_source, was_target = map(as_tag, (source, target, was_source, was_target))
+        if target.isdigit():
+            raise TagsenseError(f"{name}: #{target}, given for #{source}, is no hashtag: it needs a letter")
+    elif target and _token_kind(target) != _token_kind(source):
+        raise TagsenseError(f"{name}: {target!r}, given for {source}, is no {kind}")
+    if entry_key(kind, source) == entry_key(kind, was_source):
+        entry = _counted(row, Entry(was_source, was_target or None, edited=False, kind=kind))
+        if target != was_target or key(row.get("edited") or "") not in ("", "no", "false", "0"):
+            from_list = row.get("edited") == "list" and target == was_target
+            entry = entry.choosing(target or None, from_list=from_list)
+    else:
+        entry = Entry(source, target or None, edited=bool(target), kind=kind)  # a blank is still to be filled
+    yield entry
+    if kind == "term" and entry.edited and as_tag(target) and not as_tag(target).isdigit():
+        yield Entry(as_tag(source), as_tag(target), from_list=True)
+
+
+def _kind(row: Cells, source: str, target: str, was_source: str) -> EntryKind:
+    if kind := _token_kind(source):
+        return kind
+    if source[0] in SIGNS or target[:1] in tuple(SIGNS):
+        return "hashtag"
+    if (stated := fold(row.get("entry") or "")) in ("hashtag", "term"):
+        return cast(EntryKind, stated)
+    if stated and stated not in get_args(EntryKind):
+        raise TagsenseError(f"the entry {source} is a {stated}: write hashtag, handle, link or term")
+    if was_source.startswith("#"):
+        return "hashtag"
+    if " " in source + target:
+        return "term"
+    # In a glossary, hashtags stand without their sign. In a term list, a plain word is a term.
+    plain_words = all(word.isalpha() and word[1:] == word[1:].lower() for word in (source, target))
+    return "term" if plain_words and "learned" not in row and key(source) != key(target) else "hashtag"
+
+
+def _token_kind(cell: str) -> EntryKind | None:
+    tokens = split(cell) if "@" in cell or "." in cell else []
+    return _TOKEN_KINDS.get(tokens[0].kind) if tokens and " " not in cell else None
+
+
+def _counted(row: Cells, entry: Entry) -> Entry:
+    alternatives = re.findall(r"\s*#?(.+?) \((\d+)\)", _unguarded(row.get("alternatives")))
+    count, posts, dropped = (_number(row.get(column)) for column in ("count", "posts", "dropped"))
     return replace(
         entry,
-        count=int(_number(row.get("count"))),
-        confidence=1.0 if edited else _number(row.get("confidence")),
-        posts=int(_number(row.get("posts"))),
-        dropped=int(_number(row.get("dropped"))),
+        count=max(count, entry.target is not None and not row.get("edited")),
+        posts=posts,
+        dropped=dropped,
         alternatives=tuple((other, int(count)) for other, count in alternatives),
-        edited=edited,
-        from_list=row.get("edited") == "list" and target == was_target,
+        fingerprints=frozenset(re.findall(f"[a-z]{{{FINGERPRINT}}}", row.get("fingerprints") or "")),
     )
 
 
-def _tag_in(cell: str | None, written: str, name: str) -> str:
-    cell = (cell or "").strip()
+def _cleaned(cell: str | None, written: str, name: str) -> str:
+    """A cell without a translator's remarks and second choices."""
+    cell = _unguarded(cell)
     if written and _DATE.fullmatch(cell):
         return written
     if _FORMULA_ERROR.fullmatch(cell):
-        raise TagsenseError(f"{name}: a cell holds the spreadsheet's error {cell}: type its hashtag again")
+        raise TagsenseError(f"{name}: a cell holds the spreadsheet's error {cell}: type it again")
     if _NOTHING.fullmatch(cell):
         return ""
-    if len(cell.split()) > LONGEST_TERM or cell.count("#") > 1 or "#" in cell[1:]:
+    if _token_kind(cell):
+        return cell
+    if len(cell.split()) > LONGEST_TERM or "#" in cell[1:]:
         raise TagsenseError(
             f"{name}: {cell[:50]!r} is not one hashtag or term; "
             "if the sheet holds posts, learn a glossary from it with `tagsense glossary`"
@@ -264,10 +254,14 @@ def _tag_in(cell: str | None, written: str, name: str) -> str:
     first, *others = _CHOICES.split(_REMARK.sub("", cell))
     if any(others):
         warn(f"{name}: of {cell!r}, the first is used")
-    return as_tag(first)
+    return " ".join(first.split())
 
 
-def _number(cell: str | None) -> float:
-    """A count or a share, however the spreadsheet spelled it. These are for information only."""
-    found = re.search(r"\d+([.,]\d+)?", cell or "")
-    return float(found[0].replace(",", ".")) if found else 0.0
+def _unguarded(cell: str | None) -> str:
+    """Without the apostrophe that keeps a spreadsheet from taking `@name` for a formula."""
+    return re.sub("^'(?=@)", "", (cell or "").strip())
+
+
+def _number(cell: str | None) -> int:
+    """A count, however the spreadsheet spelled it."""
+    return int(re.sub(r"\D", "", re.sub(r"[.,]\d\d?$", "", cell or "")) or 0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args
 
 from tagsense.base.errors import TagsenseError, require
 from tagsense.base.progress import warn
@@ -11,9 +11,10 @@ from tagsense.bilingual.translation.engine import CONFIDENCE, Hypothesis
 from tagsense.bilingual.translation.models import ADVICE, check_languages, default_model, ready_folder
 from tagsense.bilingual.translation.subwords import Subwords, is_marian
 
-DEVICES = ("auto", "cpu", "cuda")
+Device = Literal["auto", "cpu", "cuda"]
+DEVICES = get_args(Device)
 BATCH_SIZES = {"cpu": 32, "cuda": 256}
-MARIAN_CONFIDENCE = 0.65  # its training smooths labels, so it is never as sure as T5
+MARIAN_CONFIDENCE = 0.65  # a guess: label smoothing makes it less sure than T5
 LONGEST_OUTPUT = 500  # subwords; Marian has 512 positions
 
 
@@ -88,6 +89,6 @@ def _load(folder: Path, device: str, workers: int) -> Any:
             return model
         except (RuntimeError, ValueError) as error:
             if device == "cuda":
-                raise TagsenseError(f"the GPU cannot be used ({error}): try --device cpu") from error
+                raise TagsenseError(f"the GPU cannot be used ({error}): try `device=cpu`") from error
             warn(f"The GPU cannot be used ({error}), so translation runs on the CPU.")
     return ctranslate2.Translator(str(folder), compute_type="int8", inter_threads=workers, intra_threads=1)

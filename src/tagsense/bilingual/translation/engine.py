@@ -1,28 +1,38 @@
-"""What translation asks of an engine. Anything with a `translate` method like this one will do."""
+"""What translation asks of an engine."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from tagsense.base.errors import TagsenseError
 
-CONFIDENCE = 0.82
+CONFIDENCE = 0.82  # probability per token; chosen with t5-small on English and French pairs
 
 
 class Hypothesis(NamedTuple):
+    """An engine's translation of one sentence."""
+
     text: str
-    score: float = 0.0
-    """The mean log-probability of the text's tokens."""
+    score: float | None = None
+    """The mean log-probability of the text's tokens, if the engine gives one."""
 
 
 class Engine(Protocol):
-    """Two more members are optional.
+    """A translator of plain sentences, in which `X1`, `X2`... stand for handles and links.
 
-    `reads(character) -> bool` keeps words that the engine cannot read away from it. `confidence` is the
-    probability per token from which its translation of a tag can be trusted.
+    Three more members are optional. `reads(character) -> bool` keeps words that the engine cannot read away
+    from it. `confidence` is the probability per token from which its translation of a hashtag is trusted.
+    With `whole_lines = True` it gets each line of a post whole, and not sentence by sentence.
     """
 
-    def translate(self, sentences: Sequence[str], /) -> Sequence[Hypothesis | str]:
-        """One translation for each sentence, in order."""
+    def translate(self, sentences: Sequence[str], /) -> Sequence[Hypothesis | tuple[str, float] | str]:
+        """Translate a batch.
+
+        Args:
+            sentences: Distinct sentences.
+
+        Returns:
+            One translation for each, in order, with or without a score.
+        """
         ...
 
 

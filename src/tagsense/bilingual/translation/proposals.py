@@ -4,27 +4,29 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Literal
 
 import regex
 
 from tagsense.base.errors import TagsenseError
-from tagsense.bilingual.glossary.entries import Glossary
+from tagsense.bilingual.glossary.lookup import Glossary
 from tagsense.bilingual.translation.engine import Engine, Hypothesis, ask
 from tagsense.bilingual.wording import Language, make_hashtag, words_of
 from tagsense.text.hashtags import key
 from tagsense.text.tokens import is_hashtag
 
-POLICIES = ("translate", "glossary", "keep", "both")
+Policy = Literal["translate", "glossary", "keep", "both"]
+
+# Chosen on English and French pairs.
 NAME_MARGIN = 0.5  # in Zipf units
 ONE_WORD_LEEWAY = 0.4  # in log-probability
-LONGEST_TAG = 100
-LONGEST_ACRONYM = 4
-SHORTEST_STAND_IN = 3  # `ON` would be found in any `on`
 FRAMES = ("{}", "{}.")  # engines read a heading and a sentence differently, and are surer of one or the other
 _NUMBER = regex.compile(r"\d+")
 
 
 class Origin(StrEnum):
+    """Where a hashtag of a translation comes from."""
+
     GLOSSARY = "glossary"
     KEPT = "kept"
     GENERATED = "generated"
@@ -47,20 +49,17 @@ class Tag:
 class Proposal:
     tag: Tag
     words: str = ""
-    """The tag as words, for the engine to read in its place. Empty for a code or a slogan."""
+    """What the engine reads in the tag's place. Empty if that is a placeholder."""
     expected: tuple[str, ...] = ()
     """What those words are likely to have become."""
+    is_phrase: bool = False
+    """As against a code, which must come through as it is."""
     settled: bool = True
+    """If not, the tag is a new one, whose wording may still change."""
 
     @property
-    def stand_ins(self) -> list[str]:
-        """The words, and the letters of the tag to come, which an engine copies and fits an article to.
-
-        The glossary's letters go first, since an article for the engine's own words may not fit them.
-        """
-        letters = self.tag.target[1:] if SHORTEST_STAND_IN < len(self.tag.target) <= LONGEST_TAG else ""
-        order = (letters, self.words) if self.tag.origin is Origin.GLOSSARY else (self.words, letters)
-        return [stand_in for stand_in in dict.fromkeys(order) if stand_in]
+    def is_translated(self) -> bool:
+        return key(self.tag.source) != key(self.tag.target)
 
     def found_as(self, words: str) -> "Proposal":
         """A new tag of one word takes the sentence's inflection. A longer one is the same in every post."""
@@ -91,14 +90,14 @@ def originals(tags: Iterable[Tag]) -> list[Tag]:
 class TagTranslator:
     def __init__(self, source: Language, target: Language, glossary: Glossary, policy: str) -> None:
         self.source, self.target, self.glossary, self.policy = source, target, glossary, policy
-        self._official = {key(entry.target) for entry in glossary if entry.target}
+        self._official = {key(entry.target) for entry in glossary if entry.target and entry.kind == "hashtag"}
         self._proposals: dict[str, Proposal] = {}
 
     def look_up(self, tag: str) -> Tag | None:
         """What the tag becomes, where that is settled without an engine."""
         if self.policy == "keep":
             return kept(tag)
-        if (entry := self.glossary.entry(tag)) and (listed := entry.target):
+        if (entry := self.glossary.entry(tag, "hashtag")) and (listed := entry.target):
             if not is_hashtag(listed):
                 raise TagsenseError(f"the glossary turns {tag} into #{listed}, which is no valid hashtag")
             stays = key(listed) in (key(tag), key(entry.source))  # a listed `#Quebec` leaves `#Québec` alone
@@ -108,6 +107,12 @@ class TagTranslator:
         sibling = self.glossary.by_analogy(tag)
         return _generated(tag, f"#{sibling}") if sibling else None
 
+    def twin(self, address: str) -> str:
+        """What a handle or a link becomes."""
+        entry = self.glossary.entry(address, "handle" if address[0] in "@＠" else "link")
+        swapped = entry and entry.is_firm and not entry.is_same(address, entry.target or "")
+        return entry.target if entry and entry.target and swapped else address
+
     def is_official(self, tag: str) -> bool:
         """Whether the glossary gives this tag for some other."""
         return key(tag) in self._official
@@ -115,16 +120,17 @@ class TagTranslator:
     def propose(self, engine: Engine, tags: Iterable[str], confidence: float) -> dict[str, Proposal]:
         """A proposal for each tag as written, remembered for the next batch."""
         new = [tag for tag in dict.fromkeys(tags) if tag not in self._proposals]
-        split = self.source.segmenter.segment_many(new).to_list() if new else []
-        wordy = {tag: words for tag, words in zip(new, split, strict=True) if self._is_words(tag, words)}
+        wordy = self.source.phrases(new)
         prompts = [frame.format(self._title(words)) for words in wordy.values() for frame in FRAMES]
         answers = iter(ask(engine, prompts))
         for tag, words in wordy.items():
             readings = [self._reading(words, next(answers)) for _ in FRAMES]
             self._proposals[tag] = self._from_words(tag, words, [r for r in readings if r], confidence)
         self._fill_out(engine, {tag: words for tag, words in wordy.items() if len(words) > 1})
-        for tag in new:
-            self._proposals.setdefault(tag, Proposal(self.look_up(tag) or kept(tag)))
+        for tag in set(new) - set(wordy):
+            letters = self.source.as_words(tag, None)
+            expected = (letters, self.source.words_in(tag)) if letters else ()
+            self._proposals[tag] = Proposal(self.look_up(tag) or kept(tag), letters, expected)
         return self._proposals
 
     def _fill_out(self, engine: Engine, wordy: dict[str, list[str]]) -> None:
@@ -135,18 +141,6 @@ class TagTranslator:
             proposal, reading = self._proposals[tag], self._reading(words, answer)
             if reading and self.target.fills_out(reading.text, proposal.expected[0]):
                 self._proposals[tag] = proposal.reworded(reading.text)
-
-    def _is_words(self, tag: str, words: list[str]) -> bool:
-        """As against a code (`#G7`, `#cdnpoli`), a label (`#Canada150`, `#WWD2027`) or a rare name."""
-        spelled = [word for word in words if not word.isdecimal()]
-        label = len(spelled) == 1 < len(words) or any(word.isdecimal() for word in words[1:-1])
-        acronym = tag.isupper() and len(tag[1:]) <= LONGEST_ACRONYM
-        if label or acronym or not spelled or len(tag) > LONGEST_TAG:
-            return False
-        initials = (w for w in spelled if len(w) <= (3 if w.isupper() and not tag.isupper() else 2))
-        return all(map(self.source.knows, spelled)) and all(
-            self.source.is_function_word(word) or word.upper() == word.lower() for word in initials
-        )
 
     def _is_name(self, words: list[str]) -> bool:
         """Names (`#Toronto`, `#Apple`) are about as common in one language as in the other."""
@@ -162,7 +156,7 @@ class TagTranslator:
         return self.source.join([words[0][0].upper() + words[0][1:], *rest])
 
     def _reading(self, words: list[str], answer: Hypothesis) -> Hypothesis | None:
-        """The translation of a tag's words, unless the engine has plainly gone astray."""
+        """The translation of a tag's words, unless it is plainly wrong."""
         asked, given = _less_year(words), words_of(answer.text)
         small = [self.target.is_function_word(word) for word in given[:2]]
         if small == [True, False] and not self.source.is_function_word(asked[0]):
@@ -180,26 +174,27 @@ class TagTranslator:
     def _from_words(
         self, tag: str, words: list[str], readings: list[Hypothesis], confidence: float
     ) -> Proposal:
-        readings.sort(key=lambda reading: -reading.score)
+        readings.sort(key=lambda reading: -(reading.score or 0))
         phrases, as_written = tuple(reading.text for reading in readings), self.source.join(words)
-        if settled := self.look_up(tag):
-            changed = key(settled.target) != key(tag)
-            expected = (self.target.words_in(settled.target), *phrases) if changed else (as_written, *phrases)
-            return Proposal(settled, as_written, expected)
-        if self._is_name(words):
-            return Proposal(kept(tag), as_written, (as_written,))
+        listed = self.look_up(tag)
+        proposal = Proposal(listed or kept(tag), as_written, (*phrases, as_written), is_phrase=True)
+        if listed or self._is_name(words) or not phrases:
+            return proposal
         if _is_sure(words, readings, confidence) and (made := make_hashtag(phrases[0], tag)):
-            return Proposal(_generated(tag, made), as_written, phrases, settled=False)
-        return Proposal(kept(tag))
+            return replace(proposal, tag=_generated(tag, made), settled=False)
+        # A word of the sentence is translated with it, if the engine reads it the same there as alone.
+        return replace(proposal, settled=not (len(words) == 1 and tag.islower()))
 
 
 def _is_sure(words: list[str], readings: list[Hypothesis], confidence: float) -> bool:
     """An engine is sure of settled terms, which translators translate, and not of slogans, which they keep.
 
-    A single word is no slogan, so less will do if both its readings agree.
+    A single word is no slogan, so less will do if both its readings agree. Without scores only that counts.
     """
     agreed = len(words) == 1 and len(readings) > 1 and key(readings[0].text) == key(readings[1].text)
-    return bool(readings) and math.exp(min(readings[0].score + ONE_WORD_LEEWAY * agreed, 0)) >= confidence
+    if readings[0].score is None:
+        return agreed or confidence == 0
+    return math.exp(min(readings[0].score + ONE_WORD_LEEWAY * agreed, 0)) >= confidence
 
 
 def _generated(source: str, target: str) -> Tag:

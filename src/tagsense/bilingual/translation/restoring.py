@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 import regex
 
-from tagsense.bilingual.translation.placeholders import CUT, GUARDED, Held, Masked, mask
+from tagsense.bilingual.translation.placeholders import ADDRESSES, CUT, GUARDED, Held, Masked, mask
 from tagsense.bilingual.translation.proposals import Origin, Proposal, Tag, TagTranslator, kept
 from tagsense.bilingual.translation.results import Translation, finished
 from tagsense.bilingual.wording import Span, plain
 from tagsense.text.hashtags import SIGNS, key
-from tagsense.text.tokens import Kind
 
 MOST_TAGS = 100
 _STRAY_SIGN = regex.compile(rf"(?r)(?<!\S)[{SIGNS}] ?\Z")
@@ -18,8 +17,8 @@ _STRAY_SIGN = regex.compile(rf"(?r)(?<!\S)[{SIGNS}] ?\Z")
 def restore_batch(
     texts: Sequence[str], translations: Sequence[str], tags: TagTranslator
 ) -> list[Translation]:
-    sources = mask(texts, GUARDED, regions=True)
-    drafts = mask(translations, GUARDED, regions=False)
+    sources = mask(texts, GUARDED, regions=True, lang=tags.source.code)
+    drafts = mask(translations, GUARDED, regions=False, lang=tags.target.code)
     return [_restore(*post, tags) for post in zip(texts, translations, sources, drafts, strict=True)]
 
 
@@ -28,18 +27,10 @@ def _restore(text: str, translation: str, source: Masked, draft: Masked, tags: T
         return Translation(text, translation, notes=("no translation",) if text.strip() else ())
     if max(len(source.hashtags), len(draft.hashtags)) > MOST_TAGS:
         return Translation(text, translation, notes=(f"not restored: over {MOST_TAGS} hashtags",))
-    draft.notes += _dropped(source, draft)
+    addresses = {held.text for held in source.held if held.kind in ADDRESSES}
+    for held in draft.held:
+        held.text = tags.twin(held.text) if held.text in addresses else held.text
     return _Restoration(source, draft, tags).result(text)
-
-
-def _dropped(source: Masked, draft: Masked) -> list[str]:
-    """By count, since a translator swaps a link or an account for its twin in the other language."""
-    notes = []
-    for kind in (Kind.URL, Kind.MENTION, Kind.EMAIL):
-        before, after = ([held.text for held in post.held if held.kind is kind] for post in (source, draft))
-        if len(set(after)) < len(set(before)):
-            notes.append(f"missing: {' '.join(each for each in before if each not in after)}")
-    return notes
 
 
 class _Restoration:
@@ -129,7 +120,16 @@ class _Restoration:
         return tag.source not in self.inline
 
     def _settled(self, tag: Tag, written: str) -> Tag:
-        """The translator's own choice stands, unless the glossary or the user says otherwise."""
-        if tag.origin is Origin.GLOSSARY or self.tags.policy in ("keep", "glossary"):
+        """The translator's own choice stands, unless the user or a firm entry of the glossary says otherwise.
+
+        Only a typed entry changes its accents or capitals.
+        """
+        entry = self.tags.glossary.entry(tag.source, "hashtag")
+        if tag.origin is Origin.GLOSSARY and entry:
+            if not entry.edited and entry.is_same(tag.target, written):
+                return Tag(tag.source, written, Origin.GLOSSARY)
+            if entry.is_firm or key(written) == key(tag.source):
+                return tag
+        elif self.tags.policy in ("keep", "glossary"):
             return tag
         return Tag.unofficial(tag.source, written)

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
-import regex
 
+from tagsense.bilingual.checking.findings import Finding, findings_column
 from tagsense.bilingual.translation.placeholders import Held, Masked
 from tagsense.bilingual.translation.proposals import Tag, originals
 from tagsense.text.hashtags import key
 from tagsense.text.length import over_limit
 
-_NUMBER = regex.compile(r"(?<![\w#])[0-9](?:[.,]?[0-9]){2,}")
 _STRINGS = pl.List(pl.String)
 COLUMNS: dict[str, Any] = {
     "translation": pl.String,
@@ -27,6 +26,8 @@ COLUMNS: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class Translation:
+    """A post's `text` and its `translation`, which is also what `str` gives."""
+
     text: str
     translation: str
     tags: tuple[Tag, ...] = ()
@@ -34,25 +35,16 @@ class Translation:
     unplaced: tuple[str, ...] = ()
     """Hashtags that a translation made elsewhere should have, and for which it has no place."""
     notes: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    """What `check` finds in the translation."""
 
     @property
     def over_limit(self) -> tuple[str, ...]:
         """The sites for which the translation is too long."""
         return over_limit(self.translation)
 
-    def lost_numbers(self) -> list[str]:
-        """Of three digits or more: shorter ones are rightly spelled out, or turn from `5 pm` into `17 h`."""
-        digits = _digits(self.translation)
-        return [
-            number for number in dict.fromkeys(_NUMBER.findall(self.text)) if _digits(number) not in digits
-        ]
-
     def __str__(self) -> str:
         return self.translation
-
-
-def _digits(text: str) -> str:
-    return regex.sub("[^0-9]", "", text)
 
 
 def finished(text: str, post: Masked, policy: str, unplaced: Sequence[Tag] = ()) -> Translation:
@@ -85,4 +77,6 @@ def as_columns(translations: Sequence[Translation]) -> pl.DataFrame:
         }
         for each in translations
     ]
-    return pl.DataFrame(rows, schema=COLUMNS)
+    return pl.DataFrame(rows, schema=COLUMNS).with_columns(
+        findings_column([it.findings for it in translations])
+    )

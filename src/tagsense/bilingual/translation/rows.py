@@ -1,27 +1,39 @@
-"""The posts to translate, and a sheet's own columns, which come back beside the new ones."""
+"""The posts to translate, with a sheet's own columns."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import cast
 
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
+from tagsense.bilingual.sheets import Languages, SheetLike, language_column, read_headed
 from tagsense.posts.options import ReadOptions
-from tagsense.posts.reading import PostReader
+from tagsense.posts.reading import PostReader, PostsLike
 from tagsense.tables.batches import plain_name
+
+_SHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 
 @dataclass(frozen=True)
-class Rows:
+class Drafts:
     posts: pl.DataFrame
     """`id` and `text`."""
     own: pl.DataFrame
     """The same rows as their sheet has them; no columns for an export."""
     text_column: str | None
+    target_column: str | None
+    """The column that is headed with the target language, beside one headed with the source's."""
 
     @classmethod
-    def read(cls, source: Any, options: ReadOptions) -> "Rows":
-        reader = PostReader(source, options, own_columns=True)
+    def read(cls, source: PostsLike, options: ReadOptions, languages: Languages) -> "Drafts":
+        headed = None if options.text_column else _source_heading(source, languages, options.encoding)
+        reader = PostReader(
+            source, replace(options, text_column=options.text_column or headed), own_columns=True
+        )
         posts, own = [pl.DataFrame(schema={"id": pl.String, "text": pl.String})], []
         for batch in reader:
             posts.append(batch.select("id", "text"))
@@ -30,37 +42,45 @@ class Rows:
         whole = (
             pl.concat(sheets, how="diagonal_relaxed") if own and len(sheets) == len(own) else pl.DataFrame()
         )
-        return cls(pl.concat(posts), whole, reader.text_column)
-
-    def slice(self, start: int, length: int) -> "Rows":
-        return Rows(self.posts.slice(start, length), self.own.slice(start, length), self.text_column)
-
-    @property
-    def texts(self) -> list[str]:
-        return self.posts["text"].to_list()
+        strings = whole.select(pl.col(pl.String, pl.Null).cast(pl.String))
+        target = language_column(strings, *languages[::-1]) if headed else None
+        return cls(pl.concat(posts), whole, reader.text_column, target)
 
     def column(self, name: str) -> list[str]:
         found = [column for column in self.own.columns if plain_name(column) == plain_name(name)]
         if len(found) != 1 or found[0] == self.text_column:
             others = ", ".join(column for column in self.own.columns if column != self.text_column)
             raise TagsenseError(
-                f"--translation-column must name one column beside the text, and {name} does not: "
+                f"`translation_column=` must name one column beside the text, and {name} does not: "
                 f"the table has {others or 'none'}"
             )
         return self.own[found[0]].cast(pl.String).fill_null("").to_list()
 
-    def beside(self, results: pl.DataFrame, *, as_sheet: bool = False) -> pl.DataFrame:
-        """The own columns and then the new ones. Unless `as_sheet`, `id` and `text` are always among them."""
-        present = {"id", "text"} if as_sheet and self.own.width else {"id"} & set(self.own.columns)
-        if self.own.width and self.text_column == "text":
-            present.add("text")
-        new = [*self.posts.drop(present), *results]
-        taken = {column.name for column in new}
-        own = []
-        for column in self.own:
-            name = column.name
-            while name in taken or (name != column.name and name in self.own.columns):
-                name = f"original_{name}"
-            taken.add(name)
-            own.append(column.alias(name))
-        return pl.DataFrame([*own, *new])
+
+def _source_heading(source: PostsLike, languages: Languages, encoding: str | None) -> str | None:
+    """The column of a sheet that is headed with the source language, if it holds words."""
+    is_file = isinstance(source, str | PathLike)
+    if Path(cast(str, source)).suffix.lower() in _SHEETS if is_file else hasattr(source, "columns"):
+        with suppress(TagsenseError):  # the reader of posts reports it, or reads on
+            table = read_headed(cast(SheetLike, source), list(languages), encoding)
+            name = language_column(table, *languages)
+            return (
+                name if name and table[name].str.contains(r"\p{L}.*\s|[^\x00-\x7f]|\p{L}{6}").any() else None
+            )
+    return None
+
+
+def as_posts(posts: PostsLike) -> PostsLike:
+    """Strings in a list are texts, whatever they look like."""
+    if (
+        isinstance(posts, str | PathLike | dict)
+        or hasattr(posts, "columns")
+        or not isinstance(posts, Iterable)
+    ):
+        return posts
+    items = list(posts)
+    return (
+        [{"text": item} for item in items]
+        if items and all(isinstance(item, str) for item in items)
+        else items
+    )

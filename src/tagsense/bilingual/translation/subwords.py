@@ -3,22 +3,17 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from unicodedata import combining, normalize
 
 import langcodes
 
 from tagsense.base.errors import TagsenseError, require
+from tagsense.bilingual.translation.models import ADVICE
+from tagsense.text.languages import language_code, language_name
+from tagsense.text.normalize import strip_accents
 
-# T5 is told its task in English words.
-LANGUAGE_NAMES = {
-    **{"ar": "Arabic", "bg": "Bulgarian", "bn": "Bengali", "ca": "Catalan", "cs": "Czech", "da": "Danish"},
-    **{"de": "German", "el": "Greek", "en": "English", "es": "Spanish", "et": "Estonian", "fa": "Persian"},
-    **{"fi": "Finnish", "fr": "French", "he": "Hebrew", "hi": "Hindi", "hr": "Croatian", "hu": "Hungarian"},
-    **{"id": "Indonesian", "it": "Italian", "ja": "Japanese", "ko": "Korean", "lt": "Lithuanian"},
-    **{"nl": "Dutch", "no": "Norwegian", "pl": "Polish", "pt": "Portuguese", "ro": "Romanian"},
-    **{"ru": "Russian", "sk": "Slovak", "sv": "Swedish", "sw": "Swahili", "th": "Thai", "tr": "Turkish"},
-    **{"uk": "Ukrainian", "ur": "Urdu", "vi": "Vietnamese", "zh": "Chinese"},
-}
+# Opus-MT's tokens that are no plain ISO 639-3 code of the language that users name.
+_TOKEN_LANGUAGES = {"cmn": "zh", "pes": "fa", "zsm": "ms", "swh": "sw", "pob": "pt-BR", "por": "pt-PT"}
+_FARTHEST_VARIANT = 9  # in the CLDR's distances: another region or Norwegian standard, but no other script
 _LIGATURES = str.maketrans({"œ": "oe", "Œ": "Oe", "æ": "ae", "Æ": "Ae", "‘": "'", "’": "'"})
 
 
@@ -35,8 +30,10 @@ class Subwords:
         self._spellings: dict[str, str | None] = {}
 
     def encode(self, sentence: str) -> list[str]:
-        readable = "".join(self._spelling(character) or character for character in sentence)
-        return [*self._start, *self._split(readable), *self._end]
+        return [*self._start, *self._split(self.readable(sentence)), *self._end]
+
+    def readable(self, sentence: str) -> str:
+        return "".join(self._spelling(character) or character for character in sentence)
 
     def reads(self, character: str) -> bool:
         return self._spelling(character) is not None
@@ -44,27 +41,37 @@ class Subwords:
     def _spelling(self, character: str) -> str | None:
         """The character as the model knows it: T5 has no `ï`, and reads `naive` better than `na?ve`."""
         if character not in self._spellings:
-            bare = "".join(c for c in normalize("NFD", character.translate(_LIGATURES)) if not combining(c))
+            bare = strip_accents(character.translate(_LIGATURES))
             known = (s for s in (character, bare) if s and self._vocabulary.issuperset(self._split(s)))
             self._spellings[character] = next(known, None)
         return self._spellings[character]
 
     def _task(self, folder: Path, source_lang: str, target_lang: str) -> list[str]:
         """Models of many languages take a token that names the target, and T5 a sentence."""
-        source, target = langcodes.get(source_lang), langcodes.get(target_lang)
-        long_code = target.to_alpha3() if target.is_valid() else target.language
-        for token in (f">>{target.language}<<", f">>{long_code}<<", f"<2{target.language}>"):
-            if token in self._vocabulary:
-                return [token] if token.startswith(">>") else self._split(token)
+        tokens = sorted(
+            token for token in self._vocabulary if token.startswith(">>") and token.endswith("<<")
+        )
+        if tokens:
+            return [target_token(tokens, target_lang)]
+        if (token := f"<2{language_code(target_lang)}>") in self._vocabulary:
+            return self._split(token)
         if is_marian(folder):
             return []
-        try:
-            names = [LANGUAGE_NAMES[str(language.language)] for language in (source, target)]
-        except KeyError as error:
-            raise TagsenseError(
-                f"T5 cannot be asked for {error}: name a Marian model with --model"
-            ) from error
-        return self._split("translate {} to {}:".format(*names))
+        return self._split(f"translate {language_name(source_lang)} to {language_name(target_lang)}:")
+
+
+def target_token(tokens: list[str], target_lang: str) -> str:
+    """Of tokens such as `>>cmn_Hant<<` and `>>pt_BR<<`, the nearest to a language tag."""
+    tags = {}
+    for token in tokens:
+        code, _, variant = token[2:-2].partition("_")
+        tag = f"{_TOKEN_LANGUAGES.get(code, code)}-{variant}".rstrip("-")
+        if langcodes.tag_is_valid(tag):
+            tags[token] = langcodes.tag_distance(target_lang, tag), not variant
+    nearest = min(tags, key=tags.__getitem__, default=None)
+    if nearest is None or tags[nearest][0] > _FARTHEST_VARIANT:
+        raise TagsenseError(f"the model has no target token for {target_lang}: {ADVICE}")
+    return nearest
 
 
 def is_marian(folder: Path) -> bool:
@@ -82,7 +89,7 @@ def _tokenizer(folder: Path) -> tuple[Callable[[str], list[str]], Callable[[list
     ]
     if not all(file.is_file() for file in files):
         raise TagsenseError(
-            f"the --model folder {folder} has no tokeniser: copy the original model's "
+            f"the model folder {folder} has no tokeniser: copy the original model's "
             "source.spm and target.spm, or its tokenizer.json, into it"
         )
     processor = require("sentencepiece", "translate").SentencePieceProcessor
@@ -95,4 +102,4 @@ def _vocabulary(folder: Path) -> frozenset[str]:
     for file in sorted(folder.glob("s*_vocabulary.*")):  # shared or source; older converters wrote lines
         text = file.read_text(encoding="utf-8")
         return frozenset(json.loads(text) if file.suffix == ".json" else text.split("\n"))
-    raise TagsenseError(f"the --model folder {folder} has no shared_vocabulary.json: convert the model again")
+    raise TagsenseError(f"the model folder {folder} has no shared_vocabulary.json: convert the model again")

@@ -1,19 +1,28 @@
-"""`tagsense translate`."""
+"""Getting posts ready to publish: `translate` and `check`."""
 
 from __future__ import annotations
 
+import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.progress import inform, warn
-from tagsense.cli.commands.align import SourceLang, TargetLang
-from tagsense.cli.options import Encoding, Format, IdColumn, Output, PostsInput, TextColumn
-from tagsense.cli.output import show
+from tagsense.base.progress import counted, inform, warn
+from tagsense.cli.bilingual import (
+    Beam,
+    Device,
+    GlossaryFiles,
+    LimitSite,
+    Model,
+    SourceLang,
+    TargetLang,
+    Threads,
+)
+from tagsense.cli.options import Encoding, Format, IdColumn, PostsInput, TextColumn
+from tagsense.cli.output import is_for_reading
 
 if TYPE_CHECKING:
     import polars as pl
@@ -22,25 +31,14 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Strategy = Literal["promote", "none", "epipro", "lattice", "full-lattice"]
-Model = Annotated[
-    str | None,
-    typer.Option(
-        "--model",
-        metavar="M",
-        help="A Marian or T5 model by hub name or folder, or a CTranslate2 folder.",
-        show_default="Helsinki-NLP/opus-mt-FROM-TO",
-    ),
-]
-GlossaryFile = Annotated[
+FOUND = 3  # the exit status of a check with findings; 1 and 2 are errors
+
+SheetFile = Annotated[
     Path | None,
     typer.Option(
-        "--glossary", metavar="CSV", help="What `tagsense glossary` wrote, or a two-column term list."
+        "--output", "-o", metavar="FILE", help="Write the rows to .xlsx, .csv, .jsonl, .tmx and so on."
     ),
 ]
-Beam = Annotated[int, typer.Option(min=1, max=32, help="The beam width. Wider is slower.")]
-Device = Annotated[Literal["auto", "cpu", "cuda"], typer.Option(help="auto takes a GPU where there is one.")]
-Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="CPU threads.", show_default="all")]
 
 
 @app.command()
@@ -50,9 +48,10 @@ def translate(
     text: Annotated[str | None, typer.Argument(metavar="[TEXT]", help="One post.")] = None,
     input: PostsInput = None,
     model: Model = None,
-    glossary: GlossaryFile = None,
+    glossary: GlossaryFiles = None,
     strategy: Annotated[
-        Strategy, typer.Option(help="The others are the paper's systems, which leave hashtags to the model.")
+        Literal["promote", "none", "epipro", "lattice", "full-lattice"],
+        typer.Option(help="The others are the paper's systems, which leave hashtags to the model."),
     ] = "promote",
     tags: Annotated[
         Literal["translate", "glossary", "keep", "both"],
@@ -60,9 +59,7 @@ def translate(
     ] = "translate",
     translation_column: Annotated[
         str | None,
-        typer.Option(
-            metavar="NAME", help="Restore the hashtags in this column's translations, with no model."
-        ),
+        typer.Option(metavar="NAME", help="Apply the glossary to this column's translations, with no model."),
     ] = None,
     confidence: Annotated[
         float | None,
@@ -73,22 +70,22 @@ def translate(
             show_default="0.82 for T5, 0.65 for Marian",
         ),
     ] = None,
+    site: LimitSite = None,
     beam: Beam = 1,
     device: Device = "auto",
-    workers: Workers = None,
+    workers: Threads = None,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
     encoding: Encoding = None,
     format: Format = None,
-    output: Output = None,
+    output: SheetFile = None,
 ) -> None:
     """Translate posts together with their hashtags, losing no tag, link, mention or emoji.
 
     Example: tagsense translate 'Drink more #water today' --from en --to fr --glossary glossary.csv
     """
-    from tagsense.bilingual.translation.results import as_columns
-    from tagsense.bilingual.translation.translator import Translator
-    from tagsense.tables.writing import format_of
+    from tagsense.bilingual.translation.translator import Translator, UnfinishedError, translate_sheet
+    from tagsense.posts.options import ReadOptions
 
     if (text is None) == (input is None):
         raise TagsenseError("give either one post as TEXT, or a file with --input")
@@ -96,7 +93,8 @@ def translate(
         raise TagsenseError(
             "--translation-column goes with --input, and takes the place of --model and --strategy"
         )
-    written_as = format_of(output, format) if output and str(output) != "-" else format
+    if text is not None:
+        _check_text(text)
     translator = Translator(
         source_lang,
         target_lang,
@@ -105,82 +103,91 @@ def translate(
         strategy=strategy,
         tags=tags,
         confidence=confidence,
+        site=site,
         beam=beam,
         device=device,
         workers=workers,
         encoding=encoding,
     )
-    for_people = written_as not in ("jsonl", "json", "parquet")
-    frames: Iterable[pl.DataFrame]
-    if text is None:
-        frames = translator.batches(
-            input,
-            translation_column=translation_column,
-            as_sheet=for_people,
-            text_column=text_column,
-            id_column=id_column,
-        )
-    elif output is None and format is None:
-        _print(translator.translate(_checked(text)))
+    if text is not None and output is None and format is None:
+        _print(translator.translate(text))
         return
+    options = ReadOptions(text_column=text_column, id_column=id_column)
+    try:
+        sheet = translate_sheet(
+            translator, input or [text or ""], options, translation_column, output, format
+        )
+    except UnfinishedError as error:
+        error.sheet.write(output, format)
+        raise
+    sheet.write(output, format)
+    origins = Counter(sheet.new["translation_tags"].explode().struct.field("origin"))
+    inform(
+        f"Posts: {sheet.new.height:,}. Hashtags: {origins['glossary']:,} from the glossary, "
+        f"{origins['kept']:,} kept, {origins['generated']:,} generated."
+    )
+    flagged = {name: _filled(sheet.new[name]) for name in ("unplaced_tags", "translation_notes", "findings")}
+    if any(flagged.values()):
+        warn(f"Posts to look at: {', '.join(f'{n:,} with {name}' for name, n in flagged.items() if n)}.")
+
+
+@app.command()
+def check(
+    sheet: Annotated[Path, typer.Argument(metavar="SHEET", help="Posts beside their translations, or TMX.")],
+    source_lang: SourceLang,
+    target_lang: TargetLang,
+    glossary: GlossaryFiles = None,
+    site: LimitSite = None,
+    encoding: Encoding = None,
+    format: Format = None,
+    output: SheetFile = None,
+) -> None:
+    """Check translations for slips in hashtags, handles, links, terms, numbers and length.
+
+    The exit status is 3 if anything was found.
+
+    Example: tagsense check week.xlsx --from en --to fr --glossary glossary.csv -o checked.xlsx
+    """
+    from tagsense.base.inert import printable
+    from tagsense.bilingual.checking.findings import Finding
+    from tagsense.bilingual.checking.report import check_sheet
+    from tagsense.bilingual.sheets import language_pair
+
+    checked = check_sheet(sheet, language_pair(source_lang, target_lang), glossary, site, encoding)
+    findings = checked.new["findings"]
+    if is_for_reading(format, output):
+        for row, (text, found) in enumerate(
+            zip(checked.pairs["translation"], findings.to_list(), strict=True), 1
+        ):
+            lines = [f"{row}. {text}", *(f"    {Finding(**each)}" for each in found)] if found else []
+            for line in lines:
+                print(printable(line, keep=""))
     else:
-        import polars as pl
-
-        post = pl.DataFrame({"id": ["1"], "text": [_checked(text)]})
-        frames = [post.hstack(as_columns([translator.translate(text)]))]
-    frames = _summed_up(frames)
-    show(map(_readable, frames) if for_people else frames, format, output)
+        checked.write(output, format)
+    inform(f"Checked {counted(len(findings), 'row')}: {_filled(findings):,} with findings.")
+    if _filled(findings):
+        raise typer.Exit(FOUND)
 
 
-def _checked(text: str) -> str:
-    from tagsense.posts.reading import names_a_file
+def _filled(lists: pl.Series) -> int:
+    return int((lists.list.len() > 0).sum())
 
+
+def _check_text(text: str) -> None:
     if not text.strip():
         raise TagsenseError("the text is empty: quote it, since a shell drops what follows a #")
-    if names_a_file(text):
+    if os.path.isfile(text):  # noqa: PTH113 (Path raises for a long text)
         raise TagsenseError(f"{text} is a file: write --input {text}")
-    return text
 
 
 def _print(result: Translation) -> None:
     """The translation alone goes to standard output."""
     from tagsense.base.inert import printable
-    from tagsense.text.length import LIMITS, lengths
 
     print("\n".join(printable(line) for line in result.translation.splitlines()))
     for tag in result.tags:
         changed = f"{tag.source} -> " if tag.source not in ("", tag.target) else ""
         inform(f"{changed}{tag.target} ({tag.origin})")
-    for site in result.over_limit:
-        warn(f"Too long for {site.capitalize()}: {lengths(result.translation)[site]:,} of {LIMITS[site]}.")
-    for note in result.notes:
-        warn(note)
-
-
-def _readable(frame: pl.DataFrame) -> pl.DataFrame:
-    import polars as pl
-
-    tag = pl.element().struct.field
-    return frame.with_columns(
-        pl.col("translation_tags").list.eval(pl.format("#{} ({})", tag("spelling"), tag("origin")))
-    )
-
-
-def _summed_up(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    posts, origins, flagged = 0, Counter[str](), Counter[str]()
-    for frame in frames:
-        posts += frame.height
-        origins.update(tag["origin"] for tags in frame["translation_tags"].to_list() for tag in tags)
-        for column in ("unplaced_tags", "over_limit", "translation_notes"):
-            flagged[column] += int((frame[column].list.len() > 0).sum())
-        yield frame
-    inform(
-        f"Posts: {posts:,}. Hashtags: {origins['glossary']:,} from the glossary, "
-        f"{origins['kept']:,} kept, {origins['generated']:,} generated."
-    )
-    if +flagged:
-        warn(
-            "Posts to look at: "
-            + ", ".join(f"{count:,} with {name}" for name, count in (+flagged).items())
-            + "."
-        )
+    messages = {finding.message: str(finding) for finding in result.findings}
+    for line in ({note: note for note in result.notes} | messages).values():
+        warn(line)

@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from tagsense.base.errors import TagsenseError
-from tagsense.cli.commands.align import SourceLang, TargetLang
-from tagsense.cli.commands.translate import Beam, Device, GlossaryFile, Model, Workers
+from tagsense.cli.bilingual import Beam, Device, GlossaryFiles, Model, SourceLang, TargetLang, Threads
 from tagsense.cli.options import Encoding, Format, Output
 
 app = typer.Typer()
@@ -23,7 +22,7 @@ def translation(
     source_lang: SourceLang,
     target_lang: TargetLang,
     model: Model = None,
-    glossary: GlossaryFile = None,
+    glossary: GlossaryFiles = None,
     strategy: Annotated[
         list[str] | None, typer.Option(metavar="S", help="May be repeated.", show_default="all five")
     ] = None,
@@ -39,7 +38,7 @@ def translation(
     sample: Annotated[int | None, typer.Option(min=1, metavar="N", help="A fixed sample of N pairs.")] = None,
     beam: Beam = 1,
     device: Device = "auto",
-    workers: Workers = None,
+    workers: Threads = None,
     encoding: Encoding = None,
     format: Format = None,
     output: Output = None,
@@ -48,12 +47,12 @@ def translation(
 
     Example: tagsense evaluate translation pairs.csv --from en --to fr --last 200 --strategy promote
     """
-    from tagsense.bilingual.glossary.entries import Glossary
     from tagsense.bilingual.glossary.learning import learn_glossary
+    from tagsense.bilingual.glossary.lookup import Glossary
     from tagsense.bilingual.pairs import read_pairs
     from tagsense.bilingual.sheets import language_pair
-    from tagsense.bilingual.translation.ctranslate import CTranslate2Engine
     from tagsense.bilingual.translation.strategies import STRATEGIES
+    from tagsense.bilingual.translation.translator import Translator
     from tagsense.cli.sections import show_sections
     from tagsense.evaluation import translation as protocol
 
@@ -64,13 +63,16 @@ def translation(
     if unknown := set(strategy or ()) - set(STRATEGIES):
         raise TagsenseError(f"there is no strategy {min(unknown)}: choose from {', '.join(STRATEGIES)}")
     languages = language_pair(source_lang, target_lang)
-    parts = {"test": read_pairs(pairs, *languages, encoding=encoding)}
+    parts = {"test": read_pairs(pairs, languages, encoding)}
     terms = Glossary.read(glossary, *languages, encoding=encoding) if glossary else None
     if last:
         parts = dict(zip(("train", "test"), protocol.paper_split(parts["test"], last), strict=True))
         terms = learn_glossary(parts["train"].select("source", "target").rows(), *languages)
     parts["test"] = protocol.select(parts["test"], tagged=tagged, sample=sample)
-    engine = CTranslate2Engine(*languages, model, beam=beam, device=device, workers=workers)
-    scores = protocol.evaluate(parts["test"], languages, engine, terms, strategy or STRATEGIES)
+    translator = Translator(
+        source_lang, target_lang, model=model, glossary=terms, beam=beam, device=device, workers=workers
+    )
+    chosen = [name for asked in strategy or STRATEGIES for name in STRATEGIES if name == asked]
+    scores = protocol.evaluate(parts["test"], languages, translator.engine, translator.glossary, chosen)
     tables = {"corpus": protocol.corpus_statistics(parts, languages), "scores": scores}
     show_sections(tables, _TITLES, format, output)

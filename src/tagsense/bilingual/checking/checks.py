@@ -1,0 +1,172 @@
+"""All the checks of a translation against its post. They need no model."""
+
+from collections.abc import Iterator, Sequence, Sized
+from typing import Literal
+
+import polars as pl
+
+from tagsense.base.errors import TagsenseError
+from tagsense.bilingual.checking.carried import CarriedChecker
+from tagsense.bilingual.checking.figures import figure_findings, figure_reader
+from tagsense.bilingual.checking.findings import Finding
+from tagsense.bilingual.glossary.entries import EntryKind
+from tagsense.bilingual.glossary.lookup import Glossary
+from tagsense.bilingual.sheets import Languages
+from tagsense.bilingual.wording import token_table
+from tagsense.text.frequencies import zipf
+from tagsense.text.languages import same_language, word_list_code
+from tagsense.text.length import LIMITS, lengths, may_be_over
+from tagsense.text.tokens import Kind
+
+Site = Literal["x", "mastodon", "bluesky"]
+Row = tuple[int, Finding]
+
+MOST_PARTS = 200  # hashtags, handles, links or numbers in one post: each is compared with each
+
+_KINDS: dict[EntryKind, list[int]] = {
+    "hashtag": [Kind.HASHTAG.value],
+    "handle": [Kind.MENTION.value],
+    "link": [Kind.URL.value, Kind.EMAIL.value],
+}
+_NOT_PROSE = [kind for kinds in _KINDS.values() for kind in kinds]
+
+# X's exports end a post with links to its pictures and the post that it quotes, which X does not count.
+_ATTACHMENTS = r"(\s*(pic\.(twitter|x)\.com/\w+|https://(twitter|x)\.com/\w+/status/\S+))+\s*…?$"
+_NO_FIGURES = r"\b(k?m|CO)[23]\b|(^|\s)\(?\d{0,2}/\d{1,2}\)?[\s|]*$"  # units, and a thread's `1/3`
+
+# Evidence that copied words were left untranslated, in Zipf units. Chosen on English and French pairs.
+_MOST_FROM_A_WORD = 1.5
+_CAPITALISED = 0.25  # such words are often names
+_ENOUGH = 2.4
+_WITHOUT_LISTS = 0.7  # for each word, where a language has no word list
+
+
+class Checker:
+    def __init__(self, languages: Languages, glossary: Glossary, site: Site | None = None) -> None:
+        if site is not None and site not in LIMITS:
+            raise TagsenseError(f"`site=` must be one of {', '.join(LIMITS)}, and not {site!r}")
+        self.languages, self.site = languages, site
+        self._carried = CarriedChecker(glossary, languages)
+
+    def findings(self, sources: Sequence[str], translations: Sequence[str]) -> list[list[Finding]]:
+        """The findings for each pair."""
+        texts = [pl.Series(side, dtype=pl.String).str.normalize("NFC") for side in (sources, translations)]
+        tokens = [token_table(side) for side in texts]
+        rows: list[list[Finding]] = [[] for _ in sources]
+        for row, finding in (
+            *self._glossary_parts(texts, tokens),
+            *self._figures(texts, tokens),
+            *self._untranslated(texts[1], *tokens),
+            *self._too_long(*texts),
+        ):
+            rows[row].append(finding)
+        for row, (source, translation) in enumerate(zip(sources, translations, strict=True)):
+            if source.strip() and not translation.strip():
+                rows[row] = [Finding("untranslated", "there is no translation")]
+            elif translation.strip() and not source.strip():
+                rows[row] = [Finding("no_source", "there is no post to check the translation against")]
+        return rows
+
+    def _glossary_parts(self, texts: list[pl.Series], tokens: list[pl.DataFrame]) -> Iterator[Row]:
+        for kind, members in _KINDS.items():
+            before, after = (_by_post(side, members) for side in tokens)
+            for row in before.keys() | after.keys():
+                both = before.get(row, []), after.get(row, [])
+                yield from _within_limit(row, both, f"{kind}s", self._carried.findings(kind, *both))
+        for row, pair in enumerate(zip(*texts, strict=True)):
+            yield from ((row, finding) for finding in self._carried.term_findings(*pair))
+
+    def _figures(self, texts: list[pl.Series], tokens: list[pl.DataFrame]) -> Iterator[Row]:
+        readers = [figure_reader(lang) for lang in self.languages]
+        figures = [reader.read(_prose(*side)) for reader, *side in zip(readers, texts, tokens, strict=True)]
+        tags = [_by_post(side, [Kind.HASHTAG.value, Kind.MENTION.value]) for side in tokens]
+        for row, both in enumerate(zip(*figures, strict=True)):
+            if any(both):
+                named = " ".join(tags[0].get(row, ())), " ".join(tags[1].get(row, ()))
+                yield from _within_limit(row, both, "numbers", figure_findings(*both, readers[1], named))
+
+    def _untranslated(self, texts: pl.Series, source: pl.DataFrame, target: pl.DataFrame) -> Iterator[Row]:
+        """Runs of words that are copied from the post, and are commoner in its language than in the other."""
+        if same_language(*self.languages):
+            return
+        source, target = (_with_neighbours(side) for side in (source, target))
+        copied = target.join(
+            source.select("pair", "before", "key", continues=True).unique(),
+            on=["pair", "before", "key"],
+            how="left",
+            maintain_order="left",
+        )
+        words = copied.with_columns(
+            run=(pl.col("continues").is_null() | (pl.col("before") == "")).cum_sum()
+        ).join(source, on=["pair", "key"], how="semi", maintain_order="left")
+        if all(map(word_list_code, self.languages)):
+            here, there = (pl.Series(zipf(words["key"], lang)) for lang in self.languages)
+            lead = (here - there).clip(-_MOST_FROM_A_WORD, _MOST_FROM_A_WORD)
+        else:
+            lead = pl.repeat(_WITHOUT_LISTS, words.height, eager=True)
+        is_capitalised = pl.col("text").str.contains(r"^\p{Lu}") & (pl.col("before") != "")
+        runs = (
+            words.with_columns(evidence=pl.when(is_capitalised).then(_CAPITALISED).otherwise(1.0) * lead)
+            .group_by("pair", "run", maintain_order=True)
+            .agg(
+                pl.col("start").min(),
+                pl.col("end").max(),
+                pl.col("evidence").sum(),
+                pl.len(),
+                is_name=pl.col("text").str.contains(r"^\p{Lu}").mean() > 0.5,
+            )
+        )
+        whole = target.group_by("pair").len("words")
+        is_whole = (pl.col("len") == pl.col("words")) & (pl.col("evidence") > 1)
+        is_prose = (
+            (pl.col("evidence") >= _ENOUGH)
+            & (pl.col("len") > 1)
+            & ~(pl.col("is_name") & (pl.col("evidence") < 2 * _ENOUGH))
+        )
+        found = runs.join(whole, on="pair", maintain_order="left").filter(is_whole | is_prose)
+        for row, start, end in found.select("pair", "start", "end").iter_rows():
+            left = texts[row][start:end]
+            yield row, Finding("untranslated", f"left untranslated: {left}", left)
+
+    def _too_long(self, sources: pl.Series, translations: pl.Series) -> Iterator[Row]:
+        """Without a site, for the strictest one that the post itself fits."""
+        sources, translations = (side.str.replace(_ATTACHMENTS, "") for side in (sources, translations))
+        for row in may_be_over(translations).arg_true():
+            after = lengths(translations[row])
+            if any(after[site] > limit for site, limit in LIMITS.items()):
+                before, sites = lengths(sources[row]), sorted(LIMITS, key=LIMITS.__getitem__)
+                site = self.site or next((it for it in sites if before[it] <= LIMITS[it]), sites[-1])
+                if (over := after[site] - LIMITS[site]) > 0:
+                    message = f"too long for {site.capitalize()}: {after[site]:,} of {LIMITS[site]}"
+                    yield row, Finding("too_long", f"{message}; cut {over:,}")
+
+
+def _by_post(tokens: pl.DataFrame, kinds: list[int]) -> dict[int, list[str]]:
+    return dict(tokens.filter(pl.col("kind").is_in(kinds)).group_by("pair").agg("text").iter_rows())
+
+
+def _prose(texts: pl.Series, tokens: pl.DataFrame) -> pl.Series:
+    """The texts with a bar in place of each hashtag, handle and link."""
+    prose = texts.to_list()
+    spans = tokens.filter(pl.col("kind").is_in(_NOT_PROSE)).select("pair", "start", "end").reverse()
+    for row, start, end in spans.iter_rows():
+        prose[row] = f"{prose[row][:start]}|{prose[row][end:]}"
+    return pl.Series(prose, dtype=pl.String).str.replace_all(_NO_FIGURES, "|")
+
+
+def _with_neighbours(tokens: pl.DataFrame) -> pl.DataFrame:
+    """The words, each with the word `before` it, which is empty at the start of a sentence."""
+    is_word = pl.col("kind") == Kind.WORD.value
+    stops = pl.col("text").str.contains(r"^\p{Sentence_Terminal}")
+    word = pl.when(is_word).then(pl.col("key").str.replace_all("’", "'")).otherwise(pl.lit(""))
+    kept = tokens.filter(is_word | stops).with_columns(key=word)
+    is_first = pl.col("pair") != pl.col("pair").shift(fill_value=-1)
+    return kept.with_columns(
+        before=pl.when(is_first).then(pl.lit("")).otherwise(pl.col("key").shift())
+    ).filter(is_word)
+
+
+def _within_limit(row: int, both: Sequence[Sized], what: str, findings: Iterator[Finding]) -> Iterator[Row]:
+    if max(map(len, both)) > MOST_PARTS:
+        findings = iter([Finding("unchecked", f"its {what} were not checked: it has over {MOST_PARTS}")])
+    return ((row, finding) for finding in findings)

@@ -1,0 +1,270 @@
+"""Numbers, amounts, times, dates and phone numbers, read as each language writes them, and compared.
+
+Month names, number words and separators come from the Unicode CLDR.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from functools import cache, lru_cache
+from typing import NamedTuple, TypeVar
+
+import polars as pl
+import regex
+from babel.numbers import format_decimal, get_decimal_symbol
+from unicode_rbnf import FormatPurpose, RbnfEngine
+from unicode_rbnf.engine import RbnfError
+
+from tagsense.bilingual.checking.findings import Finding
+from tagsense.bilingual.wording import locale_of
+from tagsense.text.languages import language_code
+
+T = TypeVar("T")
+
+_SPACE = r"[ \u00a0\u202f\u2009]"
+_EDGE = r"(?-u:\b)"  # a word boundary that Japanese or Chinese beside a digit does not undo
+_CLOCK = r"(?:[0-2]?\d)"
+_AM_PM = rf"{_SPACE}?(?i:[ap]\.m{_EDGE}\.?|[ap]m\b)"
+_TIME = (
+    rf"{_CLOCK}(?:[:.][0-5]\d)?{_AM_PM}|{_CLOCK}:[0-5]\d{_EDGE}"
+    rf"|{_CLOCK}{_SPACE}?h{_SPACE}?[0-5]\d{_EDGE}|{_CLOCK}(?:\.[0-5]\d)?{_SPACE}?(?:h|Uhr|uur)\b"
+)
+_GAP = rf"(?:{_SPACE}|[.‑-])"
+_PHONE = (
+    rf"\+\d{{1,3}}(?:{_GAP}?\(?\d{{1,4}}\)?){{3,6}}|{_EDGE}0\d(?:{_GAP}\d\d){{4}}{_EDGE}"
+    rf"|(?:{_EDGE}1{_GAP})?(?:\(\d{{3}}\){_GAP}?|{_EDGE}\d{{3}}{_GAP})\d{{3}}{_GAP}\d{{4}}{_EDGE}|{_EDGE}\d{{3}}[‑-]\d{{4}}{_EDGE}"
+    rf"|{_EDGE}0\d{{2,4}}{_GAP}\d{{3,4}}{_GAP}?\d{{3,4}}{_EDGE}"
+)
+_NUMERIC_DATE = rf"{_EDGE}\d\d?\.\d\d?\.\d{{4}}{_EDGE}"
+_DIGITS = rf"\d{{1,3}}(?:{_SPACE}\d{{3}})+{_EDGE}(?:[.,]\d+)?|\d+(?:[.,٫٬]\d+)*"
+_SIGNS = r"\p{Sc}%"
+_UNIT_WORDS = {"dollar": "$", "dólar": "$", "euro": "€"}
+_LONGEST_NUMBER = 30  # digits; a longer run is a code, and compared as it stands
+_SPELLED = (*range(101), 150, *range(200, 1000, 100))
+# Abbreviations that posts use and the CLDR lacks.
+_MORE_SCALES = {"en": {"k": 3, "m": 6, "bn": 9}, "fr": {"K": 3, "G": 9}}
+
+
+class Figure(NamedTuple):
+    text: str
+    kind: str
+    """number, amount, time or phone; or, in words, month, weekday or word."""
+    value: Decimal
+    """For a time, minutes after midnight."""
+    unit: str = ""
+    digits: str = ""
+    """The number as it is written, without its scale or unit."""
+    scale: int = 0
+    open_half: bool = False
+    """A time that may be twelve hours later."""
+
+
+class FigureReader:
+    """Finds the figures in one language's texts."""
+
+    def __init__(self, lang: str) -> None:
+        self.locale = locale_of(lang)
+        self._decimal_point = get_decimal_symbol(self.locale)
+        self._twelve_hours = "h" in self.locale.time_formats["short"].pattern
+        self._scales = self._scale_words() | _MORE_SCALES.get(lang, {})
+        self._words = self._date_words() | _number_words(language_code(lang))
+        self._words |= {word: ("word", 10**power) for word, power in self._scales.items() if len(word) > 4}
+        scale, word = _alternation(self._scales), _alternation(self._words)
+        unit = rf"[{_SIGNS}]|(?:\w\w? )?(?:{'|'.join(_UNIT_WORDS)})"
+        self._number = (
+            rf"(?:(?P<before>[{_SIGNS}]){_SPACE}?)?(?:(?P<digits>{_DIGITS})|\b(?P<word>{word}))"
+            rf"(?:(?:{_SPACE}|-)?(?P<scale>{scale}))?(?:{_SPACE}?(?P<after>{unit}))?"
+        )
+        self._read = lru_cache(1 << 16)(self._figures)
+
+    def read(self, texts: pl.Series) -> list[list[Figure]]:
+        found = texts.str.extract_all(f"{_PHONE}|{_NUMERIC_DATE}|{_TIME}|{self._number}")
+        return [[figure for text in row for figure in self._read(text)] for row in found.to_list()]
+
+    def written(self, figure: Figure, like: Figure) -> str | None:
+        """Another language's figure, written in the style of `like`."""
+        if figure.kind in ("month", "weekday"):
+            names = self.locale.months if figure.kind == "month" else self.locale.days
+            return names["format"]["wide"][int(figure.value)]
+        if figure.kind == "time" and not figure.open_half:
+            hour, minute = divmod(int(figure.value), 60)
+            if self._twelve_hours:
+                return f"{(hour - 1) % 12 + 1}:{minute:02} {'ap'[hour > 11]}.m.".replace(":00", "")
+            return f"{hour} h {minute:02}".removesuffix(" 00") if "h" in like.text else f"{hour}:{minute:02}"
+        if figure.kind == "phone":
+            return figure.text
+        if not (figure.digits and like.digits) or like.kind == "time" or figure.scale != like.scale:
+            return None
+        number = format_decimal(
+            figure.value.scaleb(-figure.scale),
+            locale=self.locale,
+            decimal_quantization=False,
+            group_separator=not figure.digits.isdecimal(),
+        )
+        written = like.text.replace(like.digits, number, 1)
+        return written.replace(like.unit, figure.unit) if like.unit and figure.unit else written
+
+    def _figures(self, text: str) -> tuple[Figure, ...]:
+        numbers = re.findall(r"\d+", text)
+        if _whole(_PHONE, text):
+            return (Figure(text, "phone", Decimal("".join(numbers)[-9:])),)  # less any country code
+        if _whole(_NUMERIC_DATE, text):
+            return tuple(Figure(number, "number", Decimal(number), digits=number) for number in numbers)
+        if _whole(_TIME, text):
+            hour, minute = map(int, [*numbers, "0"][:2])
+            if half := re.search(r"(?i)([ap])\.?m", text):
+                hour = hour % 12 + 12 * (half[1] in "pP")
+            is_open = not half and self._twelve_hours and hour <= 12
+            return (Figure(text, "time", Decimal(60 * hour + minute), open_half=is_open),)
+        parts = _whole(self._number, text)
+        if parts is None:
+            return ()
+        scale = self._scales.get(parts["scale"], 0)
+        if parts["word"]:
+            kind, value = self._words[parts["word"]]
+            return (Figure(text, kind, Decimal(value).scaleb(scale)),)
+        unit = parts["before"] or parts["after"] or ""
+        unit = _UNIT_WORDS.get(unit.rpartition(" ")[2], unit)
+        scale *= parts["scale"] != "m" or bool(unit)  # `500m` is metres
+        kind = "amount" if unit not in ("", "%") else "number"
+        return (Figure(text, kind, self._value(parts["digits"]).scaleb(scale), unit, parts["digits"], scale),)
+
+    def _value(self, digits: str) -> Decimal:
+        """`1,500` is read by the language's own rule. `1,5` and `1.5` are the same in any."""
+        *groups, last = re.split("[.,٫٬]", re.sub(_SPACE, "", digits)[:_LONGEST_NUMBER].rstrip(".,٫٬"))
+        is_point = digits[-len(last) - 1 :][:1] in (self._decimal_point, "٫") and len(groups) == 1
+        is_fraction = groups and (len(last) != 3 or is_point or not int(groups[0]))
+        return Decimal("".join(groups) + "." * bool(is_fraction) + last)
+
+    def _scale_words(self) -> dict[str, int]:
+        """`million`, `M` and `万`, with their powers of ten."""
+        scales = {}
+        for width in ("long", "short"):
+            for patterns in self.locale.compact_decimal_formats[width].values():
+                for size, pattern in patterns.items():
+                    if word := pattern.pattern.replace("'.'", "").strip("0 \u00a0"):
+                        scales[word] = len(size) - pattern.pattern.count("0")
+        scales = {word: power for word, power in scales.items() if "0" not in word and power < 13}
+        return _in_any_case({word: power for word, power in scales.items() if len(word) > 2}) | scales
+
+    def _date_words(self) -> dict[str, tuple[str, int]]:
+        words = {}
+        for context in ("format", "stand-alone"):
+            for kind, names in (
+                ("month", self.locale.months[context]["abbreviated"]),
+                ("month", self.locale.months[context]["wide"]),
+                ("weekday", self.locale.days[context]["wide"]),
+            ):
+                words |= {name.rstrip("."): (kind, number) for number, name in names.items()}
+        periods = self.locale.day_periods["format"]["wide"]
+        words |= {periods[name]: ("word", 12) for name in ("noon", "midnight") if name in periods}
+        return _in_any_case({word: meaning for word, meaning in words.items() if not re.search(r"\d", word)})
+
+
+@cache
+def figure_reader(lang: str) -> FigureReader:
+    return FigureReader(lang)
+
+
+def figure_findings(
+    source: Sequence[Figure], target: Sequence[Figure], reader: FigureReader, tags: tuple[str, str]
+) -> Iterator[Finding]:
+    """The figures that only one side has. `tags` are each side's hashtags, handles and links."""
+    lost, added = _unmatched(source, target, tags[1]), _unmatched(target, source, tags[0])
+    if len(lost) != len(added) and _digits(lost) == _digits(added):  # `1-800` and `1 800`
+        lost = added = []
+    pairs = []
+    for figure in lost:
+        # A figure in words is no finding alone, but it can be what a number became.
+        others = [it for it in added if it.kind == figure.kind] or added
+        like = min(others, key=lambda it: abs(len(it.text) - len(figure.text)), default=None)
+        added = [it for it in added if it is not like]
+        pairs.append((figure, like))
+    for kind in ("month", "weekday", "word"):
+        pairs += zip(_only(source, target, kind), _only(target, source, kind), strict=False)
+    for figure, like in pairs:
+        kind = {"month": "date", "weekday": "date", "word": "number"}.get(figure.kind, figure.kind)
+        if like is None:
+            yield Finding(f"{kind}_differs", f"{figure.text} is missing")
+        else:
+            fix = reader.written(figure, like)
+            yield Finding(f"{kind}_differs", f"{figure.text} became {like.text}", like.text, fix)
+    for figure in added:
+        yield Finding(f"{figure.kind}_differs", f"{figure.text} is not in the source", figure.text)
+
+
+def _unmatched(figures: Sequence[Figure], others: Sequence[Figure], tags: str) -> list[Figure]:
+    """The figures in digits that `others` lack. `#Canada150` accounts for a 150."""
+    in_digits = [it for it in dict.fromkeys(figures) if it.kind not in ("month", "weekday", "word")]
+    return [
+        figure
+        for figure in in_digits
+        if not any(_same(figure, other) or _same(other, figure) for other in others)
+        and figure.text not in re.findall(r"\d+", tags)
+    ]
+
+
+def _only(figures: Sequence[Figure], others: Sequence[Figure], kind: str) -> list[Figure]:
+    """Words for 0 and 1 do not count, since they are also articles."""
+    values = {other.value for other in others if other.kind == kind or (kind == "word" and other.digits)}
+    return [
+        it
+        for it in figures
+        if it.kind == kind and it.value not in values and (kind != "word" or it.value > 1)
+    ]
+
+
+def _same(a: Figure, b: Figure) -> bool:
+    if "weekday" in (a.kind, b.kind) or (a.unit and b.unit and a.unit != b.unit):
+        return False
+    if a.kind == "time":
+        if b.kind == "time":
+            return a.value % 1440 == b.value % 1440 or (a.open_half and a.value % 720 == b.value % 720)
+        return (
+            b.kind != "month" and b.value <= 72 and a.value % 720 == 60 * b.value % 720
+        )  # "at 7" and "19 h"
+    short_year = (
+        len(a.digits) == 2 and a.text == a.digits and 1900 <= b.value < 2100 and b.value % 100 == a.value
+    )
+    return b.kind != "time" and (a.value == b.value or short_year)
+
+
+def _whole(pattern: str, text: str) -> "regex.Match[str] | None":
+    """Take apart what Polars has found."""
+    return _compiled(pattern).fullmatch(text)
+
+
+@cache
+def _compiled(pattern: str) -> "regex.Pattern[str]":
+    return regex.compile(pattern.replace(_EDGE, ""))
+
+
+def _digits(figures: Sequence[Figure]) -> str:
+    return re.sub(r"\D", "", "".join(figure.text for figure in figures))
+
+
+def _number_words(lang: str) -> dict[str, tuple[str, int]]:
+    """Cardinals and ordinals in every gender and case, where the language has rules for them."""
+    lang = {"nb": "no"}.get(lang, lang)
+    if lang not in RbnfEngine.get_supported_languages():
+        return {}
+    engine, words = RbnfEngine.for_language(lang), {}
+    for purpose in (FormatPurpose.ORDINAL, FormatPurpose.CARDINAL):
+        with suppress(RbnfError, ValueError):  # some languages have no ordinals
+            for number in _SPELLED:
+                for word in engine.format_number(number, purpose=purpose).text_by_ruleset.values():
+                    words[word.replace("\u00ad", "")] = ("word", number)
+    return _in_any_case({word: meaning for word, meaning in words.items() if not re.search(r"\d", word)})
+
+
+def _in_any_case(words: dict[str, T]) -> dict[str, T]:
+    """Also capitalised and in capitals, but never lowered: `may` is no month."""
+    return {form: value for word, value in words.items() for form in (word.upper(), word.capitalize(), word)}
+
+
+def _alternation(words: dict[str, T]) -> str:
+    """Longest first. Chinese and Japanese words need no boundary after them."""
+    ranked = sorted(words, key=len, reverse=True)
+    spaced = "|".join(pl.escape_regex(word) for word in ranked if word[-1] < "\u3000") or "\0"
+    return "|".join([rf"(?:{spaced})\b", *(word for word in ranked if word[-1] >= "\u3000")])
