@@ -33,11 +33,18 @@ class RefusedError(TagsenseError):
         self.response = response
 
 
-def client(contact: str | None = None, *, follow_redirects: bool = False) -> httpx.Client:
-    """A client that names this tool. Follow redirects only where no request body holds a secret."""
+def client(
+    contact: str | None = None, *, follow_redirects: bool = False, direct: bool = False
+) -> httpx.Client:
+    """A client that names this tool. Follow redirects only where no request body holds a secret.
+
+    `direct` ignores the environment's proxies.
+    """
     agent = f"tagsense/{__version__}" + (f" ({contact})" if contact else "")
     headers = {b"User-Agent": " ".join(agent.split()).encode()}
-    return httpx.Client(headers=headers, timeout=TIMEOUT_SECONDS, follow_redirects=follow_redirects)
+    return httpx.Client(
+        headers=headers, timeout=TIMEOUT_SECONDS, follow_redirects=follow_redirects, trust_env=not direct
+    )
 
 
 def secret(variable: str) -> str | None:
@@ -48,14 +55,19 @@ def secret(variable: str) -> str | None:
     return value or None
 
 
+def is_local(address: str) -> bool:
+    """Whether a URL names this machine."""
+    host = httpx.URL(address).host
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
 def require_encryption(address: str) -> None:
     """Call before a secret is sent to `address`. Plain HTTP will do only on this machine."""
     url = httpx.URL(address)
-    try:
-        local = ip_address(url.host).is_loopback
-    except ValueError:
-        local = url.host == "localhost"
-    if url.scheme != "https" and not local:
+    if url.scheme != "https" and not is_local(address):
         raise TagsenseError(f"a secret is not sent to {url.host} unencrypted: use an https:// address")
 
 

@@ -34,6 +34,7 @@ _SUFFIXES = {
     ".txt": "table",
 }
 _SLICE_ROWS = 50_000
+_EXCEL_WIDTH = 50  # characters; longer cells wrap
 _EXCEL_ROWS = 1_048_576
 _EXCEL_CHARACTERS = 32_767
 
@@ -145,9 +146,16 @@ def _excel(frames: _Frames, path: Path) -> None:
         # Left to itself, xlsxwriter makes formulas and links of strings that look like them.
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
         sheet.freeze_panes(1, 0)
+        top, wrapped = (book.add_format({"valign": "top", "text_wrap": wraps}) for wraps in (False, True))
         written = 0
         for frame in map(flatten, frames):
             _check_fits_excel(frame, written)
+            for column, cells in enumerate([] if written else frame):
+                longest = max(
+                    len(cells.name), *cells.cast(pl.String).str.len_chars().drop_nulls().top_k(1), 0
+                )
+                wraps = longest > _EXCEL_WIDTH
+                sheet.set_column(column, column, min(longest, _EXCEL_WIDTH) + 2, wrapped if wraps else top)
             for row in chain([] if written else [frame.columns], frame.iter_rows()):
                 sheet.write_row(written, 0, row)
                 written += 1
