@@ -9,17 +9,19 @@ from tagsense.evaluation.linking import read_linked_posts, relatedness_spearman,
 from tagsense.kb.store import KnowledgeBase
 from tagsense.linking.linker import Linker
 
-TARGETS = {"tweeki": ">= 0.48", "meij": ">= 0.42"}
+TARGETS = {"tweeki": ">= 0.55", "meij": ">= 0.50"}
 LARGER = 20  # English Wikipedia has about this many times pocketwiki's pages
 
 
 def accuracy(bench: Bench) -> None:
-    from training.linker import cross_validate, read_sets
+    from training.linker import cross_validate, read_sets, score_held_out
 
     files = [bench.data / "linking" / f"{name}.jsonl" for name in TARGETS]
     linker = Linker(bench.kb)
     for name, score in cross_validate(linker, read_sets(files)).items():
         bench.figure(f"F1 on {name}, posts, cross-validated", score.f1, TARGETS[name])
+    for name, score in score_held_out(linker, read_sets(files)).items():
+        bench.figure(f"F1 on {name}, posts, held-out third", score.f1)
     for file in files:
         for label, read_tags in (("tagme", True), ("tagme, tags not read", False)):
             tagme = Linker(linker.kb, method="tagme", read_tags=read_tags)
@@ -35,7 +37,7 @@ def speed(bench: Bench) -> None:
     linker, texts = Linker(bench.kb), bench.texts
     sample = texts.sample(10_000, seed=0)
     bench.latency("Linker.link, one post", linker.link, sample[:500].to_list(), "<= 20 ms")
-    _rate(bench, "link_many, all posts", linker, texts, ">= 60,000")
+    _rate(bench, "link_many, all posts", linker, texts, ">= 100,000")
     _rate(bench, "link_many, tagme, 10,000 posts", Linker(linker.kb, method="tagme"), sample)
     bench.command("link TEXT", "link", "Obama lands in #NewYork", "--kb", bench.kb, repeat=3)
     options = "--kb", bench.kb, "--format", "jsonl"

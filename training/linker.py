@@ -17,11 +17,12 @@ from tagsense.evaluation.linking import (
     gold_pairs,
     micro_f1,
     read_linked_posts,
+    score_linking,
     title_pairs,
 )
 from tagsense.linking import RHO
 from tagsense.linking import logistic as method
-from tagsense.linking.features import sense_features, spot_features
+from tagsense.linking.features import SENSE_INPUTS, sense_features, spot_features
 from tagsense.linking.linker import Linker
 from tagsense.linking.spots import senses_of, spot_anchors, usable_spots
 
@@ -44,9 +45,7 @@ def fit(linker: Linker, posts: pl.DataFrame) -> dict[str, float]:
     spot, sense = senses_of(kb, spots, method.MIN_COMMONNESS, method.MAX_SENSES)
     post, entity = words.post[spots.first[spot]], kb.senses.entity[sense]
     of_spots = spot_features(kb, words, spots, linker.lang)
-    features = {
-        name: values[spot] for name, values in of_spots.items() if name not in ("everyday", "lower_case")
-    }
+    features = {name: values[spot] for name, values in of_spots.items() if name not in SENSE_INPUTS}
     features |= sense_features(kb, of_spots, spot, sense)
     gold = gold_pairs(posts["entities"].to_list())
     right = np.array([title_pairs([pair]) <= gold for pair in zip(post, kb.titles.take(entity), strict=True)])
@@ -79,6 +78,14 @@ def cross_validate(linker: Linker, posts: pl.DataFrame) -> dict[str, LinkingScor
         name: micro_f1(*({pair for pair in pairs if sets[pair[0]] == name} for pairs in (gold, found)))
         for name in dict.fromkeys(sets)
     }
+
+
+def score_held_out(linker: Linker, posts: pl.DataFrame) -> dict[str, LinkingScore]:
+    """Each set's score on every third row, with features chosen and weights fitted on the others."""
+    linker, held_out = Linker(linker.kb), pl.int_range(pl.len()) % 3 == 0
+    linker.weights = fit(linker, posts.filter(~held_out))
+    parts = posts.filter(held_out).partition_by("set", as_dict=True)
+    return {str(name): score_linking(linker, part) for (name,), part in parts.items()}
 
 
 def _regress(features: dict[str, np.ndarray], right: np.ndarray, rows: np.ndarray) -> dict[str, float]:

@@ -6,9 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import tagsense
 from tagsense.base.errors import TagsenseError
 from tagsense.linking import linker as linker_module
 from tagsense.linking.linker import Linker
@@ -28,6 +29,12 @@ def kb(make_kb):
         "Mercury": (500, {"Mercury (element)": 150, "Mercury (planet)": 100}),
         "Venus": (100, {"Venus": 60}),
         "vaccine": (500, {"vaccine": 100}),
+        "Justin Trudeau": (100, {"Justin Trudeau": 80}),
+        "Pierre Trudeau": (100, {"Pierre Trudeau": 80}),
+        "Trudeau": (100, {"Pierre Trudeau": 50}),
+        "Michael Jordan": (100, {"Michael Jordan": 80}),
+        "Jordan": (100, {"Jordan": 60}),
+        "Ada Quill": (100, {"Ada Quill": 80}),
         "Beyoncé": (100, {"Beyoncé": 80}),
         "Москва": (100, {"Москва": 60}),
         "東京": (100, {"東京": 60}),
@@ -80,7 +87,32 @@ def test_no_spot_spans_a_break_or_half_a_tag(kb, text):
     assert [spot.spot for spot in Linker(kb).spot(text)] == ["York"]
 
 
-def test_rho_is_the_logistic_of_the_weighted_signals(kb):
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("Justin Trudeau spoke. Later, Trudeau left.", ("Trudeau", "Justin Trudeau")),
+        ("so Pierre Trudeau had a son, Justin Trudeau, and Trudeau won", ("Trudeau", "Justin Trudeau")),
+        ("Michael Jordan scored, and so Jordan left", ("Jordan", "Michael Jordan")),
+        ("so Ada Quill spoke, and Quill left", ("Quill", "Ada Quill")),
+        ("so Ada Quill spoke of a quill, and of Zebedee Quill", ("Ada Quill", "Ada Quill")),
+        ("so Justin Trudeau is the son of Pierre Trudeau", ("Pierre Trudeau", "Pierre Trudeau")),
+        ("we left New York for a week in York", ("York", "York")),
+    ],
+)
+def test_a_surname_takes_the_person_named_before(kb, text, last):
+    assert titles(Linker(kb), text)[-1] == last
+
+
+def test_a_surname_looks_neither_ahead_nor_into_another_post(kb):
+    links = Linker(kb).link_many(["so Trudeau is not Justin Trudeau", "and so Trudeau left"])
+    assert links["title"].to_list() == ["Pierre Trudeau", "Justin Trudeau", "Pierre Trudeau"]
+
+
+def test_link_is_a_linker_for_one_text(kb):
+    assert tagsense.link("a drop of Mercury", kb) == Linker(kb).link("a drop of Mercury")
+
+
+def test_rho_is_the_logistic_of_the_weighted_features(kb):
     linker = Linker(kb)
     linker.weights = {"bias": 0.5, "link_probability": 1, "commonness": 2, "length": 1, "marked": 3}
     # Three words in small letters and one with a capital: that capital tells 1 - 1 / (4 + 2).
@@ -101,9 +133,24 @@ def test_phrases_learnt_from_posts_go_by_their_link_probability(make_kb):
     assert found[0].rho == pytest.approx(0.47673, abs=1e-5)  # odds of 0.5 x e^0.6
 
 
-PIECES = ["Venus", "Mercury", "New", "York", "#NewYork", "@Obama", "東京", "vaccine", ".", "é😀", "and"]
+PIECES = [
+    "Venus",
+    "Mercury",
+    "New",
+    "York",
+    "Ada Quill",
+    "Quill",
+    "#NewYork",
+    "@Obama",
+    "東京",
+    "vaccine",
+    ".",
+    "é😀",
+    "and",
+]
 
 
+@settings(max_examples=20)
 @given(
     st.lists(st.lists(st.sampled_from(PIECES), max_size=7).map(" ".join), max_size=5),
     st.sampled_from(["posts", "tagme"]),

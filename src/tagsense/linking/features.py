@@ -28,20 +28,38 @@ from tagsense.text.words import (
 
 Features = dict[str, np.ndarray]
 
+SENSE_INPUTS = ("names_in_post", "everyday", "lower_case")
+
+LONG_POST = 30  # words: the longest posts that the weights were fitted on
 RARE_ZIPF = 3  # once in a million words: every language's list goes down to here
 FUNCTION_WORD = 6.4 - RARE_ZIPF
 LONG_BYTES = 10  # in UTF-8, so that two Chinese characters are not short
 FAMOUS = 0.01  # the share of all pages that link to a page which everyone knows
 
 
+def span_features(kb: KnowledgeBase, words: Words, spots: Spots) -> Features:
+    """The features that need only a spot's place. Phrases learnt from posts are judged by these alone."""
+    first = words.flags.take(spots.first)
+    cut = cuts_a_tag(first, flags_after(words, spots))
+    return {
+        "link_probability": np.log(kb.anchors.link_probability.take(spots.anchor)),
+        # The words of a hashtag are usually its subject; those of a handle seldom are.
+        "part_of_tag": cut * np.where(_has(first, MENTION), np.float32(1), np.float32(0.3)),
+        "spans_punctuation": _has(_later_flags(words, spots), PAUSE),
+    }
+
+
 def spot_features(kb: KnowledgeBase, words: Words, spots: Spots, lang: str) -> Features:
     """The features that all senses of a spot share."""
-    first, following = words.flags.take(spots.first), flags_after(words, spots)
-    later = across(np.bitwise_or, words.flags, rest(spots)) * (spots.length > 1)
-    cut = cuts_a_tag(first, following)
-    whole_hashtag = _has(first, HASHTAG) & ~cut
+    first, later, following = (
+        words.flags.take(spots.first),
+        _later_flags(words, spots),
+        flags_after(words, spots),
+    )
+    whole_hashtag = _has(first, HASHTAG) & ~cuts_a_tag(first, following)
+    post = words.post.take(spots.first)
 
-    reliability = _capital_reliability(words).take(words.post.take(spots.first))
+    reliability = _capital_reliability(words).take(post)
     capital = _has(first | later, CAPITAL)
     only_opens = ((first & (OPENS | SHOUTED)) == OPENS) & ~_has(later, CAPITAL)
     chosen_capital = capital & ~only_opens & ~_has(first, TAG)
@@ -55,21 +73,22 @@ def spot_features(kb: KnowledgeBase, words: Words, spots: Spots, lang: str) -> F
     length[whole_hashtag] *= 2  # "#flu" is no stray abbreviation
 
     usage = kb.anchors.lower_case.take(spots.anchor), kb.anchors.occurrences.take(spots.anchor)
-    return {
-        "link_probability": np.log(kb.anchors.link_probability.take(spots.anchor)),
+    marked = chosen_capital * reliability + whole_hashtag * np.float32(0.5)
+    names = np.bincount(post, (marked > 0) * kb.anchors.link_probability.take(spots.anchor))
+    return span_features(kb, words, spots) | {
         "length": np.log(np.clip(length, 1, LONG_BYTES) / LONG_BYTES),
         "common_noun": _share(*usage),
         # The author set it off, with a capital that no rule demands or, less surely, as a hashtag.
-        "marked": chosen_capital * reliability + whole_hashtag * np.float32(0.5),
+        "marked": marked,
         # "Texas" in "at the Texas Saloon".
         "part_of_name": (capital & (name_after | name_before & ~_has(first, PAUSE | BREAK))) * reliability,
-        # The words of a hashtag are usually its subject; those of a handle seldom are.
-        "part_of_tag": cut * np.where(_has(first, MENTION), np.float32(1), np.float32(0.3)),
-        "spans_punctuation": _has(later, PAUSE),
+        # In a short post each word matters more.
+        "post_length": np.log(np.diff(words.offsets).clip(1, LONG_POST) / np.float32(LONG_POST)).take(post),
         # "Vancouver is", which would be the island.
         "loose_end": (spots.length > 1)
         & (function_word.take(spots.first) | function_word.take(spots.first + spots.length - 1)),
-        # These two count only together with a sense. A tag's capitals part its words, and mark no name.
+        # SENSE_INPUTS count only together with a sense. A tag's capitals separate words, and mark no name.
+        "names_in_post": names.clip(max=1).astype(np.float32).take(post),
         "everyday": across(np.minimum, everyday, spots),
         "lower_case": np.where(_has(first, TAG), np.float32(0.7), ~capital | only_opens & (spots.length > 1)),
     }
@@ -82,17 +101,21 @@ def sense_features(kb: KnowledgeBase, of_spots: Features, spot: np.ndarray, sens
     prominence = np.log(np.minimum(1, (in_links + 1).astype(np.float32) / (FAMOUS * kb.pages)))
     obscurity = np.minimum(1, prominence / np.float32(np.log(FAMOUS)))
     is_name, everyday = kb.senses.capitals.take(sense), of_spots["everyday"].take(spot)
+    own_title = kb.is_whole_title(sense)
     seldom_linked = 1 / np.log2(1 + kb.senses.links.take(sense), dtype=np.float32)
     return {
         "commonness": np.log(kb.senses.commonness.take(sense)),
         "prominence": prominence,
-        "own_title": (source & np.uint8(AnchorSource.TITLE | AnchorSource.QUALIFIED))
-        == np.uint8(AnchorSource.TITLE),
+        "own_title": own_title,
         # "Hello (song)" is named after something else, unless its name is a rare word.
-        "namesake": _has(source, AnchorSource.QUALIFIED) * seldom_linked * np.minimum(1, 0.4 + everyday),
+        "namesake": (_has(source, AnchorSource.QUALIFIED) & ~own_title)
+        * seldom_linked
+        * np.minimum(1, 0.4 + everyday),
         # "Good morning" is not a song, least of all in small letters.
         "everyday_name": is_name * everyday,
         "everyday_name_in_lower_case": is_name * everyday * obscurity * of_spots["lower_case"].take(spot),
+        # Where a post names something, people do not list its common nouns.
+        "noun_among_names": (1 - is_name) * of_spots["names_in_post"].take(spot),
         "marked_but_no_name": (1 - is_name) * of_spots["marked"].take(spot),
     }
 
@@ -122,6 +145,11 @@ def _capital_reliability(words: Words) -> np.ndarray:
     capitals = np.diff(np.searchsorted(np.flatnonzero(free == CAPITAL), words.offsets))
     small = np.diff(np.searchsorted(np.flatnonzero(free == 0), words.offsets))
     return 1 - _share(capitals, capitals + small + 1)
+
+
+def _later_flags(words: Words, spots: Spots) -> np.ndarray:
+    """The flags that any word of a spot but its first has."""
+    return across(np.bitwise_or, words.flags, rest(spots)) * (spots.length > 1)
 
 
 def _share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:

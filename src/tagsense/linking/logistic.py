@@ -9,9 +9,10 @@ import numpy as np
 
 from tagsense.kb.phrases import Spots
 from tagsense.kb.store import KnowledgeBase
-from tagsense.linking.features import Features, sense_features, spot_features
+from tagsense.linking.features import Features, sense_features, span_features, spot_features
 from tagsense.linking.milne_witten import votes
 from tagsense.linking.spots import LinkedSpots, near_best, overlaps, senses_of, take, usable_spots
+from tagsense.linking.surnames import resolve_surnames
 from tagsense.text.words import Words
 
 Weights = Mapping[str, float]
@@ -54,19 +55,21 @@ def annotate(
     kb: KnowledgeBase, words: Words, spots: Spots, read_tags: bool, lang: str, weights: Weights
 ) -> LinkedSpots:
     spots = usable_spots(kb, words, spots, MIN_LINK_PROBABILITY, read_tags)
+    if kb.kind == "posts":  # a phrase has one sense, and no use for context
+        odds = linear_score(span_features(kb, words, spots), weights) + weights["bias"]
+        rows = np.flatnonzero(wins_overlaps(spots, odds) & (odds >= MIN_ODDS))
+        entity = kb.senses.entity.take(kb.senses.offsets.take(spots.anchor[rows]))
+        return LinkedSpots(take(spots, rows), entity, logistic(odds[rows]))
     spot, sense = senses_of(kb, spots, MIN_COMMONNESS, MAX_SENSES)
     of_spots = spot_features(kb, words, spots, lang)
-    odds = linear_score(of_spots, weights).take(spot) + linear_score(
-        sense_features(kb, of_spots, spot, sense), weights
-    )
-    found = shortlist(spots, CandidateLinks(spot, kb.senses.entity.take(sense), odds + weights["bias"]))
-    context = np.zeros(len(found.spot))
-    if "coherence" in weights:
-        context = weights["coherence"] * coherence(kb, words.post[spots.first[found.spot]], found)
+    odds = linear_score(of_spots, weights).take(spot) + weights["bias"]
+    odds += linear_score(sense_features(kb, of_spots, spot, sense), weights)
+    found = shortlist(spots, CandidateLinks(spot, kb.senses.entity.take(sense), odds))
+    context = weights.get("coherence", 0) * coherence(kb, words.post[spots.first[found.spot]], found)
     chosen = near_best(found.spot, found.odds + CONTEXT_WEIGHT * context)
     rows = found.spot[chosen]
     rho = logistic(best_by_spot(spots, found.spot, found.odds + context)[rows])
-    return LinkedSpots(take(spots, rows), found.entity[chosen], rho)
+    return resolve_surnames(kb, words, LinkedSpots(take(spots, rows), found.entity[chosen], rho), lang)
 
 
 def linear_score(features: Features, weights: Weights) -> np.ndarray:

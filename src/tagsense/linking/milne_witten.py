@@ -13,6 +13,8 @@ MIN_SHARED = 2  # as in TagMe
 # Spots further apart than this do not vote, so that time is linear in the length of a text.
 WINDOW = 50
 EXACT = 2**31
+REMEMBERED_PAIRS = 1 << 16  # the same pairs recur from post to post, so the latest are cached
+_PAIR = np.dtype([("key", "i8"), ("related", "f8")])
 
 
 @kernel
@@ -48,9 +50,10 @@ def votes(
     Shared in-links are counted on at most `samples` evenly spread pages of the smaller set.
     """
     totals = np.zeros((len(entity), 2))
+    known = np.full(min(REMEMBERED_PAIRS, 4 * len(entity)), -1, _PAIR)
     columns = (column.astype(np.int64) for column in (post, spot, entity))
     links = kb.in_links
-    _vote(links.indptr, links.indices, kb.pages, *columns, weight.astype(np.float64), samples, totals)
+    _vote(links.indptr, links.indices, kb.pages, *columns, weight.astype(np.float64), samples, known, totals)
     return totals[:, 0], totals[:, 1]
 
 
@@ -98,6 +101,7 @@ def _vote(
     entity: np.ndarray,
     weight: np.ndarray,
     samples: int,
+    known: np.ndarray,
     totals: np.ndarray,
 ) -> None:
     for i in range(len(entity)):
@@ -105,7 +109,12 @@ def _vote(
             if post[j] != post[i] or spot[j] - spot[i] > WINDOW:
                 break
             if spot[j] != spot[i] and (weight[i] or weight[j]):
-                related = _relatedness(offsets, links, pages, entity[i], entity[j], samples)
+                key = entity[i] << 32 | entity[j]
+                pair = known[np.uint64(entity[i] * 40503 + entity[j]) % np.uint64(len(known))]
+                if pair["key"] != key:
+                    pair["key"] = key
+                    pair["related"] = _relatedness(offsets, links, pages, entity[i], entity[j], samples)
+                related = pair["related"]
                 totals[i, 0] += related * weight[j]
                 totals[j, 0] += related * weight[i]
                 totals[i, 1] += weight[j]
