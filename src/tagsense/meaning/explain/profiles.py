@@ -1,41 +1,63 @@
 """Which entities tell most about a hashtag, and which ones two hashtags have in common."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from tagsense.base.linalg import largest
 from tagsense.graph.graph import Graph
+from tagsense.meaning.explain.uses import Uses
+from tagsense.text.hashtags import key
 
 COMPARED = 20
 SHOWN = 3
-LINKED_SHARE = 0.05  # of the posts of a hashtag's commonest entity
+LINKED_SHARE = 0.05  # a guess: of the posts of a hashtag's commonest entity
+
+
+class Profile(NamedTuple):
+    """A hashtag's entities, the most telling first, with the posts that each shares with it."""
+
+    entities: np.ndarray
+    posts: np.ndarray
+    weights: np.ndarray
 
 
 class Profiles:
-    """Works on raw counts, so that a hashtag with a single post still has its entities."""
+    """Ranks entities by TF-IDF over public posts, where one author's n posts count as the root of n."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
+        self._compared: dict[int, Profile] = {}
 
-    @cached_property
-    def rarity(self) -> np.ndarray:
-        """Each entity's inverse post frequency."""
-        return np.log1p(len(self.graph.posts) / self.graph.entities["posts"].to_numpy())
-
-    def top(self, row: int, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """A hashtag's most telling entities: their rows, their posts with it, and their weights."""
-        counts = self.graph.tag_entity
-        span = slice(*counts.indptr[row : row + 2])
-        entities, posts = counts.indices[span], counts.data[span]
-        weights = posts * self.rarity[entities]
-        best = largest(weights, count)
-        return entities[best], posts[best], weights[best]
+    def top(self, rows: np.ndarray, uses: Uses, count: int) -> list[Profile]:
+        """The first `count` entities of each hashtag. A phrase that only repeats the hashtag is none."""
+        graph = self.graph
+        balanced = uses.members() @ graph.post_entity[uses.post].astype(np.float32)
+        balanced.sort_indices()
+        counts, profiles = graph.tag_entity, []
+        for place, (row, hashtag) in enumerate(
+            zip(rows, graph.hashtags["hashtag"].gather(rows), strict=True)
+        ):
+            span, counted = slice(*balanced.indptr[place : place + 2]), slice(*counts.indptr[row : row + 2])
+            # With `posts_per_tag`, only some of the posts were counted.
+            entities, in_span, in_counted = np.intersect1d(
+                balanced.indices[span], counts.indices[counted], assume_unique=True, return_indices=True
+            )
+            weights = balanced.data[span][in_span] * self._idf[entities]
+            best = largest(weights, count + 1)
+            best = best[[self._phrase(each) != hashtag for each in entities[best].tolist()] or slice(0)][
+                :count
+            ]
+            profiles.append(Profile(entities[best], counts.data[counted][in_counted[best]], weights[best]))
+        return profiles
 
     def in_common(self, first: int, second: int, *, with_links: bool) -> tuple[list[str], list[str]]:
         """Titles of entities that both have, and of pairs "A ~ B" joined by an entity edge."""
-        a, posts_a, weights_a = self.top(first, COMPARED)
-        b, posts_b, weights_b = self.top(second, COMPARED)
+        for row in {first, second} - self._compared.keys():
+            rows = np.array([row])
+            self._compared[row] = self.top(rows, Uses.of(self.graph, rows), COMPARED)[0]
+        (a, posts_a, weights_a), (b, posts_b, weights_b) = self._compared[first], self._compared[second]
         if not len(a) or not len(b):
             return [], []
         strength = np.outer(weights_a, weights_b)
@@ -50,6 +72,18 @@ class Profiles:
 
     def _relatedness(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return self.graph.entity_entity[np.repeat(a, len(b)), np.tile(b, len(a))].reshape(len(a), len(b))
+
+    def _phrase(self, entity: int) -> str | None:
+        """The hashtag that a phrase of the posts would make."""
+        return None if self._is_page[entity] else key(self._titles[entity].replace(" ", ""))
+
+    @cached_property
+    def _is_page(self) -> np.ndarray:
+        return self.graph.entities["url"].is_not_null().to_numpy()
+
+    @cached_property
+    def _idf(self) -> np.ndarray:
+        return np.log1p(len(self.graph.posts) / self.graph.entities["posts"].to_numpy().clip(1))
 
     @cached_property
     def _titles(self) -> list[str]:

@@ -1,111 +1,108 @@
-"""Separate the senses of a hashtag such as #apple, by clustering its posts."""
+"""The senses of a hashtag such as #apple: its posts are split in two for as long as the parts differ."""
 
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
-from tagsense.base.kmeans import Clusters, kmeans
-from tagsense.base.linalg import largest, principal_axes, unit
-from tagsense.embedding.space import Space
-from tagsense.meaning.explain.explanation import Sense, sample_posts
-from tagsense.meaning.explain.profiles import Profiles
-from tagsense.text.frequencies import word_list
-from tagsense.text.hashtags import fold, fold_all
-from tagsense.text.tokens import Kind, split
+from tagsense.base.linalg import largest, unit
+from tagsense.meaning.explain.splitting import are_senses, split
+from tagsense.meaning.explain.subjects import Subjects
+from tagsense.meaning.explain.uses import Uses
+from tagsense.text.words import MENTION
 
-POSTS_READ = 120
-MOST_SENSES = 3
-LEAST_POSTS, LEAST_SHARE = 4, 0.12
-APART = 0.2  # the highest cosine between the centres of two senses
-KEYWORD_SHARE = 0.11
-EVERYDAY_ZIPF = 5
-SHOWN = 4
+ROUNDS = 2  # so up to four senses
+SHOWN = 4  # entities and neighbours
+NAME_WORDS = 3
+COMMON_IDF = 2.5  # a guess: a word in a tenth of all posts names nothing
+NAME_SHARE = 0.2  # a guess: an entity in fewer of a sense's posts does not name it
 
 
-class Senses:
-    """Groups of a hashtag's posts are senses if they are unlike each other, and each has a word of its own.
+class Group(NamedTuple):
+    """A `Sense` whose typical post is still a row number."""
 
-    Without that word, the odds and ends of any much-used hashtag would pass for a sense.
-    """
+    name: str
+    share: float
+    entities: list[str]
+    neighbours: list[str]
+    typical: int
 
-    def __init__(self, space: Space, profiles: Profiles) -> None:
-        self._space, self._profiles, self._graph = space, profiles, space.graph
 
-    def of(self, row: int) -> list[Sense]:
-        """Empty if the hashtag has only one."""
-        posts = sample_posts(self._graph, row, POSTS_READ)
-        if len(posts) < 2 * LEAST_POSTS:
-            return []
-        hashtag = self._graph.hashtags["hashtag"][row]
-        texts = self._graph.posts.take(posts, ["text"]).to_series()
-        contexts = [_context(text, hashtag) for text in texts]
-        vectors = self._by_subject(self._space.place_many(contexts))
-        placed = np.flatnonzero(vectors.any(axis=1))
-        keywords = _keywords([contexts[post] for post in placed], hashtag, self._graph.lang)
-        for k in range(min(MOST_SENSES, len(placed) // LEAST_POSTS), 1, -1):
-            groups = kmeans(vectors[placed], k, restarts=5)
-            if _are_senses(groups, keywords):
-                return [self._sense(row, posts[placed], texts[placed], groups, each) for each in range(k)]
-        return []
+def label_senses(rows: np.ndarray, uses: Uses, vectors: np.ndarray, subjects: Subjects) -> np.ndarray:
+    """Each use's sense, a small number; -1 for a post with no word to go by."""
+    labels = np.where(vectors.any(axis=1), 0, -1)
+    places = np.flatnonzero(labels == 0)
+    for bit in range(ROUNDS):
+        group = uses.tag[places].astype(np.int64) * 2**bit + labels[places]
+        order = np.argsort(group, kind="stable")
+        places, group = places[order], group[order]
+        groups = Uses(uses.tags * 2**bit, group, uses.post[places], uses.author[places])
+        smaller, features = split(groups, rows.repeat(2**bit), vectors[places], subjects)
+        is_split = are_senses(features)[group]
+        labels[places] += (smaller & is_split) * 2**bit
+        places = places[is_split]
+    return labels
 
-    def _sense(self, row: int, posts: np.ndarray, texts: pl.Series, groups: Clusters, group: int) -> Sense:
-        graph, core, inside = self._graph, self._space.core, groups.labels == group
-        surplus = np.where(inside, 1, -1) @ graph.post_entity[posts]
-        entities = largest(surplus * self._profiles.rarity * (surplus > 1), SHOWN)
-        nearness = self._by_subject(self._space.core_vectors) @ groups.centres[group]
-        nearest = core[largest(nearness * (core != row), SHOWN)]
-        return Sense(
-            share=round(float(inside.mean()), 2),
-            entities=graph.entities["title"].gather(entities[surplus[entities] > 1]).to_list(),
-            neighbours=graph.hashtags["hashtag"].gather(nearest).to_list(),
-            typical_post=texts[int(np.where(inside, groups.similarities, -1).argmax())],
+
+def describe_senses(
+    row: int, uses: Uses, vectors: np.ndarray, labels: np.ndarray, subjects: Subjects
+) -> list[Group]:
+    """The senses of one hashtag, the largest first."""
+    corpus, graph, groups = subjects.corpus, subjects.corpus.graph, []
+    spans = [slice(*corpus.offsets[post : post + 2]) for post in uses.post]
+    words = [np.unique(corpus.word[span][corpus.flags[span] & MENTION == 0]) for span in spans]
+    linked = graph.post_entity
+    entities = [linked.indices[slice(*linked.indptr[post : post + 2])] for post in uses.post]
+    sizes = np.bincount(labels[labels >= 0])
+    for label in largest(sizes, np.count_nonzero(sizes)):
+        inside = labels == label
+        # The share of this sense's authors that use something, less the share of the others'.
+        weights = uses.weight * np.where(
+            inside, 1 / uses.weight[inside].sum(), -1 / uses.weight[~inside].sum()
         )
-
-    def _by_subject(self, vectors: np.ndarray) -> np.ndarray:
-        axis, excess = self._manner
-        return unit(vectors - excess * np.outer(vectors @ axis, axis))
-
-    @cached_property
-    def _manner(self) -> tuple[np.ndarray, float]:
-        """The space's longest axis, and the share by which it is longer than the next.
-
-        One that stands out tells how people write (press releases or chat) more than what about.
-        """
-        axes, variances = principal_axes(self._space.core_vectors, 2)
-        return axes[:, 0], 1 - float(np.sqrt(variances[-1] / max(variances[0], 1e-9)))
-
-
-def _context(text: str, hashtag: str) -> list[str]:
-    """A post's words and other hashtags."""
-    words = (token.text.lstrip("#") for token in split(text) if token.kind in (Kind.WORD, Kind.HASHTAG))
-    return [word for word in words if fold(word) != hashtag]
-
-
-def _keywords(contexts: list[list[str]], hashtag: str, lang: str) -> np.ndarray:
-    """Posts by words: which post holds which word, of those that could mark a sense."""
-    words = fold_all(pl.Series([word for context in contexts for word in context], dtype=pl.String))
-    words = words.str.replace_all("\u2019", "'", literal=True)
-    everyday = word_list(lang, small=True).filter(pl.col("zipf") >= EVERYDAY_ZIPF)["word"]
-    posts = np.repeat(np.arange(len(contexts)), [len(context) for context in contexts])
-    telling = ~(words.is_in(everyday.implode()) | words.str.contains(hashtag, literal=True)).to_numpy()
-    names, columns = np.unique(words.to_numpy()[telling], return_inverse=True)
-    holds = np.zeros((len(contexts), len(names)), bool)
-    holds[posts[telling], columns] = True
-    return holds
+        rows, surplus = _surplus(entities, weights, inside)
+        known = graph.entities[rows].select("title", "posts", "from_mention")
+        best = largest(surplus * np.log1p(len(graph.posts) / known["posts"].to_numpy()), SHOWN)
+        names = known[best].filter(~known["from_mention"].to_numpy()[best] & (surplus[best] >= NAME_SHARE))[
+            "title"
+        ]
+        rows, surplus = _surplus(words, weights, inside)
+        keywords = corpus.vocabulary.gather(
+            rows[largest(surplus * (corpus.idf[rows] - COMMON_IDF).clip(0), 4 * NAME_WORDS)]
+        )
+        centre = unit(uses.weight[inside] @ vectors[inside]).astype(np.float32)
+        near = subjects.nearest_tags(centre[None], np.array([row]), SHOWN)[0]
+        typical = np.where(inside, vectors @ centre + corpus.prose[uses.post], -np.inf).argmax()
+        groups.append(
+            Group(
+                name=_name(
+                    names.to_list(), keywords.filter(keywords.str.contains(r"^\D{3}|[^\p{Ll}\d]")).to_list()
+                ),
+                share=round(float(sizes[label] / sizes.sum()), 2),
+                entities=known["title"].gather(best).to_list(),
+                neighbours=graph.hashtags["hashtag"].gather(near).to_list(),
+                typical=int(uses.post[typical]),
+            )
+        )
+    return groups
 
 
-def _are_senses(groups: Clusters, keywords: np.ndarray) -> bool:
-    k = len(groups.centres)
-    members = [groups.labels == group for group in range(k)]
-    return (
-        min(inside.sum() for inside in members) >= max(LEAST_POSTS, LEAST_SHARE * len(keywords))
-        and (groups.centres @ groups.centres.T)[np.triu_indices(k, 1)].max() <= APART
-        and all(_own_word_share(keywords, inside) > KEYWORD_SHARE for inside in members)
-    )
+def _surplus(
+    items: list[np.ndarray], weights: np.ndarray, inside: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The items that two or more posts inside hold, and whose posts' weights add up to more than 0."""
+    post = np.repeat(np.arange(len(items)), [len(each) for each in items])
+    rows, places = np.unique(np.concatenate(items), return_inverse=True)
+    surplus = np.bincount(places, weights[post])
+    kept = (np.bincount(places, inside[post]) > 1) & (surplus > 1e-9)
+    return rows[kept], surplus[kept]
 
 
-def _own_word_share(keywords: np.ndarray, inside: np.ndarray) -> float:
-    """The share of a group's posts that repeat its best word, less twice that word's share elsewhere."""
-    repeats = (keywords[inside].sum(axis=0) - 1) / inside.sum()
-    return float((repeats - 2 * keywords[~inside].mean(axis=0)).max(initial=0))
+def _name(titles: list[str], keywords: list[str]) -> str:
+    """The first few, leaving out any that repeats part of an earlier one."""
+    chosen: list[str] = []
+    for name in [*titles[:2], *keywords]:
+        if not any(
+            name.casefold() in other.casefold() or other.casefold() in name.casefold() for other in chosen
+        ):
+            chosen.append(name)
+    return ", ".join(chosen[:NAME_WORDS])

@@ -1,0 +1,73 @@
+"""All the posts as numbered words in order, and how each word is written."""
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from tagsense.base.arrays import offsets_of, rows_in_sorted
+from tagsense.base.cache import Arrays
+from tagsense.base.workers import Workers
+from tagsense.graph.graph import Graph
+from tagsense.graph.shards import Shard
+from tagsense.text.words import SHOUTED, TAG
+
+PROSE_BONUS, SHORT_POST = 0.5, 3  # guesses: the first is added to a cosine, the second is in words
+
+
+class CorpusWords:
+    """Post `i` has the words `word[offsets[i]:offsets[i + 1]]`, which are rows of `graph.words`."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        kept = graph.kept("corpus-words-1", self._read)
+        self.offsets, self.word, self.flags = kept["offsets"], kept["word"], kept["flags"]
+        self.vocabulary = graph.words["word"]
+        self.plain_uses = kept["plain_uses"]
+        """How often each word stands outside hashtags and mentions."""
+        self.uppercase_uses = kept["uppercase_uses"]
+        """How many of those uses are all in capitals."""
+        self.prose = kept["prose"]
+        """For each post, a small bonus for being a sentence and not a row of hashtags: 0 to `PROSE_BONUS`."""
+
+    def rows(self, words: pl.Series) -> np.ndarray:
+        """Each case-folded word's row, or -1."""
+        return rows_in_sorted(self.vocabulary, words)
+
+    @cached_property
+    def posts(self) -> np.ndarray:
+        """How many posts hold each word."""
+        return self.graph.words["posts"].to_numpy().clip(1)
+
+    @cached_property
+    def idf(self) -> np.ndarray:
+        return np.log1p(len(self.graph.posts) / self.posts).astype(np.float32)
+
+    def _read(self) -> Arrays:
+        known = self.graph.words["word"]
+
+        def of_shard(shard: Shard) -> tuple[np.ndarray, ...]:
+            words = self.graph.shard_words(shard)
+            word = rows_in_sorted(known, words.vocabulary).astype(np.int32)[words.word]
+            offsets, flags = words.offsets, words.flags
+            if not (kept := word >= 0).all():  # a hashtag of format 1 may be split otherwise today
+                offsets, word, flags = offsets_of(kept)[offsets], word[kept], flags[kept]
+            is_plain = flags & TAG == 0
+            plain = np.bincount(word[is_plain], minlength=len(known))
+            uppercase = np.bincount(word[flags & (TAG | SHOUTED) == SHOUTED], minlength=len(known))
+            lengths = np.diff(offsets)
+            prose = PROSE_BONUS * np.diff(offsets_of(is_plain)[offsets]) / (lengths + SHORT_POST)
+            return lengths, word, flags, plain, uppercase, prose.astype(np.float32)
+
+        with Workers() as workers:
+            lengths, word, flags, plain, uppercase, prose = zip(
+                *workers.map(of_shard, self.graph.posts.shards), strict=True
+            )
+        return {
+            "offsets": offsets_of(np.concatenate(lengths)),
+            "word": np.concatenate(word),
+            "prose": np.concatenate(prose),
+            "flags": np.concatenate(flags),
+            "plain_uses": np.sum(plain, axis=0),
+            "uppercase_uses": np.sum(uppercase, axis=0),
+        }

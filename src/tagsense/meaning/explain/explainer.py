@@ -1,0 +1,195 @@
+"""Put explanations and definitions together, for any number of hashtags at once."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from tagsense.base.linalg import unit
+from tagsense.embedding.space import Space
+from tagsense.meaning.explain.corpus_words import CorpusWords
+from tagsense.meaning.explain.definitions import Definer
+from tagsense.meaning.explain.explanation import Citation, Definition, Entity, Explanation, Neighbour, Sense
+from tagsense.meaning.explain.own_words import own_words
+from tagsense.meaning.explain.profiles import Profiles
+from tagsense.meaning.explain.senses import Group, describe_senses, label_senses
+from tagsense.meaning.explain.subjects import Subjects
+from tagsense.meaning.explain.uses import Uses
+from tagsense.meaning.measures.measure import Measure
+from tagsense.meaning.query import Query
+from tagsense.posts.privacy import mask_contacts
+
+POSTS_READ = 200  # of one hashtag, for its senses and typical posts
+CATEGORIES, CATEGORY_ENTITIES = 5, 10
+TYPICAL_POSTS = 3
+SAME_POST = 0.97  # a guess: the cosine from which two posts are copies of one template
+DOMINANT_SHARE, DOMINANT_POSTS = 0.4, 5  # a guess
+
+
+class Explainer:
+    """No hashtag's result depends on which others are asked for."""
+
+    def __init__(self, space: Space, measure: Measure, profiles: Profiles) -> None:
+        self._graph, self._measure, self._profiles = space.graph, measure, profiles
+        self._corpus = CorpusWords(self._graph)
+        self._subjects = Subjects(space, self._corpus)
+        self._definer = Definer(self._subjects)
+
+    def define(self, asked: Query) -> pl.DataFrame:
+        """The table of `Analysis.define`. A hashtag that the corpus lacks has only its own words."""
+        graph = self._graph
+        rows, places = np.unique(asked.rows[asked.in_corpus], return_inverse=True)
+        uses = Uses.of(graph, rows)
+        found = self._definer.define(rows, uses)
+        evidence = found["evidence"].explode().drop_nulls().unique().sort()
+        posts = self._cited(evidence.to_numpy())
+        ids = pl.element().replace_strict(evidence, posts["id"], return_dtype=pl.String)
+        example = (
+            found["evidence"].list.first().replace_strict(evidence, np.arange(len(evidence)), default=None)
+        )
+        posts = posts.select(pl.all().gather(example.cast(pl.Int64)))
+        found = found.with_columns(
+            *graph.hashtags[rows].select("posts", "authors"),
+            top_author_share=self._dominance(rows, uses)["top_author_share"],
+            evidence=pl.col("evidence").list.eval(ids),
+            example=mask_contacts(posts["text"].fill_null("")).replace("", None),
+            example_date=posts["created_at"],
+            example_url=posts["url"],
+        )
+        place = pl.repeat(None, len(asked.rows), dtype=pl.Int64, eager=True)
+        found = found.select(pl.all().gather(place.scatter(np.flatnonzero(asked.in_corpus), places)))
+        meaning = found["meaning"]
+        if len(unseen := np.flatnonzero(asked.unseen)):
+            words = pl.Series(asked.take(unseen).words(graph), dtype=pl.List(pl.String))
+            meaning = meaning.scatter(unseen, own_words(words, self._corpus))
+        return (
+            asked.hashtags.to_frame()
+            .hstack(found)
+            .select(
+                "hashtag",
+                meaning,
+                pl.when(meaning.is_not_null()).then(pl.col("source").fill_null("words")),
+                "url",
+                "wikidata",
+                "description",
+                pl.col("posts", "authors").fill_null(0),
+                "top_author_share",
+                pl.col("evidence").fill_null([]),
+                pl.col("^example.*$"),
+                in_corpus=asked.in_corpus,
+                hint=asked.hints(graph),
+            )
+        )
+
+    def explain(self, rows: np.ndarray, n: int) -> list[Explanation]:
+        """`n` sets the number of entities and neighbours, and nothing else."""
+        graph, uses = self._graph, Uses.of(self._graph, rows)
+        sample = uses.sample(POSTS_READ)
+        vectors = self._subjects.of_posts(rows, sample)
+        typical = _typical_posts(sample, vectors, self._corpus.prose[sample.post])
+        senses = self._senses(rows, sample, vectors)
+        definitions = self._definer.define(rows, uses).to_dicts()
+
+        wanted = [post for posts in typical for post in posts]
+        wanted += [post for definition in definitions for post in definition["evidence"]]
+        wanted += [group.typical for groups in senses.values() for group in groups]
+        cited = dict(zip(wanted, (Citation(*post) for post in self._cited(wanted).rows()), strict=True))
+        tops = self._profiles.top(rows, uses, max(n, CATEGORY_ENTITIES))
+        described = np.unique([entity for top in tops for entity in top.entities]).astype(np.int64)
+        about = graph.entities[described].select("title", "description", "url", "categories").rows()
+        entities = dict(zip(described.tolist(), about, strict=True))
+        tags = graph.hashtags[rows].select("hashtag", "spelling", "words", "posts", "authors")
+
+        explanations = []
+        for place, tag in enumerate(tags.hstack(self._dominance(rows, uses)).to_dicts()):
+            row, top, definition = int(rows[place]), tops[place], definitions[place]
+            citations = list({cited[post].text: cited[post] for post in typical[place]}.values())
+            listed = list(zip(top.entities.tolist(), top.posts.tolist(), strict=True))
+            explanations.append(
+                Explanation(
+                    **tag,
+                    definition=Definition(
+                        **definition | {"evidence": [cited[post] for post in definition["evidence"]]}
+                    ),
+                    entities=[Entity(*entities[each][:3], posts, each) for each, posts in listed[:n]],
+                    categories=_categories((entities[each][3] for each, _ in listed), top.weights),
+                    neighbours=self._neighbours(row, n),
+                    typical_posts=[post.text for post in citations],
+                    citations=citations,
+                    senses=[
+                        Sense(*group, cited[post].text, cited[post]) for *group, post in senses.get(place, [])
+                    ],
+                )
+            )
+        return explanations
+
+    def _senses(self, rows: np.ndarray, sample: Uses, vectors: np.ndarray) -> dict[int, list[Group]]:
+        labels, senses = label_senses(rows, sample, vectors, self._subjects), {}
+        for tag in np.unique(sample.tag[labels > 0]).tolist():
+            own = np.arange(*sample.offsets[tag : tag + 2])
+            senses[tag] = describe_senses(
+                rows[tag], sample.take(own), vectors[own], labels[own], self._subjects
+            )
+        return senses
+
+    def _neighbours(self, row: int, n: int) -> list[Neighbour]:
+        rows, scores = self._measure.nearest(row, n)
+        found = zip(rows.tolist(), scores.tolist(), self._posts[rows].tolist(), strict=True)
+        return [Neighbour(self._names[other], round(score, 4), posts) for other, score, posts in found]
+
+    def _dominance(self, rows: np.ndarray, uses: Uses) -> pl.DataFrame:
+        most = np.zeros(len(rows), np.int64)
+        np.maximum.at(most, uses.tag, uses.author_posts.astype(np.int64))
+        known = (self._graph.hashtags["authors"].to_numpy()[rows] > 0) & (most > 0)
+        share = np.where(known, most / uses.sizes.clip(1), np.nan)
+        return pl.DataFrame(
+            {
+                "top_author_share": pl.Series(share.round(2), nan_to_null=True),
+                "dominated": (share >= DOMINANT_SHARE) & (most >= DOMINANT_POSTS),
+            }
+        )
+
+    def _cited(self, posts: list[int] | np.ndarray) -> pl.DataFrame:
+        """The fields of `Citation`."""
+        found = self._graph.posts.take(posts, ["id", "created_at", "url", "text"])
+        return found.with_columns(pl.col("created_at").dt.strftime("%Y-%m-%dT%H:%M:%SZ"))
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return self._graph.hashtags["hashtag"].to_list()
+
+    @cached_property
+    def _posts(self) -> np.ndarray:
+        return self._graph.hashtags["posts"].to_numpy()
+
+
+def _typical_posts(uses: Uses, vectors: np.ndarray, bonus: np.ndarray) -> list[list[int]]:
+    """For each hashtag, the posts nearest to the centroid of its authors: one an author, and no copies."""
+    members = uses.members()
+    scores = np.einsum("ij,ij->i", vectors, unit(members @ vectors)[uses.tag]) + bonus
+    one_author = uses.author_posts == uses.sizes[uses.tag]
+    chosen: list[list[int]] = [[] for _ in range(uses.tags)]
+    left = np.lexsort((-scores, uses.tag))
+    for _ in range(TYPICAL_POSTS):
+        is_first = np.diff(uses.tag[left], prepend=-1) != 0
+        for tag, post in zip(
+            uses.tag[left[is_first]].tolist(), uses.post[left[is_first]].tolist(), strict=True
+        ):
+            chosen[tag].append(post)
+        first = left[is_first][np.cumsum(is_first) - 1]
+        allowed = ~is_first & ((uses.author[left] != uses.author[first]) | one_author[left])
+        left, first = left[allowed], first[allowed]
+        left = left[np.einsum("ij,ij->i", vectors[left], vectors[first]) < SAME_POST]
+    return chosen
+
+
+def _categories(lists: Iterable[list[str]], weights: np.ndarray) -> list[str]:
+    totals: dict[str, float] = defaultdict(float)
+    for names, weight in zip(lists, np.sqrt(weights[:CATEGORY_ENTITIES]).tolist(), strict=False):
+        for name in names:
+            # One with a year, such as "1976 establishments", says little about the subject.
+            totals[name] += weight / 4 if re.search(r"\d{4}", name) else weight
+    return sorted(totals, key=lambda name: -totals[name])[:CATEGORIES]

@@ -1,0 +1,169 @@
+"""Split each group of posts in two, and judge whether the parts are different senses."""
+
+import json
+from importlib.resources import files
+
+import numpy as np
+
+from tagsense.base.compiled import kernel
+from tagsense.base.counts import incidence
+from tagsense.base.linalg import unit
+from tagsense.meaning.explain.subjects import UBIQUITOUS, Subjects
+from tagsense.meaning.explain.uses import Uses
+
+LEAST_POSTS, LEAST_SHARE = 4, 0.05  # of one sense
+STARTS, ROUNDS = 10, 8  # of 2-means
+NEIGHBOURS = 5
+FEATURES = (
+    "gap",  # the mean cosine of posts within the parts, less that across them
+    "across",
+    "log_share",  # of the smaller part
+    "shared_words",
+    "shared_authors",
+    "neighbours",  # the cosine of the hashtags nearest to one part with those nearest to the other
+)
+WEIGHTS_FILE = "sense_weights.json"
+
+
+def split(
+    groups: Uses, rows: np.ndarray, vectors: np.ndarray, subjects: Subjects
+) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each post is in its group's smaller part, and a row of `FEATURES` a group: NaN if unsplit.
+
+    `rows` has each group's hashtag.
+    """
+    corpus, posts = subjects.corpus, groups.post.astype(np.int64)
+    smaller, features = _split(
+        groups.offsets, vectors, posts, groups.author, corpus.offsets, corpus.word, corpus.idf
+    )
+    parted = np.flatnonzero(~np.isnan(features[:, 0]))
+    near = []
+    for part in (smaller, ~smaller):
+        members = incidence(groups.tag[part], np.flatnonzero(part), (groups.tags, len(part)))[parted]
+        tags = subjects.nearest_tags(members.astype(np.float32) @ vectors, rows[parted], NEIGHBOURS)
+        near.append(unit(subjects.space.vectors[tags].sum(axis=1)))
+    features[parted, -1] = np.einsum("ij,ij->i", *near)
+    return smaller, features
+
+
+def are_senses(features: np.ndarray) -> np.ndarray:
+    """By a logistic regression that `training/senses.py` fits."""
+    weights = json.loads(files(__package__).joinpath(WEIGHTS_FILE).read_bytes())
+    return features @ [weights[name] for name in FEATURES] + weights["bias"] > 0
+
+
+@kernel
+def _split(
+    group_offsets: np.ndarray,
+    vectors: np.ndarray,
+    posts: np.ndarray,
+    authors: np.ndarray,
+    offsets: np.ndarray,
+    word: np.ndarray,
+    idf: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    smaller = np.zeros(len(posts), np.bool_)
+    features = np.full((len(group_offsets) - 1, len(FEATURES)), np.nan)
+    sums, holders = np.zeros((len(idf), 2)), np.zeros(len(idf), np.int32)
+    for group in range(len(features)):
+        span = slice(group_offsets[group], group_offsets[group + 1])
+        inside, size = smaller[span], span.stop - span.start
+        if size < 2 * LEAST_POSTS:
+            continue
+        gap, across = _two_means(vectors[span], inside)
+        if gap > max(across / 2, 0):
+            row = features[group]
+            row[0], row[1], row[2] = gap, across, np.log(inside.sum() / size)
+            row[3] = _shared_words(posts[span], inside, offsets, word, idf, sums, holders)
+            row[4] = _shared_authors(authors[span], inside)
+    return smaller, features
+
+
+@kernel
+def _two_means(vectors: np.ndarray, smaller: np.ndarray) -> tuple[float, float]:
+    """Spherical 2-means, each run started from the mean and from one post that is unlike it.
+
+    Fills `smaller`, and returns the gap between the mean cosines within and across the parts, and the latter.
+    """
+    size, total = len(vectors), np.ones(len(vectors), np.float32) @ vectors
+    order = np.argsort(vectors @ total)
+    best, found = 0.0, (0.0, 0.0)
+    for start in range(STARTS):
+        inside = np.zeros(size, np.bool_)
+        part = vectors[order[start * size // (3 * STARTS)]].copy()
+        rest = total - part
+        for _ in range(ROUNDS):
+            margins = vectors @ (part / np.sqrt(part @ part) - rest / np.sqrt(rest @ rest))
+            moved = False
+            for post in range(size):
+                moved |= inside[post] != (margins[post] > 0)
+                inside[post] = margins[post] > 0
+            if not moved:
+                break
+            part = inside.astype(np.float32) @ vectors
+            rest = total - part
+        count = inside.sum()
+        if min(count, size - count) < max(LEAST_POSTS, LEAST_SHARE * size):
+            continue
+        within, across = _mean_cosines(part @ part, rest @ rest, part @ rest, count, size - count)
+        # As in a t statistic, a small part must be further off.
+        score = (within - across) * np.sqrt(count * (size - count))
+        if score > best:
+            best, found = score, (within - across, across)
+            for post in range(size):
+                smaller[post] = inside[post] == (2 * count <= size)
+    return found
+
+
+@kernel
+def _mean_cosines(aa: float, bb: float, ab: float, a: int, b: int) -> tuple[float, float]:
+    """Within two sets of `a` and `b` unit vectors (the geometric mean) and across, from their sums' products."""
+    within = max(aa - a, 0.0) / (a * (a - 1)) * max(bb - b, 0.0) / (b * (b - 1))
+    return np.sqrt(within), ab / (a * b)
+
+
+@kernel
+def _shared_words(
+    posts: np.ndarray,
+    inside: np.ndarray,
+    offsets: np.ndarray,
+    word: np.ndarray,
+    idf: np.ndarray,
+    sums: np.ndarray,
+    holders: np.ndarray,
+) -> float:
+    """The log ratio of the mean TF-IDF cosine across the parts to that within. Leaves the last two at zero."""
+    for post in posts:
+        for each in word[offsets[post] : offsets[post + 1]]:
+            holders[each] += 1
+    for place, post in enumerate(posts):
+        words, side, length = word[offsets[post] : offsets[post + 1]], int(inside[place]), 1e-9
+        for each in words:
+            length += idf[each] ** 4 * (holders[each] < UBIQUITOUS * len(posts))
+        for each in words:
+            sums[each, side] += idf[each] ** 2 * (holders[each] < UBIQUITOUS * len(posts)) / np.sqrt(length)
+    aa = bb = ab = 0.0
+    for post in posts:
+        for each in word[offsets[post] : offsets[post + 1]]:
+            a, b = sums[each, 0], sums[each, 1]
+            aa, bb, ab = aa + a * a, bb + b * b, ab + a * b
+            sums[each, 0] = sums[each, 1] = holders[each] = 0
+    count = inside.sum()
+    within, across = _mean_cosines(aa, bb, ab, len(posts) - count, count)
+    return np.log((across + 1e-3) / (within + 1e-3))
+
+
+@kernel
+def _shared_authors(authors: np.ndarray, inside: np.ndarray) -> float:
+    """How much more often than any two posts, two from different parts have one author.
+
+    Shrunk towards a half, which is the value where no author is known.
+    """
+    across = same = 0
+    for first in range(len(authors)):
+        for second in range(first):
+            if authors[first] == authors[second]:
+                same += 1
+                across += inside[first] != inside[second]
+    size, count = len(authors), inside.sum()
+    return (across / (count * (size - count)) + 0.01) / (2 * same / (size * (size - 1)) + 0.02)
