@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import shutil
 import tempfile
 import weakref
@@ -25,7 +24,7 @@ from tagsense.embedding.space import Space
 from tagsense.graph.graph import Graph
 from tagsense.graph.manifest import Settings
 from tagsense.meaning import relatedness
-from tagsense.meaning.explain.explanation import Explanation, explain_rows
+from tagsense.meaning.explain.explanation import Explanation
 from tagsense.meaning.explain.profiles import Profiles
 from tagsense.meaning.measures.measure import Measure
 from tagsense.meaning.measures.names import FUSED, measure_named
@@ -39,7 +38,7 @@ if TYPE_CHECKING:
 
     from tagsense.kb.store import KnowledgeBase
     from tagsense.linking.linker import Linker
-    from tagsense.meaning.explain.senses import Senses
+    from tagsense.meaning.explain.explainer import Explainer
     from tagsense.meaning.suggestions import Suggester
     from tagsense.posts.reading import PostsLike
     from tagsense.studies.filters import DateLike, Where
@@ -353,17 +352,58 @@ class Analysis:
         query.warn_of_unseen(self.space)
         return query.vectors(self.space)
 
-    def explain(self, tag: str, n: int = 10) -> Explanation:
-        """Raises `UnknownHashtagError`, with near spellings, for a hashtag that is not in the posts."""
-        senses = self._senses.of(self.graph.row(one_tag(tag)))
-        return dataclasses.replace(self.explain_many([tag], n)[0], senses=senses)
+    def define(self, *, tags: TagsLike | None = None) -> pl.DataFrame:
+        """What each hashtag means, in one line, with posts to cite: a codebook.
 
-    def explain_many(self, tags: Iterable[str], n: int = 10) -> list[Explanation]:
-        """Quicker than `explain` on each, and without senses."""
+        Args:
+            tags: Hashtags, or a file or frame of them. By default all, the most used first.
+
+        Returns:
+            A row for each: hashtag; meaning, null where the evidence is thin; source, which is "posts",
+            "wikipedia" or "words"; the url, wikidata id and description of its page; posts, authors and
+            top_author_share; evidence, the ids of up to three public posts that show it; the first of those
+            as example (with contact details masked), example_date and example_url; in_corpus and hint.
+
+        Example:
+            >>> analysis.define(tags=["#NBA", "#MealPrep"])
+        """
+        return self._explainer.define(Query.of(self.space, tags))
+
+    def explain(self, tag: str, n: int = 10) -> Explanation:
+        """What one hashtag means: its definition, senses, entities, neighbours and typical posts.
+
+        Args:
+            tag: With or without `#`, in any case.
+            n: How many entities and neighbours to list. Nothing else depends on it.
+
+        Returns:
+            The explanation.
+
+        Raises:
+            UnknownHashtagError: It is not in the posts. The message names near spellings.
+
+        Example:
+            >>> analysis.explain("#apple").senses
+        """
+        return self.explain_many([one_tag(tag)], n)[0]
+
+    def explain_many(self, tags: TagsLike, n: int = 10) -> list[Explanation]:
+        """`explain` for many hashtags at once, with the same answers.
+
+        Args:
+            tags: Hashtags, or a file or frame of them.
+            n: See `explain`.
+
+        Returns:
+            An explanation for each, in order.
+
+        Example:
+            >>> [each.definition.meaning for each in analysis.explain_many(["#nba", "#apple"])]
+        """
         asked = Query.of(self.space, tags)
         for tag in asked.written.filter(~asked.in_corpus):
             raise self.graph.unknown(tag)
-        return explain_rows(self.space, self.profiles, asked.rows.tolist(), _count(n))
+        return self._explainer.explain(asked.rows, _count(n))
 
     def related(
         self,
@@ -500,10 +540,10 @@ class Analysis:
         return self._suggester.suggest(text, _count(n))
 
     @cached_property
-    def _senses(self) -> Senses:
-        from tagsense.meaning.explain.senses import Senses
+    def _explainer(self) -> Explainer:
+        from tagsense.meaning.explain.explainer import Explainer
 
-        return Senses(self.space, self.profiles)
+        return Explainer(self.space, self.measure(FUSED), self.profiles)
 
     @cached_property
     def _suggester(self) -> Suggester:

@@ -11,7 +11,7 @@ from tagsense.base.inert import printable
 from tagsense.base.progress import counted
 from tagsense.cli.analyses import Count, Folder, Tag, read_tags
 from tagsense.cli.filters import Filters
-from tagsense.cli.options import Encoding, Format, Output, TagsFile, option_groups
+from tagsense.cli.options import Format, Output, TagsFile, option_groups
 from tagsense.cli.output import is_for_reading, show
 
 if TYPE_CHECKING:
@@ -27,7 +27,6 @@ _SOURCES = {"posts": "from the posts", "wikipedia": "from Wikipedia", "words": "
 def define(
     folder: Folder,
     tags: TagsFile = None,
-    encoding: Encoding = None,
     format: Format = None,
     output: Output = None,
     *,
@@ -37,7 +36,7 @@ def define(
 
     Example: tagsense define demo -o codebook.xlsx
     """
-    rows = filters.open(folder).define(tags=read_tags(tags, encoding))
+    rows = filters.open(folder).define(tags=read_tags(tags, filters.encoding))
     if is_for_reading(format, output):
         filled = [name for name in ("url", "hint") if rows[name].count()]
         rows = rows.select("hashtag", "meaning", "source", "posts", *filled)

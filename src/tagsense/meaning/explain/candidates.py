@@ -24,7 +24,7 @@ OWN_PAGE = 2.5
 TWO_INITIALS = -3.5  # dozens of names share them
 OWN_PAGE_SHARE = 0.3  # of the hashtag's posts
 SUPPORTED = 0.25  # the least cosine of a hashtag with a page's description
-_QUALIFIER = r" \([^()]*\)$"
+QUALIFIER = r" \([^()]*\)$"
 
 
 class Candidates:
@@ -32,7 +32,7 @@ class Candidates:
         self._corpus, self._subjects, self._graph = subjects.corpus, subjects, subjects.corpus.graph
 
     def phrases(self, letters: pl.Series, uses: Uses) -> pl.DataFrame:
-        """Phrases in the hashtags' own posts: tag, score, posts (one an author, best first), start and end."""
+        """Phrases in the hashtags' own posts: tag, score, start, end, and lists of post and author."""
         found = find_phrases(letters, uses.tag, uses.post, self._posts)
         search = found["search"].to_numpy()
         found = found.with_columns(
@@ -71,7 +71,7 @@ class Candidates:
         graph = self._graph
         pairs = self._pairs(rows, letters, abbreviations)
         tag, entity = pairs["tag"].to_numpy(), pairs["entity"].to_numpy()
-        titles = graph.entities["title"].gather(entity).str.replace(_QUALIFIER, "")
+        titles = graph.entities["title"].gather(entity).str.replace(QUALIFIER, "")
         texts = titles + " | " + graph.entities["description"].gather(entity).fill_null("")
         words = read_words(tokenize(texts))
 
@@ -117,7 +117,7 @@ class Candidates:
         )
 
     def _pairs(self, rows: np.ndarray, letters: pl.Series, abbreviations: pl.Series) -> pl.DataFrame:
-        """Each hashtag with the pages of many of its posts (`own`), and with entities that have its initials."""
+        """Each hashtag with the pages in many of its posts (`own`), and with entities of its initials."""
         graph = self._graph
         counts = graph.tag_entity[rows].tocoo()
         together = pl.DataFrame(
@@ -126,9 +126,12 @@ class Candidates:
         )
         is_page = graph.entities["url"].is_not_null().to_numpy()
         usual = counts.data >= OWN_PAGE_SHARE * graph.hashtags["posts"].to_numpy()[rows][counts.row]
-        own = together.filter(is_page[counts.col] & usual)
-        titles = letters_of(graph.entities["title"].gather(own["entity"]).str.replace(_QUALIFIER, ""))
-        own = own.with_columns(own=True, names=titles == letters.gather(own["tag"]))
+        linked = counts.col == graph.tag_page[rows][counts.row]
+        own = together.with_columns(names=linked).filter(is_page[counts.col] & usual | linked)
+        titles = letters_of(graph.entities["title"].gather(own["entity"]).str.replace(QUALIFIER, ""))
+        own = own.select(
+            *together.columns, own=True, names=own["names"] | (titles == letters.gather(own["tag"]))
+        )
         own = own.filter(pl.col("names") | abbreviations.gather(own["tag"]).is_not_null())
 
         initials = abbreviations.to_frame("initials").with_row_index("tag").drop_nulls()
@@ -158,7 +161,7 @@ class Candidates:
     @cached_property
     def _initials(self) -> pl.DataFrame:
         """Entities by the initials of their titles, with and without stop words."""
-        titles = self._graph.entities.select(pl.col("title").str.replace(_QUALIFIER, "").str.to_lowercase())
+        titles = self._graph.entities.select(pl.col("title").str.replace(QUALIFIER, "").str.to_lowercase())
         titles = titles.with_row_index("entity").filter(pl.col("title").str.contains(r"\w\W+\w"))
         stops = rf"\b(?:{'|'.join([*stop_words(self._graph.lang), '[ld]'])})[ '’]"
         forms = pl.concat([titles, titles.with_columns(pl.col("title").str.replace_all(stops, ""))]).unique()

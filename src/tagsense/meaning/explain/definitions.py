@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from tagsense.meaning.explain.acronyms import LONGEST_ABBREVIATION, letters_of
-from tagsense.meaning.explain.candidates import Candidates
+from tagsense.meaning.explain.candidates import QUALIFIER, Candidates
 from tagsense.meaning.explain.own_words import SHORT, own_words
 from tagsense.meaning.explain.subjects import Subjects
 from tagsense.meaning.explain.uses import Uses
@@ -57,11 +57,12 @@ class Definer:
         described = graph.entities.select(
             "title",
             "url",
-            wikidata="wikidata" if "wikidata" in graph.entities.columns else pl.lit(None, pl.String),
+            "wikidata",
             description=pl.col("description").replace("", None),
         ).select(pl.all().gather(entity))
         # A page named by the very abbreviation says what it is only in its description.
-        by_page = pl.when(words.is_null()).then("description").otherwise("title")
+        repeats = letters_of(described["title"].str.replace(QUALIFIER, "")) == tags["letters"]
+        by_page = pl.when(words.is_null() & repeats).then("description").otherwise("title")
         is_page = pl.col("url").is_not_null()
         found = tags.hstack(described).with_columns(
             meaning=pl.coalesce(pl.concat_str(expansion, " " + pl.col("number")), expansion, by_page, words)

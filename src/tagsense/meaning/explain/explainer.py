@@ -54,7 +54,7 @@ class Explainer:
         found = found.with_columns(
             *graph.hashtags[rows].select("posts", "authors"),
             top_author_share=self._dominance(rows, uses)["top_author_share"],
-            evidence=pl.col("evidence").list.eval(ids),
+            evidence=pl.col("evidence").list.eval(ids).cast(pl.List(pl.String)),
             example=mask_contacts(posts["text"].fill_null("")).replace("", None),
             example_date=posts["created_at"],
             example_url=posts["url"],

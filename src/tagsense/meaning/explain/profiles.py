@@ -67,11 +67,8 @@ class Profiles:
             return shared, []
         # Among hundreds of pairs some are joined by chance, so only a hashtag's usual entities count.
         own = np.outer(_usual(posts_a) & ~same.any(axis=1), _usual(posts_b) & ~same.any(axis=0))
-        links = _strongest(strength * own * self._relatedness(a, b))
+        links = _strongest(strength * own * self.graph.relatedness_between(a, b))
         return shared, [f"{self._titles[a[i]]} ~ {self._titles[b[j]]}" for i, j in links]
-
-    def _relatedness(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        return self.graph.entity_entity[np.repeat(a, len(b)), np.tile(b, len(a))].reshape(len(a), len(b))
 
     def _phrase(self, entity: int) -> str | None:
         """The hashtag that a phrase of the posts would make."""

@@ -117,7 +117,7 @@ def _two_means(vectors: np.ndarray, smaller: np.ndarray) -> tuple[float, float]:
 
 @kernel
 def _mean_cosines(aa: float, bb: float, ab: float, a: int, b: int) -> tuple[float, float]:
-    """Within two sets of `a` and `b` unit vectors (the geometric mean) and across, from their sums' products."""
+    """Within two sets of unit vectors (the geometric mean) and across, from their sums' products."""
     within = max(aa - a, 0.0) / (a * (a - 1)) * max(bb - b, 0.0) / (b * (b - 1))
     return np.sqrt(within), ab / (a * b)
 
@@ -132,7 +132,7 @@ def _shared_words(
     sums: np.ndarray,
     holders: np.ndarray,
 ) -> float:
-    """The log ratio of the mean TF-IDF cosine across the parts to that within. Leaves the last two at zero."""
+    """The log ratio of the mean TF-IDF cosine across the parts to that within. The last two are scratch."""
     for post in posts:
         for each in word[offsets[post] : offsets[post + 1]]:
             holders[each] += 1

@@ -38,7 +38,7 @@ class Subjects:
         self._fitted = self._graph.kept("subjects-1", self._fit)
 
     def of_posts(self, rows: np.ndarray, uses: Uses) -> np.ndarray:
-        """A unit row for each use, or zeros. Its hashtag is left out, or it would draw its senses together."""
+        """A unit row for each use, or zeros. Its hashtag is left out, as it would blur the senses."""
         return unit(self._means(rows, uses, self._fitted))
 
     def of_tags(self, rows: np.ndarray) -> np.ndarray:
