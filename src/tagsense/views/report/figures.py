@@ -1,5 +1,6 @@
 """The corpus in figures, and how it was analysed."""
 
+from collections import Counter
 from dataclasses import asdict
 from importlib.metadata import version
 
@@ -11,7 +12,6 @@ from tagsense.graph.manifest import Manifest
 from tagsense.graph.statistics import degree_distributions
 from tagsense.posts.tags import whole_hashtags
 from tagsense.studies.periods import Periods
-from tagsense.text.languages import UNKNOWN_LANGUAGE, language_name
 from tagsense.text.layout import Region, regions
 from tagsense.text.tokens import tokenize
 from tagsense.views.report.cards import Json
@@ -32,6 +32,7 @@ def corpus_figures(graph: Graph) -> Json:
         "hashtags": len(posts),
         "accounts": pl.Series(graph.post_authors).replace(0, None).drop_nulls().n_unique(),
         "entities": len(graph.entities),
+        "languages": Counter(graph.manifest.languages).most_common(_LANGUAGES_NAMED),
         "hapaxes": int((posts == 1).sum()),
         "zipf": np.column_stack([ranks, posts[ranks - 1]]).tolist(),
         "usage": _usage(graph),
@@ -47,16 +48,11 @@ def facts(graph: Graph, periods: Periods | None) -> list[tuple[str, str]]:
     ]
     if len(manifest.inputs) > len(read):
         read.append(f"and {len(manifest.inputs) - len(read):,} more")
-    languages = sorted(manifest.languages.items(), key=lambda each: -each[1])[:_LANGUAGES_NAMED]
     repeated = {"repeats": manifest.repeats, "reposts": manifest.reposts}
     rows = {
         "Read": ", ".join(read),
         "Counted once": ", ".join(f"{count:,} {name}" for name, count in repeated.items() if count),
         "Dates": periods and _dates(graph.post_times[periods.of_post >= 0]),
-        "Languages": ", ".join(
-            f"{'not known' if lang == UNKNOWN_LANGUAGE else language_name(lang)} ({posts:,})"
-            for lang, posts in languages
-        ),
         "Knowledge": _knowledge(manifest),
         "Settings": ", ".join(
             f"{name.replace('_', ' ')}: {_setting(value)}"
@@ -85,11 +81,11 @@ def _usage(graph: Graph) -> Json:
 
 def _knowledge(manifest: Manifest) -> str:
     knowledge = manifest.knowledge
-    entities = knowledge["counts"]["entities"]
     if not manifest.has_wikipedia:
-        return f"No Wikipedia: the entities are {entities:,} phrases that recur in these posts"
+        return "No Wikipedia: the entities are phrases that recur in these posts"
     source = ", ".join(str(knowledge[name]) for name in ("wiki", "lang", "dump_date") if knowledge.get(name))
-    return f"Wikipedia ({source}), {entities:,} pages. Its descriptions are under CC BY-SA"
+    pages = knowledge["counts"]["entities"]
+    return f"Wikipedia ({source}), {pages:,} pages. Its descriptions are under CC BY-SA"
 
 
 def _dates(times: np.ndarray) -> str:

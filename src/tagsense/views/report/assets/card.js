@@ -104,7 +104,7 @@ function cardView(card) {
     card.nearest.length > 0 && section(card.short ? "Among the nearest of" : "Nearest hashtags", "relatedness, 0 to 1",
       chips(card.nearest.map((tag) => tagChip(tag, tag.score.toFixed(2))))),
     card.counterparts.length > 0 && section("In other languages", "score, 0 to 1",
-      chips(card.counterparts.map(([hashtag, language, score]) => tagChip(known.get(hashtag), `${language}, ${score.toFixed(2)}`)))),
+      chips(card.counterparts.map(([hashtag, language, score]) => tagChip(known.get(hashtag), `${languageName(language)}, ${score.toFixed(2)}`)))),
     card.use && timeSection(card),
     card.quotes.length > 0 && section("Typical posts", "contact details masked", card.quotes.map(quote)),
     card.entities.length > 0 && [

@@ -46,7 +46,7 @@ function chart({ title, height, data, options, describe, rows, key = [] }) {
   }, data, holder);
   holder.addEventListener("keydown", (event) => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (step) plot.setCursor({ left: plot.valToPos(data[0][clamp(at + step, 0, data[0].length - 1)], "x"), top: 1 });
+    if (step) plot.setCursor({ left: plot.valToPos(data[0][clamp(at + step, ...plot.series[0].idxs)], "x"), top: 1 });
   });
   const observer = new ResizeObserver(() => holder.clientWidth && plot.setSize({ width: holder.clientWidth, height }));
   observer.observe(holder);
@@ -93,10 +93,12 @@ function logChart(title, across, up, points, { joined = false } = {}) {
 const byPeriod = ([first, ...counts] = [0]) => overview.periods.starts.map((_, at) => counts[at - first] ?? 0);
 
 // Each of `lines` is { label, colour, counts }. One is drawn as columns, with the spans in `shaded` behind them.
-function timeChart(title, lines, { height = 150, shares = false, shaded = [] } = {}) {
+function timeChart(title, lines, { height = 170, shares = false, shaded = [] } = {}) {
   const { unit, labels, starts, posts } = overview.periods;
   const length = PERIOD_SECONDS[unit];
   const values = lines.map(({ counts }) => counts.map((count, at) => (shares ? (posts[at] ? (100 * count) / posts[at] : null) : count)));
+  const used = starts.findIndex((_, at) => lines.some(({ counts }) => counts[at]));
+  const first = Math.max(0, Math.min(used - 2, starts.length - 12)); // a long empty lead would squeeze the rest
   const shown = (value) => (shares ? `${(value ?? 0).toFixed(1)}%` : number(value));
   const line = ({ colour }) => (lines.length > 1 ? { stroke: ink(colour), width: 2, points: { show: starts.length < 3 } } : columns(colour, 0));
   function shade(plot) {
@@ -115,7 +117,7 @@ function timeChart(title, lines, { height = 150, shares = false, shaded = [] } =
     title, height, key: lines.length > 1 ? lines : [], data: [starts.map((start) => start + length / 2), ...values],
     options: {
       tzDate: (time) => uPlot.tzDate(new Date(time * 1000), "Etc/UTC"),
-      scales: { x: { range: [starts[0], starts.at(-1) + length] }, y: fromZero },
+      scales: { x: { range: [starts[first], starts.at(-1) + length] }, y: fromZero },
       axes: [timeAxis, shares ? shareAxis("Share of all posts") : countAxis("Posts")],
       series: [{}, ...lines.map(line)],
       hooks: { drawClear: [shade] },

@@ -40,6 +40,7 @@ function corpusView() {
     [`${ENTITY.toLowerCase()} found`]: corpus.entities,
   };
   const counts = Object.entries(totals).filter(([, count]) => count).map(([term, count]) => [term, number(count)]);
+  const languages = corpus.languages.map(([code, posts]) => `${languageName(code)} (${counted(posts, "post")})`);
   return [
     heading("The corpus"),
     lede("What was read, how its hashtags are used, and the graph that was built from it."),
@@ -49,6 +50,6 @@ function corpusView() {
       [timeChart("Posts over time", [{ label: "posts", colour: "c0", counts: periods.posts }], { height: 220 }), undatedNote()]),
     el("div", { class: "charts" }, corpusCharts(corpus)),
     el("section", {}, el("h2", {}, "How this was made"),
-      el("dl", { class: "facts" }, terms([...overview.facts, ["Privacy", disclosure()]], (pair) => pair))),
+      el("dl", { class: "facts" }, terms([["Languages", languages.join(", ")], ...overview.facts, ["Privacy", disclosure()]], (pair) => pair))),
   ];
 }

@@ -23,6 +23,8 @@ const times = (ratio) => `${ratio >= 10 ? number(Math.round(ratio)) : ratio.toFi
 const iso = (seconds) => new Date(seconds * 1000).toISOString();
 const [days, hours] = [{}, { timeStyle: "short" }].map((time) => new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC", ...time }));
 const when = ({ start, end }) => (start % 86400 || (end + 1) % 86400 ? hours : days).formatRange(start * 1000, end * 1000);
+const languageNames = new Intl.DisplayNames("en", { type: "language" });
+const languageName = (code) => (code !== "und" && /^[a-z]{2,3}$/.test(code) ? languageNames.of(code) : "not known");
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
