@@ -11,7 +11,7 @@ import polars as pl
 from benchmarks.harness import TAGSENSE, Bench
 from tagsense.evaluation.segmentation import exact_matches
 from tagsense.kb.store import KnowledgeBase
-from tagsense.text.frequencies import package_folder
+from tagsense.text.languages import package_folder
 from tagsense.text.segmentation.segmenter import Segmenter
 from training.segmenter import FRENCH, LABELLED, Trainer, examples
 

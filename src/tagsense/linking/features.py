@@ -28,9 +28,8 @@ from tagsense.text.words import (
 
 Features = dict[str, np.ndarray]
 
-SENSE_INPUTS = ("names_in_post", "everyday", "lower_case")
+SENSE_INPUTS = ("everyday", "lower_case")
 
-LONG_POST = 30  # words: the longest posts that the weights were fitted on
 RARE_ZIPF = 3  # once in a million words: every language's list goes down to here
 FUNCTION_WORD = 6.4 - RARE_ZIPF
 LONG_BYTES = 10  # in UTF-8, so that two Chinese characters are not short
@@ -57,9 +56,8 @@ def spot_features(kb: KnowledgeBase, words: Words, spots: Spots, lang: str) -> F
         flags_after(words, spots),
     )
     whole_hashtag = _has(first, HASHTAG) & ~cuts_a_tag(first, following)
-    post = words.post.take(spots.first)
 
-    reliability = _capital_reliability(words).take(post)
+    reliability = _capital_reliability(words).take(words.post.take(spots.first))
     capital = _has(first | later, CAPITAL)
     only_opens = ((first & (OPENS | SHOUTED)) == OPENS) & ~_has(later, CAPITAL)
     chosen_capital = capital & ~only_opens & ~_has(first, TAG)
@@ -73,22 +71,17 @@ def spot_features(kb: KnowledgeBase, words: Words, spots: Spots, lang: str) -> F
     length[whole_hashtag] *= 2  # "#flu" is no stray abbreviation
 
     usage = kb.anchors.lower_case.take(spots.anchor), kb.anchors.occurrences.take(spots.anchor)
-    marked = chosen_capital * reliability + whole_hashtag * np.float32(0.5)
-    names = np.bincount(post, (marked > 0) * kb.anchors.link_probability.take(spots.anchor))
     return span_features(kb, words, spots) | {
         "length": np.log(np.clip(length, 1, LONG_BYTES) / LONG_BYTES),
         "common_noun": _share(*usage),
         # The author set it off, with a capital that no rule demands or, less surely, as a hashtag.
-        "marked": marked,
+        "marked": chosen_capital * reliability + whole_hashtag * np.float32(0.5),
         # "Texas" in "at the Texas Saloon".
         "part_of_name": (capital & (name_after | name_before & ~_has(first, PAUSE | BREAK))) * reliability,
-        # In a short post each word matters more.
-        "post_length": np.log(np.diff(words.offsets).clip(1, LONG_POST) / np.float32(LONG_POST)).take(post),
         # "Vancouver is", which would be the island.
         "loose_end": (spots.length > 1)
         & (function_word.take(spots.first) | function_word.take(spots.first + spots.length - 1)),
         # SENSE_INPUTS count only together with a sense. A tag's capitals separate words, and mark no name.
-        "names_in_post": names.clip(max=1).astype(np.float32).take(post),
         "everyday": across(np.minimum, everyday, spots),
         "lower_case": np.where(_has(first, TAG), np.float32(0.7), ~capital | only_opens & (spots.length > 1)),
     }
@@ -114,8 +107,6 @@ def sense_features(kb: KnowledgeBase, of_spots: Features, spot: np.ndarray, sens
         # "Good morning" is not a song, least of all in small letters.
         "everyday_name": is_name * everyday,
         "everyday_name_in_lower_case": is_name * everyday * obscurity * of_spots["lower_case"].take(spot),
-        # Where a post names something, people do not list its common nouns.
-        "noun_among_names": (1 - is_name) * of_spots["names_in_post"].take(spot),
         "marked_but_no_name": (1 - is_name) * of_spots["marked"].take(spot),
     }
 

@@ -77,13 +77,13 @@ def segment(
 
 def open_segmenter(lang: str, kb: str | None = None) -> Segmenter:
     from tagsense.base.progress import inform
-    from tagsense.text.frequencies import LANGUAGES, checked_language, listed_language
+    from tagsense.text.languages import WORD_LISTS, checked_language, word_list_code
     from tagsense.text.segmentation.segmenter import Segmenter
 
-    if listed_language(checked_language(lang)) is None:
+    if word_list_code(checked_language(lang)) is None:
         inform(
             f"There is no word list for {lang!r}, so tags are split only at capitals, digits and underscores."
-            f" There are lists for {', '.join(sorted(LANGUAGES))}."
+            f" There are lists for {', '.join(sorted(WORD_LISTS))}."
         )
     if kb is None:
         return Segmenter(lang)

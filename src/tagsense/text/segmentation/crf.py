@@ -19,7 +19,7 @@ import numpy as np
 import polars as pl
 
 from tagsense.base.cache import cached_arrays
-from tagsense.text.frequencies import listed_language
+from tagsense.text.languages import word_list_code
 from tagsense.text.segmentation.letters import ALWAYS_CUT, CASE_CHANGE, NUMBER_EDGE, gaps_like
 from tagsense.text.segmentation.viterbi import (
     LONGEST_WORD,
@@ -141,7 +141,7 @@ _building = Lock()
 def lexicon_for(lang: str) -> Lexicon:
     """The lexicon of a language. One that wordfreq lacks is split by case and digits alone."""
     with _building:
-        return _lexicon(listed_language(lang))
+        return _lexicon(word_list_code(lang))
 
 
 @cache

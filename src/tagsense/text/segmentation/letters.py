@@ -14,8 +14,9 @@ from tagsense.base.arrays import as_series
 from tagsense.base.cache import Arrays, cached_arrays
 from tagsense.base.compiled import LazyKernel
 from tagsense.text.codepoints import code_points
-from tagsense.text.frequencies import WORDFREQ, read_packed
+from tagsense.text.frequencies import read_packed
 from tagsense.text.hashtags import SIGNS
+from tagsense.text.languages import WORDFREQ
 
 # A letter's shape. The first four fit in two bits; a caseless letter counts as LOWER.
 EDGE, LOWER, UPPER, DIGIT, CASELESS, SYMBOL, MARK, UNDERSCORE = range(8)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from tagsense.text.frequencies import package_folder, word_list
+from tagsense.text.frequencies import word_list
+from tagsense.text.languages import package_folder
 from tagsense.text.segmentation.character_model import CharacterModel
 from tagsense.text.segmentation.letters import Letters
 from tagsense.text.segmentation.viterbi import (
