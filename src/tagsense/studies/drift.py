@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from tagsense.base.counts import incidence, row_numbers
 from tagsense.base.progress import counted, inform, track
-from tagsense.graph.graph import Graph
+from tagsense.embedding.space import Space
 from tagsense.studies.periods import short_period, study_periods
 from tagsense.studies.terms import Terms
 from tagsense.studies.uses import example_ids, known_rows, posts_and_authors, uses
@@ -33,8 +33,9 @@ class Change(NamedTuple):
     score: float
 
 
-def drift(graph: Graph, tags: pl.Series | None, n: int | None) -> pl.DataFrame:
+def drift(space: Space, tags: pl.Series | None, n: int | None) -> pl.DataFrame:
     """One row for each of `tags`; or else the `n` hashtags that changed most."""
+    graph = space.graph
     rows = None if tags is None else known_rows(graph, tags)
     periods = study_periods(graph.post_times, short_period(graph.post_times))
     every = uses(graph, graph.tag_post, period=periods.of_post, time=graph.post_times.view(np.int64))
@@ -43,7 +44,7 @@ def drift(graph: Graph, tags: pl.Series | None, n: int | None) -> pl.DataFrame:
     every = every.filter(pl.len().over("row") >= 2 * FEWEST_A_SIDE).sort("row", "time", "post")
     terms, sample = Terms(graph), _sample(every)
     found = pl.DataFrame(
-        list(_changes(terms, sample)),
+        list(_changes(space, terms, sample)),
         {"row": pl.Int32, "period": pl.Int32, "z": pl.Float64, "score": pl.Float64},
         orient="row",
     ).sort(["score", "row"], descending=[True, False])
@@ -103,20 +104,24 @@ def _sample(every: pl.DataFrame) -> pl.DataFrame:
     return once.filter((size >= 2 * FEWEST_A_SIDE) & (place * MOST_POSTS % size < MOST_POSTS))
 
 
-def _changes(terms: Terms, sample: pl.DataFrame) -> Iterator[tuple[int, int, float, float]]:
+def _changes(space: Space, terms: Terms, sample: pl.DataFrame) -> Iterator[tuple[int, int, float, float]]:
     """The row, first period after the change, z and score of each hashtag that can be tested."""
     batches = sample.with_columns(batch=pl.int_range(pl.len()).first().over("row") // _BATCH_POSTS)
     for batch in track(batches.partition_by("batch"), "Comparing"):
         rows, periods = batch["row"].to_numpy(), batch["period"].to_numpy()
-        similarities = _similarities(terms, rows, batch["post"].to_numpy())
+        posts = batch["post"].to_numpy()
+        by_words, vectors = _word_similarities(terms, rows, posts), space.post_vectors(posts)
         starts = np.flatnonzero(np.diff(rows, prepend=-1, append=-1))
         may_cut = np.diff(periods, prepend=-1) != 0
         for start, end in pairwise(starts):
-            if change := change_point(similarities[start:end, start:end].toarray(), may_cut[start:end]):
+            own = slice(start, end)
+            # Vectors see that AirPods are like a MacBook; words see what the vectors have never met.
+            similarity = by_words[own, own].toarray() + (vectors[own] @ vectors[own].T).clip(0)
+            if change := change_point(similarity, may_cut[own]):
                 yield rows[start], periods[start + change.before], change.z, change.score
 
 
-def _similarities(terms: Terms, rows: np.ndarray, posts: np.ndarray) -> csr_array:
+def _word_similarities(terms: Terms, rows: np.ndarray, posts: np.ndarray) -> csr_array:
     """The root of the TF-IDF cosine of each two posts of one hashtag. The root plays down copied posts."""
     words = terms.graph.post_word[posts]
     post = row_numbers(words)

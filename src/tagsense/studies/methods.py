@@ -119,8 +119,9 @@ def _studies() -> Iterator[str]:
     )
     yield (
         "Changes of meaning were found by kernel change-point detection (Arlot et al. 2019) on up to "
-        f"{drift.MOST_POSTS} posts of each hashtag. The kernel was the square root of the posts' TF-IDF "
-        "cosine, and the statistic the maximum mean discrepancy (Gretton et al. 2012) between the posts "
+        f"{drift.MOST_POSTS} posts of each hashtag. The kernel was the cosine of the posts' vectors plus "
+        "the square root of their TF-IDF cosine, "
+        "and the statistic the maximum mean discrepancy (Gretton et al. 2012) between the posts "
         f"before and after a date, with at least {drift.FEWEST_A_SIDE} on each side. A change is reported at "
         f"{drift.SIGNIFICANT} standard errors."
     )
