@@ -679,7 +679,7 @@ class Analysis:
         """
         from tagsense.studies.drift import drift
 
-        return drift(self.graph, _listed(tags), n if n is None else _count(n))
+        return drift(self.space, _listed(tags), n if n is None else _count(n))
 
     def contrast(self, by: str, tag: str | None = None, n: int = 10) -> pl.DataFrame:
         """Find the hashtags that mark each group, or the words that each uses with one hashtag.

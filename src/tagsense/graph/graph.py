@@ -97,6 +97,11 @@ class Graph:
             source=pl.lit(self.manifest.knowledge["source"]),
         )
 
+    @property
+    def entity_count(self) -> int:
+        """How many of `entities` are in some post. Under a filter, not all are."""
+        return int((self.entities["posts"] > 0).sum())
+
     @cached_property
     def tag_page(self) -> np.ndarray:
         """For each hashtag, the row in `entities` of the page that it spells and its posts support, or -1."""

@@ -25,7 +25,7 @@ def graph_statistics(graph: Graph) -> dict[str, float]:
         "posts": len(graph.posts),
         "hashtags": len(graph.hashtags),
         "hashtag uses": graph.tag_post.nnz,
-        "entities": len(graph.entities),
+        "entities": graph.entity_count,
         "hashtag nodes": tags,
         "entity nodes": entities,
         "hashtag-entity edges": weights.nnz,

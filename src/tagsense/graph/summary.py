@@ -8,7 +8,7 @@ from tagsense.text.languages import UNKNOWN_LANGUAGE, language_name, main_langua
 
 def summary(graph: Graph) -> str:
     manifest = graph.manifest
-    entities = counted(len(graph.entities), "entity", "entities")
+    entities = counted(graph.entity_count, "entity", "entities")
     lines = [f"{counted(len(graph.posts), 'post')}, {counted(len(graph.hashtags), 'hashtag')}, {entities}."]
     if chosen := selection(graph):
         lines.append(f"Only: {chosen}.")
