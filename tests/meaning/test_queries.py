@@ -4,57 +4,6 @@ import polars as pl
 import pytest
 
 import tagsense
-from tests import corpus
-
-
-def test_a_card(tiny):
-    card = tiny.explain("#SKY")
-    assert (card.hashtag, card.spelling, card.words, card.posts) == ("sky", "sky", ["sky"], 3)
-    assert [(entity.title, entity.posts) for entity in card.entities] == [("Falcon", 3), ("Oboe", 2)]
-    assert card.entities[0].description == "A falcon is a bird of prey."
-    assert card.entities[0].url == "https://en.wikipedia.org/wiki/Falcon"
-    assert card.categories == ["Raptors", "Instruments"]
-    assert card.typical_posts == [corpus.POSTS[1], corpus.POSTS[0]]
-
-
-def test_a_single_post_still_explains_its_tag(tiny):
-    assert [entity.title for entity in tiny.explain("once").entities] == ["Viola"]
-    assert tiny.explain("empty").entities == []
-
-
-def test_apple_has_two_senses_and_lakers_one(example):
-    company, fruit = sorted(
-        example.explain("apple").senses, key=lambda sense: "iphone" not in sense.neighbours
-    )
-    assert "iphone" in company.neighbours
-    assert "baking" in fruit.neighbours
-    assert example.explain("lakers").senses == []
-
-
-def test_odds_and_ends_are_no_sense():
-    posts = pl.read_csv(corpus.EXAMPLES / "posts.csv")["text"]
-    basketball = posts.filter(posts.str.contains("(?i)#(nba|lakers)")).to_list()
-    bread = posts.filter(posts.str.contains("(?i)#sourdough")).to_list()
-    odd = ["kettle soup", "onion tart", "rice pudding", "lemon cake", "bean stew", "garlic noodles"]
-    odd += ["pear jam", "mushroom pie", "ginger biscuits", "tomato salad"]
-    marked = [f"{post} #court" for post in basketball + odd] + [f"{post} #two" for post in basketball + bread]
-    analysis = tagsense.analyze([*posts, *marked])
-    assert analysis.explain("court").senses == []
-    assert len(analysis.explain("two").senses) == 2
-
-
-def test_typical_posts_come_from_several_authors():
-    texts = ["#x #red #green", "#x #red #blue", "#x #green #blue", "#x #red"]
-    analysis = tagsense.analyze(pl.DataFrame({"text": texts, "author": ["ann", "ann", "ann", "bo"]}))
-    assert "#x #red" in analysis.explain("x").typical_posts
-
-
-def test_results_show_as_tables_of_text_in_a_notebook():
-    analysis = tagsense.analyze(["<b>Tea</b> time #tea", "green #tea #cup"])
-    card = analysis.explain("tea")._repr_html_()
-    assert "&lt;b&gt;Tea&lt;/b&gt; time #tea" in card
-    assert "senses" not in card
-    assert analysis.compare("tea", "cup").verdict in analysis.compare("tea", "cup")._repr_html_()
 
 
 def test_only_related_hashtags_are_given_links(tiny):

@@ -103,9 +103,11 @@ class Explainer:
         entities = dict(zip(described.tolist(), about, strict=True))
         tags = graph.hashtags[rows].select("hashtag", "spelling", "words", "posts", "authors")
 
+        nearest = self._measure.nearest_many(rows, n)
+
         explanations = []
         for place, tag in enumerate(tags.hstack(self._dominance(rows, uses)).to_dicts()):
-            row, top, definition = int(rows[place]), tops[place], definitions[place]
+            top, definition = tops[place], definitions[place]
             citations = list({cited[post].text: cited[post] for post in typical[place]}.values())
             listed = list(zip(top.entities.tolist(), top.posts.tolist(), strict=True))
             explanations.append(
@@ -116,7 +118,7 @@ class Explainer:
                     ),
                     entities=[Entity(*entities[each][:3], posts, each) for each, posts in listed[:n]],
                     categories=_categories((entities[each][3] for each, _ in listed), top.weights),
-                    neighbours=self._neighbours(row, n),
+                    neighbours=self._neighbours(*nearest[place]),
                     typical_posts=[post.text for post in citations],
                     citations=citations,
                     senses=[
@@ -135,8 +137,7 @@ class Explainer:
             )
         return senses
 
-    def _neighbours(self, row: int, n: int) -> list[Neighbour]:
-        rows, scores = self._measure.nearest(row, n)
+    def _neighbours(self, rows: np.ndarray, scores: np.ndarray) -> list[Neighbour]:
         found = zip(rows.tolist(), scores.tolist(), self._posts[rows].tolist(), strict=True)
         return [Neighbour(self._names[other], round(score, 4), posts) for other, score, posts in found]
 
