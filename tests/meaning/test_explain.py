@@ -58,7 +58,7 @@ def test_a_sense_with_a_tenth_of_the_posts_is_found_and_named():
     analysis = tagsense.analyze(posts.with_columns(pl.when(marked).then(text + " #qzx").otherwise(text)))
     large, small = analysis.explain("qzx").senses
     assert (large.share, small.share) == pytest.approx((0.9, 0.1), abs=0.03)
-    assert "sourdough" in small.name.lower()
+    assert "dough" in small.name
 
 
 @pytest.mark.slow

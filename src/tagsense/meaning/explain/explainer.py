@@ -33,7 +33,7 @@ class Explainer:
     """No hashtag's result depends on which others are asked for."""
 
     def __init__(self, space: Space, measure: Measure, profiles: Profiles) -> None:
-        self._graph, self._measure, self._profiles = space.graph, measure, profiles
+        self._graph, self._measure, self._profiles = measure.graph, measure, profiles
         self._corpus = CorpusWords(self._graph)
         self._subjects = Subjects(space, self._corpus)
         self._definer = Definer(self._subjects)
@@ -54,7 +54,7 @@ class Explainer:
         found = found.with_columns(
             *graph.hashtags[rows].select("posts", "authors"),
             top_author_share=self._dominance(rows, uses)["top_author_share"],
-            evidence=pl.col("evidence").list.eval(ids).cast(pl.List(pl.String)),
+            evidence=pl.col("evidence").list.eval(ids),
             example=mask_contacts(posts["text"].fill_null("")).replace("", None),
             example_date=posts["created_at"],
             example_url=posts["url"],
@@ -77,7 +77,7 @@ class Explainer:
                 "description",
                 pl.col("posts", "authors").fill_null(0),
                 "top_author_share",
-                pl.col("evidence").fill_null([]),
+                pl.col("evidence").fill_null([]).cast(pl.List(pl.String)),
                 pl.col("^example.*$"),
                 in_corpus=asked.in_corpus,
                 hint=asked.hints(graph),

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse import csr_array
 
+from tagsense.base.arrays import in_blocks
 from tagsense.base.cache import Arrays
 from tagsense.base.compiled import kernel
 from tagsense.base.counts import incidence, row_numbers
@@ -27,7 +28,7 @@ SHRINKAGE = 5.0  # of a rare word towards nothing
 RIDGE = 0.05
 CLASSES, CLASS_POSTS = 1500, 25
 UBIQUITOUS = 0.95  # a word in this share of a hashtag's posts is its own, or as good as
-_BATCH = 1024
+_BLOCK = 1024
 
 
 class Subjects:
@@ -47,9 +48,9 @@ class Subjects:
     def nearest_tags(self, vectors: np.ndarray, own_rows: np.ndarray, count: int) -> np.ndarray:
         """For each vector, the rows of the nearest common hashtags other than its own, nearest first."""
         count, found = min(count, len(self.common) - 1), []
-        for start in range(0, max(len(vectors), 1), _BATCH):
-            distances = -vectors[start : start + _BATCH] @ self._common_vectors.T
-            distances[self.common == own_rows[start : start + _BATCH, None]] = np.inf
+        for block in in_blocks(np.arange(len(vectors)), _BLOCK):
+            distances = -vectors[block] @ self._common_vectors.T
+            distances[self.common == own_rows[block, None]] = np.inf
             near = np.argpartition(distances, count)[:, :count]
             found.append(np.take_along_axis(near, np.take_along_axis(distances, near, 1).argsort(1), 1))
         return self.common[np.concatenate(found)]
