@@ -173,11 +173,11 @@ def test_collects_each_post_once_in_a_file_that_is_read(site, server, file, cli)
 
 
 @BOTH
-def test_since_is_inclusive_and_until_is_not(site, server, file):
+def test_since_and_until_are_both_included(site, server, file):
     collect(
         site, "tea", file, server=server.address, since="2024-01-01T03:00", until="2024-01-01T08:00+02:00"
     )
-    assert numbers(file) == [6, 7, 9, 11]
+    assert numbers(file) == [6, 7, 9, 11, 12, 13]
 
 
 @BOTH
@@ -300,8 +300,8 @@ def test_a_file_serves_one_query_and_one_run_at_a_time(server, file):
         ({"tags": "tea,coffee"}, "not one hashtag"),
         ({"tags": ".."}, "not one hashtag"),
         ({"tags": []}, "not one hashtag"),
-        ({"since": "yesterday"}, "since must be a date"),
-        ({"since": "2024-02-01", "until": "2024-01-01"}, "earlier"),
+        ({"since": "yesterday"}, "takes a date"),
+        ({"since": "2024-02-01", "until": "2024-01-01"}, "is after"),
         ({"limit": 0}, "1 or more"),
         ({"output": "posts.csv"}, "JSON Lines"),
     ],

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
 from typing import Literal
 
@@ -10,10 +10,11 @@ import httpx
 import regex
 
 from tagsense.base import http
+from tagsense.base.dates import time_span
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import counted, inform, track, warn
 from tagsense.collecting.journal import Journal, Progress
-from tagsense.collecting.sites import SITES, Post, Site, utc
+from tagsense.collecting.sites import SITES, Post, Site
 from tagsense.text.hashtags import SIGNS
 
 
@@ -37,8 +38,8 @@ def collect(
         tags: One hashtag or several, with or without `#`.
         output: A new .jsonl file, or one that the same query began.
         server: By default mastodon.social, or Bluesky's own.
-        since: Only posts from this date or time on. ISO 8601; UTC unless it has a zone.
-        until: Only posts before this date or time.
+        since: Only posts from this year, month, day or time on. ISO 8601; UTC unless it has a zone.
+        until: Only posts up to and including this one.
         limit: Stop when the file holds this many posts.
 
     Returns:
@@ -50,16 +51,17 @@ def collect(
     if site not in SITES:
         raise TagsenseError(f"site must be {' or '.join(SITES)}, not {site!r}")
     if limit is not None and limit < 1:
-        raise TagsenseError(f"limit must be 1 or more, not {limit}")
+        raise TagsenseError(f"`limit=` must be 1 or more, not {limit}")
     path = Path(output).expanduser().resolve()
     if Path(output).suffix.lower() not in (".jsonl", ".ndjson"):
         raise TagsenseError(f"collect writes JSON Lines: end the name {output} in .jsonl")
     names, address = _hashtags(tags), _address(server)
-    start, end = _time(since, "since"), _time(until, "until")
+    first, last = (None if each is None else str(each).strip() for each in (since, until))
+    start, end = time_span(first, "since")[0], time_span(last, "until")[1]
     if start and end and start >= end:
-        raise TagsenseError("since must be earlier than until")
+        raise TagsenseError(f"`since={first}` is after `until={last}`")
     query = {"site": site, "server": address, "tags": " ".join(names)}
-    query |= {"since": start and start.isoformat(), "until": end and end.isoformat()}
+    query |= {"since": first, "until": last}
 
     with Journal.open(path, query) as journal, http.client() as client:
         before = len(journal.uris)
@@ -71,7 +73,7 @@ def collect(
     if not total:
         warn(f"No post was found with #{' or #'.join(names)}. Check the hashtags, dates and server.")
     else:
-        full = " That is the limit: raise it for more." if limit and total >= limit else ""
+        full = " That is the limit: raise `limit=` for more." if limit and total >= limit else ""
         inform(f"{output} holds {counted(total, 'post')}, {total - before:,} of them new.{full}")
     return total
 
@@ -123,7 +125,9 @@ def _hashtags(tags: str | Iterable[str]) -> list[str]:
 def _address(server: str | None) -> str | None:
     if server is None:
         return None
-    refusal = TagsenseError("server must be a host or an address such as https://example.org, with no login")
+    refusal = TagsenseError(
+        "`server=` must be a host or an address such as https://example.org, with no login"
+    )
     try:
         url = httpx.URL(server if "://" in server else f"https://{server}")
     except httpx.InvalidURL:
@@ -131,10 +135,3 @@ def _address(server: str | None) -> str | None:
     if url.scheme not in ("http", "https") or not url.host or url.userinfo or url.query:
         raise refusal
     return str(url).rstrip("/")
-
-
-def _time(value: str | date | None, name: str) -> datetime | None:
-    try:
-        return None if value is None else utc(str(value))
-    except ValueError:
-        raise TagsenseError(f"{name} must be a date such as 2027-01-31, not {value!r}") from None

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any, ClassVar, NamedTuple
 from urllib.parse import quote
 
 import httpx
 
 from tagsense.base import http
+from tagsense.base.dates import utc
 from tagsense.base.errors import TagsenseError
 
 Json = dict[str, Any]
@@ -22,18 +23,13 @@ class Post(NamedTuple):
     record: Json
 
 
-def utc(text: str) -> datetime:
-    """An ISO 8601 date or time. One without a zone is in UTC."""
-    time = datetime.fromisoformat(text)
-    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-
-
 @dataclass
 class Site:
     client: httpx.Client
     server: str | None
     since: datetime | None
     until: datetime | None
+    """Exclusive."""
     _last_reply: httpx.Response | None = None
 
     hints: ClassVar[dict[int, str]]
@@ -93,7 +89,7 @@ class Mastodon(Site):
     def _authorized_server(self) -> str:
         if token := http.secret("MASTODON_TOKEN"):
             if not self.server:
-                raise TagsenseError("MASTODON_TOKEN is set: name the server that issued it")
+                raise TagsenseError("MASTODON_TOKEN is set: name the server that issued it, as `server=`")
             http.require_encryption(self.server)
             self.client.headers["Authorization"] = f"Bearer {token}"
         return self.server or self.DEFAULT_SERVER

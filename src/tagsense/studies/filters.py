@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
+from tagsense.base.dates import time_span
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import counted, warn
 from tagsense.graph.graph import Graph
@@ -64,7 +65,7 @@ class Filter:
         if isinstance(where, Mapping):
             where = [f"{column}={value}" for column, values in where.items() for value in _several(values)]
         first, last = (None if each is None else str(each).strip() for each in (since, until))
-        start, end = _span(first, "since")[0], _span(last, "until")[1]
+        start, end = time_span(first, "since")[0], time_span(last, "until")[1]
         if start and end and start >= end:
             raise TagsenseError(f"`since={first}` is after `until={last}`")
         conditions = tuple(map(Condition.parse, _several(where or ())))
@@ -160,7 +161,7 @@ class Selection:
 
     def _within(self, times: pl.Series) -> np.ndarray:
         self._times += [each for each in (times.min(), times.max()) if isinstance(each, datetime)]
-        start, end = _span(self.filter.since, "since")[0], _span(self.filter.until, "until")[1]
+        start, end = time_span(self.filter.since, "since")[0], time_span(self.filter.until, "until")[1]
         within = (times >= start if start else True) & (times < end if end else True)
         return pl.Series(within).fill_null(False).to_numpy()
 
@@ -214,20 +215,3 @@ def read_aliases(table: TableLike, encoding: str | None = None) -> dict[str, str
 
 def _several(values: str | Iterable[str]) -> Iterable[str]:
     return values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-
-
-def _span(text: str | None, parameter: str) -> tuple[datetime | None, datetime | None]:
-    """Where the year, month, day or second named begins, and where the next does. UTC unless it says."""
-    if text is None:
-        return None, None
-    try:
-        if coarse := re.fullmatch(r"(\d{4})(?:-(\d\d?))?", text):
-            start = datetime(int(coarse[1]), int(coarse[2] or 1), 1, tzinfo=UTC)
-            return start, (start + timedelta(31 if coarse[2] else 366)).replace(day=1)
-        time = datetime.fromisoformat(text)
-        start = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-        return start, start + (timedelta(days=1) if len(text) <= len("2026-03-14") else timedelta(seconds=1))
-    except (ValueError, OverflowError):
-        raise TagsenseError(
-            f"`{parameter}=` takes a date such as 2026, 2026-03, 2026-03-14 or 2026-03-14T09:30, not {text!r}"
-        ) from None

@@ -18,7 +18,9 @@ def collect(
         typer.Option(metavar="HOST", help="The server to ask.", show_default="mastodon.social, or Bluesky's"),
     ] = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="Only posts from this date on.")] = None,
-    until: Annotated[str | None, typer.Option(metavar="DATE", help="Only posts before this date.")] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Only posts up to and including it.")
+    ] = None,
     limit: Annotated[int | None, typer.Option(metavar="N", help="Stop when the file holds N posts.")] = None,
 ) -> None:
     """Collect the public posts of some hashtags. Run it again to resume, or to add new posts.
