@@ -32,6 +32,12 @@ from .linking.linker import Annotation as Annotation
 from .linking.linker import Linker as Linker
 from .linking.linker import Spot as Spot
 from .linking.linker import link as link
+from .meaning.explain.explanation import Citation as Citation
+from .meaning.explain.explanation import Definition as Definition
+from .meaning.explain.explanation import Entity as Entity
+from .meaning.explain.explanation import Explanation as Explanation
+from .meaning.explain.explanation import Neighbour as Neighbour
+from .meaning.explain.explanation import Sense as Sense
 from .posts.options import ReadOptions as ReadOptions
 from .posts.reading import read_posts as read_posts
 from .posts.statistics import stats as stats
