@@ -1,5 +1,6 @@
 """When a hashtag rose above its own usual share: Kulldorff's (1997) scan statistic, over time."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from tagsense.studies.periods import Period, Periods, short_period, study_period
 from tagsense.studies.terms import Terms
 from tagsense.studies.uses import example_ids, known_rows, posts_and_authors, uses
 
-# Guesses, in periods: with days, a burst lasts up to four weeks and is compared with half a year each side.
+# Guesses, in periods: with days, a burst lasts up to four weeks and is compared with the half year before.
 LONGEST = 28
 SURROUNDINGS = 182
 LEAST_RATIO = 2
@@ -28,6 +29,8 @@ class _Windows(NamedTuple):
     row: np.ndarray
     first: np.ndarray
     last: np.ndarray
+    after: np.ndarray
+    """How many later periods it is compared with, beside the `SURROUNDINGS` earlier ones."""
 
 
 def bursts(
@@ -105,35 +108,30 @@ class _Scan:
 
     def __init__(self, table: pl.DataFrame, periods: Periods) -> None:
         self._table = table
-        self._periods = len(periods.starts)
         self._volume = offsets_of(periods.posts)
         # With this stride, no window's surroundings reach into the next hashtag's periods.
-        self._stride = self._periods + 2 * SURROUNDINGS
+        self._stride = len(periods.starts) + 2 * SURROUNDINGS
         self._places = table["row"].to_numpy().astype(np.int64) * self._stride + table["period"].to_numpy()
-        self.threshold = np.log(self._periods / FALSE_ALARMS)
+        self.threshold = np.log(np.count_nonzero(periods.posts) / FALSE_ALARMS)
 
     def counts(self, windows: _Windows) -> tuple[np.ndarray, np.ndarray]:
         """The uses in each window, and in it together with its surroundings."""
-        inside, near = (np.subtract(*self._span(windows, margin)[::-1]) for margin in (0, SURROUNDINGS))
-        return inside, near
+        inside, near = self._span(windows, 0, 0), self._span(windows, SURROUNDINGS, windows.after)
+        return inside[1] - inside[0], near[1] - near[0]
 
     def exposures(self, windows: _Windows) -> tuple[np.ndarray, np.ndarray]:
         """The same two counts, of all posts."""
-        inside, near = (
-            self._volume[np.minimum(windows.last + 1 + margin, self._periods)]
-            - self._volume[np.maximum(windows.first - margin, 0)]
-            for margin in (0, SURROUNDINGS)
-        )
-        return inside, near
+        volume, (_, first, last, after) = self._volume, windows
+        near = volume.take(last + 1 + after, mode="clip") - volume.take(first - SURROUNDINGS, mode="clip")
+        return volume[last + 1] - volume[first], near
 
     def members(self, windows: _Windows) -> pl.DataFrame:
         """The uses in each `window`."""
-        starts, ends = self._span(windows, 0)
+        starts, ends = self._span(windows, 0, 0)
         offsets = offsets_of(ends - starts)
         window = runs_of(offsets)
-        return self._table[np.arange(offsets[-1]) + (starts - offsets[:-1])[window]].with_columns(
-            window=window
-        )
+        places = np.arange(offsets[-1]) + (starts - offsets[:-1])[window]
+        return self._table[places].with_columns(window=window)
 
     def strength(self, windows: _Windows, discounted: np.ndarray) -> np.ndarray:
         inside, near = self.counts(windows)
@@ -143,50 +141,48 @@ class _Scan:
 
     def strongest_apart(self) -> _Windows:
         """Each hashtag's strongest window, then the strongest that does not overlap it, and so on."""
-        first, last, strength = self._significant()
-        order = np.argsort(-strength, kind="stable")
-        first, last = first[order], last[order]
-        row, chosen = first // self._stride, [np.zeros((2, 0), np.int64)]
-        while len(row):
+        # The time after sharpens the test of a rise that ends, but would hide one that lasts.
+        found = [*self._significant(SURROUNDINGS), *self._significant(0)]
+        strength = np.concatenate([strength for _, strength in found])
+        left = np.hstack([windows for windows, _ in found])[:, np.argsort(-strength, kind="stable")]
+        chosen = [left[:, :0]]
+        while left.size:
+            row, first, last, _ = left
             best = np.full(row.max() + 1, len(row))
             np.minimum.at(best, row, np.arange(len(row)))
-            leaders = best[best < len(row)]
-            chosen.append(np.stack([first[leaders], last[leaders]]))
-            apart = (last < first[best[row]]) | (first > last[best[row]])
-            row, first, last = row[apart], first[apart], last[apart]
-        first, last = np.sort(np.hstack(chosen))
-        return _Windows(first // self._stride, first % self._stride, last % self._stride)
+            chosen.append(left[:, best[best < len(row)]])
+            left = left[:, (last < first[best[row]]) | (first > last[best[row]])]
+        return _Windows(*np.hstack(chosen))
 
-    def _significant(self) -> tuple[np.ndarray, ...]:
-        """The first place, last place and strength of every window that passes the threshold.
+    def _significant(self, after: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The windows that pass the threshold (as columns), and their strengths.
 
         Only windows that start and end on a period with a use are tried, as no other can be the best.
         """
         before = np.flatnonzero(np.diff(self._places, prepend=-1))
         places, through = self._places[before], np.append(before[1:], len(self._places))
-        period = places % self._stride
+        row, period = np.divmod(places, self._stride)
         near_before = np.searchsorted(self._places, places - SURROUNDINGS)
-        near_through = np.searchsorted(self._places, places + SURROUNDINGS, side="right")
-        found = []
+        near_through = np.searchsorted(self._places, places + after, side="right")
         starts = np.arange(len(places))
         for step in range(LONGEST):
             starts = starts[starts + step < len(places)]
             starts = starts[places[starts + step] - places[starts] < LONGEST]
             ends = starts + step
+            windows = _Windows(row[starts], period[starts], period[ends], np.full(len(starts), after))
             inside, near = through[ends] - before[starts], near_through[ends] - near_before[starts]
-            total, total_near = self.exposures(_Windows(starts, period[starts], period[ends]))
-            # A window of most of the posts has no usual share to be compared with.
+            total, total_near = self.exposures(windows)
             rises = inside * (total_near - total) >= LEAST_RATIO * (near - inside) * total
+            # A window of most of the posts has no usual share to be compared with.
             tried = np.flatnonzero(rises & (2 * total <= total_near) & (inside > 1))
             expected = near[tried] * total[tried] / total_near[tried]
             strength = log_likelihood_ratio(inside[tried], near[tried], expected)
-            kept = tried[strength >= self.threshold]
-            found.append((places[starts[kept]], places[ends[kept]], strength[strength >= self.threshold]))
-        return tuple(map(np.concatenate, zip(*found, strict=True)))
+            passes = strength >= self.threshold
+            yield np.stack([column[tried[passes]] for column in windows]), strength[passes]
 
-    def _span(self, windows: _Windows, margin: int) -> tuple[np.ndarray, np.ndarray]:
+    def _span(self, windows: _Windows, before: int, after: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:
         origin = windows.row * self._stride
         return (
-            np.searchsorted(self._places, origin + windows.first - margin),
-            np.searchsorted(self._places, origin + windows.last + margin, side="right"),
+            np.searchsorted(self._places, origin + windows.first - before),
+            np.searchsorted(self._places, origin + windows.last + after, side="right"),
         )

@@ -15,6 +15,7 @@ from tagsense.studies.terms import Terms
 from tagsense.studies.uses import example_ids, first_of_each, posts_and_authors, uses, voices
 
 Z_95 = 1.959964
+FALSE_DISCOVERIES = 0.05
 FEWEST_AUTHORS = 5  # with four a side, even all against none is barely significant
 MOST_STRATA = 5  # Cochran (1968): five strata remove nine tenths of a confounder's bias
 _UNITS_A_STRATUM = 40  # a guess
@@ -56,6 +57,10 @@ def contrast(graph: Graph, by: str, n: int, tag: int | None = None) -> pl.DataFr
     found = first_of_each(found, "group", n).with_row_index("place")
     if found.is_empty():
         warn(f"No difference between the values of {by} stands out from chance.")
+    elif doubtful := int((found["q"] > FALSE_DISCOVERIES).sum()):
+        warn(
+            f"Among so many tests, {doubtful:,} of these may be chance: their q is above {FALSE_DISCOVERIES}."
+        )
 
     own = table.join(found.select("item", "group", "place"), on=["item", "group"])
     members = incidence(own["place"].to_numpy(), own["post"].to_numpy(), (len(found), len(group)))
@@ -125,7 +130,8 @@ def _marked(table: pl.DataFrame, units: _Units) -> pl.DataFrame:
             other_share=c.sum(axis=1) / others.sum(axis=1),
         )
         .filter(pl.col("low") > 1, pl.col("score") > Z_95)
-        .sort(["group", "score", "item"], descending=[False, True, False])
+        .join(table.group_by("item", "group").len("uses"), on=["item", "group"])
+        .sort(["group", "score", "uses", "item"], descending=[False, True, True, False])
     )
 
 

@@ -72,12 +72,13 @@ def _data(graph: Graph) -> Iterator[str]:
     known = {lang: posts for lang, posts in manifest.languages.items() if lang != UNKNOWN_LANGUAGE}
     if known:
         shares = (
-            f"{language_name(lang)} {known[lang] / sum(known.values()):.0%}" for lang in main_languages(known)
+            f"{known[lang] / sum(known.values()):.0%} in {language_name(lang)}"
+            for lang in main_languages(known)
         )
-        yield f"The languages of those whose language is known are {', '.join(shares)}."
+        yield f"Of the posts of known language, there are {', '.join(shares)}."
     if manifest.settings.keep_repeats:
         yield "Repeated records and reposts were all counted."
-    else:
+    elif manifest.repeats or manifest.reposts:
         folded = f"{counted(manifest.repeats, 'repeat')} and {counted(manifest.reposts, 'repost')}"
         yield f"Each post was counted once ({folded} in the input were set aside)."
     yield from (note for note in stored_warnings(manifest) if note.startswith("Left out"))
@@ -103,8 +104,8 @@ def _analysis(graph: Graph, libraries: dict[str, str]) -> Iterator[str]:
     )
     encoder = graph.manifest.encoder
     name = encoder and ("WordLlama's word vectors" if encoder.name == STATIC else Path(encoder.name).name)
-    encoded = f", and encoded by {name}" if name else ""
-    yield f"Hashtags were related and clustered by their posts' words and entities, as counted{encoded}."
+    encoded = f" and their encoding by {name}" if name else ""
+    yield f"Hashtags were related and clustered by the words and entities of their posts{encoded}."
 
 
 def _studies() -> Iterator[str]:
@@ -112,10 +113,11 @@ def _studies() -> Iterator[str]:
     yield (
         "Bursts were found by a Poisson scan statistic (Kulldorff 1997) over windows of 1 to "
         f"{bursts.LONGEST} days (hours, for posts spanning under two weeks), each compared with the "
-        f"{bursts.SURROUNDINGS} on either side, given the volume of all posts. An author counted once a "
+        f"{bursts.SURROUNDINGS} before it, alone and with as many after, given the volume of all posts. "
+        "An author counted once a "
         f"day (or hour). A burst needed three authors, {bursts.LEAST_RATIO} times the usual share and, "
         f"without its most active author, a log-likelihood ratio above "
-        f"ln(periods / {bursts.FALSE_ALARMS})."
+        f"ln(periods with posts / {bursts.FALSE_ALARMS})."
     )
     yield (
         "Changes of meaning were found by kernel change-point detection (Arlot et al. 2019) on up to "

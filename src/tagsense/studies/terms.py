@@ -18,7 +18,7 @@ _FUNCTION_WORD_ZIPF = 5.6
 _PRIOR_POSTS = 10  # the weight of the corpus's own rate in the rate that a term is compared with
 _LEAST_RATIO = 2
 _LEAST_SHARE = 0.05
-_FRAGMENT = r"^('?\p{Latin}'?|\d{1,3}|rt|amp)$"
+_FRAGMENT = r"^('?\p{Latin}'?|\d{1,3}|\w+'|rt|amp)$"
 
 
 class Terms:
