@@ -754,7 +754,11 @@ class Analysis:
         atlas = Atlas(self, k=k)
         rows = most_used(atlas.by_use, top)
         places = atlas.discs(len(rows))[0]
-        return atlas.hashtags[rows].drop("topic", "confidence").with_columns(x=places.real, y=-places.imag)
+        return (
+            atlas.hashtags[rows]
+            .drop("topic", "confidence", "label")
+            .with_columns(x=places.real, y=-places.imag)
+        )
 
     def report(
         self,

@@ -133,11 +133,10 @@ def test_the_analysed_posts_are_not_overwritten(cli, example, tmp_path):
     assert posts.read_bytes() == (EXAMPLES / "posts.csv").read_bytes()
 
 
-def test_vectors_give_the_scores_of_compare(tiny, tmp_path):
+def test_vectors_come_most_used_first(tiny, tmp_path):
     table = pl.read_parquet(*tiny.export(tmp_path / "vectors.parquet", "vectors"))
     assert table["hashtag"].to_list() == ["band", "mix", "pond", "sky", "empty", "once"]
-    vectors = table.drop("hashtag").to_numpy()
-    assert max(vectors[0] @ vectors[5], 0) == pytest.approx(tiny.compare("band", "once").score, abs=1e-4)
+    assert (table.drop("hashtag").to_numpy() == tiny.space.vectors[tiny.graph.rows(table["hashtag"])]).all()
 
 
 @pytest.mark.parametrize(

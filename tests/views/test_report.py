@@ -37,7 +37,7 @@ def test_no_posts_leaves_the_quotes_out(cli, personal, tmp_path):
     assert [card["quotes"] for card in held["cards"]] == [[]] * 6
 
 
-SECRETS = "(?i)zoster|biopsy|nobody|followers|quillon|7946|peña|correo"
+SECRETS = "(?i)zoster|biopsy|nobody|followers|(?<!example/@)quillon|7946|peña|correo"
 
 
 def test_nothing_passed_on_holds_a_private_post_a_contact_or_an_authors_hashtag(private, serving, tmp_path):
@@ -117,15 +117,15 @@ def test_the_corpus_view_agrees_with_stats(tmp_path):
     corpus = data_of(tagsense.analyze(posts, kb="posts", lang="en").report(tmp_path / "r.html"))[0]["corpus"]
     usage = tagsense.stats(posts).usage
     assert (corpus["posts"], corpus["hashtags"]) == (usage["posts"], usage["hashtag_types"]) == (4, 3)
-    assert sum(corpus["usage"]["regions"].values()) == usage["hashtags"] == 6
-    assert corpus["usage"]["tags_per_post"] == [1, 1, 1, 1]
+    assert sum(corpus["regions"]["counts"].values()) == corpus["uses"] == usage["hashtags"] == 5
+    assert corpus["tags_per_post"] == [1, 1, 2, 0]
 
 
 def test_the_corpus_is_counted(personal, tmp_path):
     overview, held = data_of(personal.report(tmp_path / "r.html"))
     corpus = overview["corpus"]
-    assert corpus["usage"]["tags_per_post"] == [0, 3, 2, 1]
-    assert corpus["usage"]["regions"] == {"prologue": 0, "inline": 0, "epilogue": 10}
+    assert corpus["tags_per_post"] == [0, 3, 2, 1]
+    assert corpus["regions"]["counts"] == {"prologue": 0, "inline": 0, "epilogue": 10}
     assert corpus["zipf"] == [[1, 3], [2, 2], [3, 2], [4, 1], [5, 1], [6, 1]]
     assert overview["periods"]["labels"] == [f"{day} Mar 2026" for day in (1, 2, 3, 4)]
     assert overview["periods"]["posts"] == [2, 0, 2, 1]

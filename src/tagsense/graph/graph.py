@@ -223,16 +223,17 @@ class Graph:
 
     def relatedness_between(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """rel of each entity in `a` to each other one in `b`, or 0 where it is under the threshold."""
+        return self.pair_relatedness(np.repeat(a, len(b)), np.tile(b, len(a))).reshape(len(a), len(b))
+
+    def pair_relatedness(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """The same, of each pair."""
         from tagsense.base.counts import cells
         from tagsense.linking.milne_witten import pair_relatedness
 
-        rows, columns = np.repeat(a, len(b)), np.tile(b, len(a))
-        if self.files.has("entity_in_links"):
-            related = pair_relatedness(self._in_links, rows, columns) * (rows != columns)
-            related[related < self.settings.min_relatedness] = 0
-        else:
-            related = cells(self.entity_entity, rows, columns)
-        return related.reshape(len(a), len(b))
+        if not self.files.has("entity_in_links"):
+            return cells(self.entity_entity, first, second)
+        related = pair_relatedness(self._in_links, first, second) * (first != second)
+        return related * (related >= self.settings.min_relatedness)
 
     @cached_property
     def _in_links(self) -> csr_array:

@@ -10,7 +10,8 @@ from tagsense.graph.graph import Graph
 
 def graph_statistics(graph: Graph) -> dict[str, float]:
     """As in the paper, a hashtag or an entity is a node only if it has an edge in E_h-e."""
-    weights, relatedness = _subgraph(graph)
+    weights, linked = _subgraph(graph)
+    relatedness = graph.entity_entity[linked][:, linked]
     tags, entities = weights.shape
     entity_degrees = np.diff(relatedness.indptr)
     _, components = connected_components(relatedness, directed=False)
@@ -41,15 +42,16 @@ def graph_statistics(graph: Graph) -> dict[str, float]:
     }
 
 
-def degree_distributions(graph: Graph) -> pl.DataFrame:
-    """Figure 2, as rows of distribution, value and count."""
-    weights, relatedness = _subgraph(graph)
+def degree_distributions(graph: Graph, *, among_entities: bool = True) -> pl.DataFrame:
+    """Figure 2, as rows of distribution, value and count. The degrees among entities take longest."""
+    weights, entities = _subgraph(graph)
     values = {
         "hashtag out-degree": np.diff(weights.indptr),
         "entity in-degree": np.bincount(weights.indices),
         "hashtag-entity weight": weights.data,
-        "entity degree among entities": np.diff(relatedness.indptr),
     }
+    if among_entities:
+        values["entity degree among entities"] = np.diff(graph.entity_entity[entities][:, entities].indptr)
     frames = []
     for name, numbers in values.items():
         value, count = np.unique(numbers.astype(np.int64), return_counts=True)
@@ -61,8 +63,9 @@ def degree_distributions(graph: Graph) -> pl.DataFrame:
     return pl.concat(frames)
 
 
-def _subgraph(graph: Graph) -> tuple[csr_array, csr_array]:
+def _subgraph(graph: Graph) -> tuple[csr_array, np.ndarray]:
+    """The weights among the hashtags and entities that have an edge, and those entities."""
     weights = graph.weights
     tags = np.flatnonzero(np.diff(weights.indptr))
     entities = np.flatnonzero(np.bincount(weights.indices))
-    return weights[tags][:, entities], graph.entity_entity[entities][:, entities]
+    return weights[tags][:, entities], entities

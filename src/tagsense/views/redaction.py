@@ -5,40 +5,60 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from tagsense.meaning.explain.explanation import Explanation
+from tagsense.meaning.explain.explanation import Citation, Definition, Explanation, Sense
 from tagsense.views.map.atlas import Atlas
+
+_NO_DEFINITION = Definition(None, None, None, None, None, [])
 
 
 def redact(atlas: Atlas, explanations: list[Explanation], quotes: bool) -> list[Explanation]:
-    """Mask the quotes, or drop them, and leave out the entities and hashtags that may not be shown."""
-    graph = atlas.graph
-    senses = [sense for each in explanations for sense in each.senses]
-    texts = [text for each in explanations for text in each.typical_posts]
-    texts += [sense.typical_post for sense in senses]
-    masked = dict(zip(texts, graph.privacy.mask(pl.Series(texts, dtype=pl.String)), strict=True))
+    """Mask the quotes, or drop them, and leave out the phrases and hashtags that may not be shown.
 
+    A citation keeps its public post's id, date and link, which the server gives and the page does not.
+    """
+    graph, privacy = atlas.graph, atlas.graph.privacy
+    senses = [sense for each in explanations for sense in each.senses]
+    cited = [post for each in explanations for post in (*each.citations, *each.definition.evidence)]
+    texts = list({post.text for post in cited} | {sense.typical_post for sense in senses}) if quotes else []
+    masked = dict(zip(texts, privacy.mask(pl.Series(texts, dtype=pl.String)), strict=True))
+
+    phrases = [title for sense in senses for title in (*sense.entities, *sense.name.split(", "))]
+    phrases += [each.definition.meaning for each in explanations if each.definition.meaning]
+    checked = pl.Series(phrases, dtype=pl.String)
+    allowed = set(checked.filter(privacy.allows(checked)))
     rows = np.unique([entity.row for each in explanations for entity in each.entities]).astype(np.int64)
     entities = set(
         rows[atlas.shown_entities(rows) & ~graph.entities["from_mention"].to_numpy()[rows]].tolist()
     )
     hidden = set(graph.hashtags["hashtag"].filter(~atlas.shown))
-    phrases = pl.Series([title for sense in senses for title in sense.entities], dtype=pl.String)
-    allowed = set(phrases.filter(graph.privacy.allows(phrases)))
+
+    def cite(posts: list[Citation]) -> list[Citation]:
+        return [replace(post, text=masked[post.text]) for post in posts] if quotes else []
+
+    def of_sense(sense: Sense) -> Sense:
+        return replace(
+            sense,
+            name=", ".join(part for part in sense.name.split(", ") if part in allowed),
+            entities=[title for title in sense.entities if title in allowed],
+            neighbours=[tag for tag in sense.neighbours if tag not in hidden],
+            typical_post=masked.get(sense.typical_post, ""),
+            citation=next(iter(cite([sense.citation] if sense.citation else [])), None),
+        )
+
+    def of_definition(definition: Definition) -> Definition:
+        if definition.source != "wikipedia" and definition.meaning not in allowed:
+            return _NO_DEFINITION
+        return replace(definition, evidence=cite(definition.evidence))
+
     return [
         replace(
             each,
+            definition=of_definition(each.definition),
             entities=[entity for entity in each.entities if entity.row in entities],
             neighbours=[near for near in each.neighbours if near.hashtag not in hidden],
-            typical_posts=[masked[text] for text in each.typical_posts] if quotes else [],
-            senses=[
-                replace(
-                    sense,
-                    entities=[title for title in sense.entities if title in allowed],
-                    neighbours=[tag for tag in sense.neighbours if tag not in hidden],
-                    typical_post=masked[sense.typical_post] if quotes else "",
-                )
-                for sense in each.senses
-            ],
+            typical_posts=[post.text for post in cite(each.citations)],
+            citations=cite(each.citations),
+            senses=list(map(of_sense, each.senses)),
         )
         for each in explanations
     ]

@@ -71,16 +71,14 @@ class Atlas:
 
     @cached_property
     def hashtags(self) -> pl.DataFrame:
-        """By row of the graph: hashtag, spelling, posts, topic, confidence, cluster and its name."""
+        """By row of the graph: hashtag, spelling, posts, topic, confidence, cluster, name and label."""
         tags = self.graph.hashtags.select("hashtag", "spelling", "posts")
         topics = self.analysis.classify(topics=self.topics, labels=self.labels)
         clusters = self.analysis.cluster(self.k)
-        names = clusters["name"].drop_nulls().unique()
-        allowed = pl.col("name").is_in(names.filter(self.graph.privacy.allows(names)).implode())
-        clusters = clusters.with_columns(
-            name=pl.when(allowed).then("name").otherwise(pl.format("Cluster {}", "cluster"))
-        )
-        for groups in (topics["hashtag", "topic", "confidence"], clusters["hashtag", "cluster", "name"]):
+        for groups in (
+            topics["hashtag", "topic", "confidence"],
+            clusters["hashtag", "cluster", "name", "label"],
+        ):
             tags = tags.join(groups, on="hashtag", how="left", maintain_order="left")
         return tags
 

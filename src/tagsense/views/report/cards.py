@@ -1,10 +1,13 @@
 """Hashtags' cards, as the JSON that the page reads."""
 
+from collections.abc import Iterator
+from itertools import combinations, islice, product
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
+from tagsense.base.counts import cells
+from tagsense.graph.graph import Graph
 from tagsense.meaning.explain.explanation import Explanation
 from tagsense.studies.periods import Periods
 from tagsense.views.map.atlas import Atlas
@@ -26,15 +29,8 @@ def full_cards(atlas: Atlas, rows: np.ndarray, periods: Periods | None, quotes: 
     graph = atlas.graph
     explanations = atlas.analysis.explain_many(graph.hashtags["hashtag"].gather(rows))
     explanations = redact(atlas, explanations, quotes)
-    drawn = [
-        [each.hashtag, *(near.hashtag for near in each.neighbours[:DRAWN_NEIGHBOURS])]
-        for each in explanations
-    ]
-    drawn_rows = np.split(graph.rows(tag for tags in drawn for tag in tags), np.cumsum(list(map(len, drawn))))
-    cards = [
-        card | _evidence(each) | _drawing(atlas, tags, [entity.row for entity in each.entities])
-        for card, each, tags in zip(short_cards(atlas, rows, periods), explanations, drawn_rows, strict=False)
-    ]
+    parts = zip(short_cards(atlas, rows, periods), explanations, _drawings(graph, explanations), strict=True)
+    cards = [card | _evidence(explanation) | drawing for card, explanation, drawing in parts]
     entities = {
         entity.row: (entity.title, shorten(entity.description, DESCRIPTION_BYTES), entity.url)
         for each in explanations
@@ -78,31 +74,52 @@ def shorten(text: str, size: int) -> str:
 
 
 def _evidence(explanation: Explanation) -> Json:
-    return {
-        "entities": [(entity.row, entity.posts) for entity in explanation.entities],
+    definition = explanation.definition
+    optional = {
+        "meaning": definition.meaning,
+        "source": definition.source,
+        "url": definition.url,
+        "description": shorten(definition.description or "", DESCRIPTION_BYTES),
+        "top_author_share": explanation.dominated and explanation.top_author_share,
         "categories": explanation.categories,
+    }
+    return {name: value for name, value in optional.items() if value} | {
+        "entities": [(entity.row, entity.posts) for entity in explanation.entities],
         "nearest": [(near.hashtag, round(near.score, 2)) for near in explanation.neighbours],
-        "senses": [{"share": sense.share, "hashtags": sense.neighbours} for sense in explanation.senses],
+        "senses": [
+            {
+                "name": sense.name,
+                "share": sense.share,
+                "hashtags": sense.neighbours,
+                "example": shorten(sense.typical_post, QUOTE_BYTES),
+            }
+            for sense in explanation.senses
+        ],
         "quotes": list(dict.fromkeys(shorten(text, QUOTE_BYTES) for text in explanation.typical_posts)),
     }
 
 
-def _drawing(atlas: Atlas, tags: np.ndarray, listed: list[int]) -> Json:
-    """The edges among a few hashtags and entities: posts in common, and relatedness."""
-    entities = np.array(listed[:DRAWN_ENTITIES], np.int64)
-    links = [
-        (a, b, round(weight, 2))
-        for a, entity in enumerate(entities.tolist())
-        for b, weight in enumerate(_cells(atlas.graph.entity_entity, entity, entities))
-        if a < b and weight
+def _drawings(graph: Graph, explanations: list[Explanation]) -> Iterator[Json]:
+    """For each hashtag, the edges among a few neighbours and entities: posts in common, and relatedness."""
+    drawn = [[entity.row for entity in each.entities[:DRAWN_ENTITIES]] for each in explanations]
+    tags = [
+        [each.hashtag, *(near.hashtag for near in each.neighbours[:DRAWN_NEIGHBOURS])]
+        for each in explanations
     ]
-    return {
-        "weights": [_cells(atlas.graph.tag_entity, tag, entities) for tag in tags.tolist()],
-        "links": sorted(links, key=lambda link: -link[2]),
-    }
+    rows = iter(graph.rows(tag for some in tags for tag in some).tolist())
+    uses = [
+        pair for some, own in zip(tags, drawn, strict=True) for pair in product(islice(rows, len(some)), own)
+    ]
+    links = [pair for own in drawn for pair in combinations(own, 2)]
+    posts = iter(cells(graph.tag_entity, *_columns(uses)).tolist())
+    related = iter(graph.pair_relatedness(*_columns(links)).tolist())
+    for some, own in zip(tags, drawn, strict=True):
+        edges = [(a, b, round(next(related), 2)) for a, b in combinations(range(len(own)), 2)]
+        yield {
+            "weights": [list(islice(posts, len(own))) for _ in some],
+            "links": sorted((edge for edge in edges if edge[2]), key=lambda edge: -edge[2]),
+        }
 
 
-def _cells(matrix: csr_array, row: int, columns: np.ndarray) -> list[float]:
-    """SciPy's own indexing checks too much to be called this often."""
-    span = slice(matrix.indptr[row], matrix.indptr[row + 1])
-    return ((columns[:, None] == matrix.indices[span]) @ matrix.data[span]).tolist()
+def _columns(pairs: list[tuple[int, int]]) -> np.ndarray:
+    return np.array(pairs, np.int64).reshape(-1, 2).T.copy()

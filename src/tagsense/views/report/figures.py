@@ -10,10 +10,9 @@ import polars as pl
 from tagsense.graph.graph import Graph
 from tagsense.graph.manifest import Manifest
 from tagsense.graph.statistics import degree_distributions
-from tagsense.posts.tags import whole_hashtags
+from tagsense.posts.statistics import hashtag_uses
 from tagsense.studies.periods import Periods
-from tagsense.text.layout import Region, regions
-from tagsense.text.tokens import tokenize
+from tagsense.text.layout import Region
 from tagsense.views.report.cards import Json
 
 MOST_TAGS_A_POST = 10
@@ -26,7 +25,8 @@ _LANGUAGES_NAMED = 6
 def corpus_figures(graph: Graph) -> Json:
     posts = np.sort(graph.hashtags["posts"].to_numpy())[::-1]
     ranks = np.unique(np.geomspace(1, len(posts), _ZIPF_POINTS).round().astype(int))
-    degrees = degree_distributions(graph).filter(pl.col("value") > 0)
+    per_post = np.bincount(graph.tag_post.indices, minlength=len(graph.posts))
+    degrees = degree_distributions(graph, among_entities=False).filter(pl.col("value") > 0)
     return {
         "posts": len(graph.posts),
         "hashtags": len(posts),
@@ -35,7 +35,9 @@ def corpus_figures(graph: Graph) -> Json:
         "languages": Counter(graph.manifest.languages).most_common(_LANGUAGES_NAMED),
         "hapaxes": int((posts == 1).sum()),
         "zipf": np.column_stack([ranks, posts[ranks - 1]]).tolist(),
-        "usage": _usage(graph),
+        "uses": graph.tag_post.nnz,
+        "tags_per_post": np.bincount(per_post.clip(max=MOST_TAGS_A_POST), minlength=4).tolist(),
+        "regions": _regions(graph),
         "degrees": degrees.rows_by_key("distribution"),
     }
 
@@ -64,19 +66,12 @@ def facts(graph: Graph, periods: Periods | None) -> list[tuple[str, str]]:
     return [(term, value) for term, value in rows.items() if value]
 
 
-def _usage(graph: Graph) -> Json:
-    """What `stats` counts, on every post of a small corpus and an even sample of a large one."""
+def _regions(graph: Graph) -> Json:
+    """As `stats` counts them, on every post of a small corpus and an even sample of a large one."""
     step = -(-len(graph.posts) // SAMPLED_POSTS)
-    posts = graph.posts.scan().select("text", "site").gather_every(step).collect()
-    tokens = tokenize(posts["text"], posts["site"])
-    tags = whole_hashtags(posts["text"], tokens)
-    counts = np.bincount(regions(tokens, posts["text"])[tags], minlength=len(Region))
-    per_post = np.bincount(tokens.post[tags], minlength=len(posts)).clip(max=MOST_TAGS_A_POST)
-    return {
-        "posts": len(posts),
-        "tags_per_post": np.bincount(per_post, minlength=4).tolist(),
-        "regions": {region.name.lower(): int(counts[region]) for region in Region},
-    }
+    posts = graph.posts.scan().select("text", "site", "site_tags").gather_every(step).collect()
+    counts = np.bincount(hashtag_uses(posts)["region"], minlength=len(Region))
+    return {"posts": len(posts), "counts": {region.name.lower(): int(counts[region]) for region in Region}}
 
 
 def _knowledge(manifest: Manifest) -> str:

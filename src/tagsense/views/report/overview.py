@@ -31,7 +31,7 @@ def _groups(atlas: Atlas, mapped: pl.DataFrame, periods: Periods | None, kind: s
     places = mapped.group_by(id=kind).agg(pl.len(), pl.col("x", "y").median())
     groups = (
         atlas.hashtags.filter(atlas.shown)
-        .select(id=kind, name=name, label=name)
+        .select(id=kind, name=name, label="label" if kind == "cluster" else name)
         .drop_nulls("id")
         .unique("id")
         .join(places, on="id", how="left")

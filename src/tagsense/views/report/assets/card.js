@@ -53,10 +53,13 @@ function quote(text) {
   return el("blockquote", { dir: "auto", lang: overview.lang }, parts);
 }
 
-function definition({ meaning, source, url }) {
+function definition({ meaning, source, url, description }) {
   if (!meaning) return null;
-  const from = { posts: "from its posts", wikipedia: "from Wikipedia", words: "from its own words" }[source] ?? source;
-  return el("p", { class: "definition" }, theirs(meaning), " ", el("span", { class: "note" }, outLink(url, from)));
+  const from = { posts: "from its posts", wikipedia: "from Wikipedia", words: "from its own words" }[source];
+  return [
+    el("p", { class: "definition" }, theirs(meaning), " ", el("span", { class: "note" }, outLink(url, from))),
+    description && el("p", { class: "description", dir: "auto" }, description),
+  ];
 }
 
 function senseRow({ name, share, hashtags, example }, colour) {
@@ -98,7 +101,7 @@ function cardView(card) {
     definition(card),
     el("p", { class: "subtitle" }, counts, card.words.length > 1 && [" · read as “", theirs(card.words.join(" ")), "”"]),
     el("div", { class: "chips" }, groupChip(card, "topic"), groupChip(card, "cluster")),
-    card.remarks.map(callout),
+    card.top_author_share && callout(`One account wrote ${percent(card.top_author_share)} of its posts.`),
     card.senses.length > 1 &&
       section("Senses", "share of posts", el("ul", { class: "senses" }, card.senses.map((sense) => senseRow(sense, colourOf(card))))),
     card.nearest.length > 0 && section(card.short ? "Among the nearest of" : "Nearest hashtags", "relatedness, 0 to 1",

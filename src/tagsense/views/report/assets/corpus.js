@@ -4,7 +4,7 @@
 const DEGREES = [
   ["hashtag out-degree", "Entities per hashtag", "Entities joined to it", "Hashtags"],
   ["entity in-degree", "Hashtags per entity", "Hashtags joined to it", "Entities"],
-  ["entity degree among entities", "Entities per entity", "Related entities", "Entities"],
+  ["hashtag-entity weight", "Posts per edge", "Posts in common", "Edges"],
 ];
 
 const chartSection = (title, caption, drawing) => el("section", {}, el("h2", {}, title), note(caption), drawing);
@@ -14,16 +14,15 @@ function undatedNote() {
   return undated > 0 && note(`Left out for want of a date in this span: ${counted(undated, "post")}.`);
 }
 
-function corpusCharts({ posts, hashtags, hapaxes, zipf, usage, degrees }) {
-  const { tags_per_post: perPost, regions } = usage;
-  const sampled = usage.posts < posts ? ` From an even sample of ${counted(usage.posts, "post")}.` : "";
+function corpusCharts({ posts, hashtags, hapaxes, zipf, tags_per_post: perPost, regions, degrees }) {
+  const sampled = regions.posts < posts ? ` From an even sample of ${counted(regions.posts, "post")}.` : "";
   return [
-    chartSection("Hashtags per post", `${percent(perPost[1] / usage.posts)} of the posts have just one.${sampled}`,
+    chartSection("Hashtags per post", `${percent(perPost[1] / posts)} of the posts have just one.`,
       columnChart("Hashtags per post", "Hashtags", "post", perPost.map((_, count) => (count < 10 ? `${count}` : "10+")), perPost)),
     chartSection("The Zipf curve", `From the most used hashtag to the least: ${percent(hapaxes / hashtags)} are in one post only.`,
       logChart("The Zipf curve", "Rank", "Posts", zipf, { joined: true })),
     chartSection("Where hashtags stand", `Before a post's text, within it, or after it.${sampled}`,
-      columnChart("Where hashtags stand", "Region", "hashtag", Object.keys(regions), Object.values(regions))),
+      columnChart("Where hashtags stand", "Region", "hashtag", Object.keys(regions.counts), Object.values(regions.counts))),
     DEGREES.filter(([name]) => degrees[name]).map(([name, title, across, up]) =>
       chartSection(title, `In the Hashtag-Entity graph: the ${name}.`, logChart(title, across, up, degrees[name]))),
   ];
@@ -36,7 +35,7 @@ function corpusView() {
     posts: corpus.posts,
     accounts: corpus.accounts,
     "different hashtags": corpus.hashtags,
-    "uses of hashtags": corpus.usage.posts === corpus.posts && sum(Object.values(corpus.usage.regions)),
+    "uses of hashtags": corpus.uses,
     [`${ENTITY.toLowerCase()} found`]: corpus.entities,
   };
   const counts = Object.entries(totals).filter(([, count]) => count).map(([term, count]) => [term, number(count)]);

@@ -68,7 +68,7 @@ async function loadCard(text) {
     return { title, description, url, posts };
   };
   return {
-    words: [], categories: [], senses: [], quotes: [], counterparts: [], remarks: [],
+    words: [], categories: [], senses: [], quotes: [], counterparts: [],
     ...card,
     ...known.get(card.hashtag),
     bursts: bursts.filter(({ hashtag }) => hashtag === card.hashtag),

@@ -11,7 +11,7 @@ function save(blob, name) {
 
 function csvCell(value) {
   if (typeof value === "number") return value;
-  const text = (value ?? "").replace(/^(?='*(\s*[=+\-@＝＋－＠]|[\t\r\n]))/, "'");
+  const text = (value ?? "").replace(/^(?='*(\s*[=+\-@]|[\t\r]))/, "'");
   return `"${text.replaceAll('"', '""')}"`;
 }
 
