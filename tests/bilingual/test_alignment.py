@@ -157,7 +157,7 @@ def test_command_lists_unmatched_posts(cli):
         ((EN, FR, "--from", "en", "--to", "EN"), "both languages"),
         ((EN, FR, "--from", "English", "--to", "fr"), "not a language code"),
         ((EN, FR, "--from", "en", "--to", "fr", "--gap", "0"), "above 0"),
-        ((EN, FR, "--from", "en", "--to", "fr", "--date-format", "none"), "date_column="),
+        ((EN, FR, "--from", "en", "--to", "fr", "--date-format", "none"), "--date-column"),
     ],
 )
 def test_bad_input_names_its_cause(cli, arguments, cause):

@@ -122,6 +122,14 @@ class Language:
         phrase, elided = " ".join(words), _ELIDED.get(self.code)
         return regex.sub(rf"(?i)\b({elided}) (?=[aeiouyhàâéèêîôœ])", r"\1'", phrase) if elided else phrase
 
+    def title(self, words: list[str]) -> str:
+        """`Day of the Girl`, without a final year, which a tag carries as it is."""
+        words = without_year(words)
+        if "".join(words).isupper():
+            words = [word.lower() for word in words]
+        rest = (w.lower() if self.is_function_word(w) else w[0].upper() + w[1:] for w in words[1:])
+        return self.join([words[0][0].upper() + words[0][1:], *rest])
+
     def zipf(self, word: str) -> float:
         return self.frequencies.get(fold(word).replace("’", "'").strip("'"), 0.0)
 
@@ -174,6 +182,10 @@ def letters(text: str) -> str:
 
 def words_of(text: str) -> list[str]:
     return [token.text for token in split(text) if token.kind in (Kind.WORD, Kind.NUMBER)]
+
+
+def without_year(words: list[str]) -> list[str]:
+    return words[:-1] if words[-1].isdecimal() else words
 
 
 def make_hashtag(phrase: str, like: str) -> str | None:

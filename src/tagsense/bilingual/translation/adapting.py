@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ from tagsense.bilingual.translation.scores import Scores, score
 from tagsense.bilingual.translation.sentences import Sentence, sentences_of
 from tagsense.bilingual.translation.subwords import Subwords, is_marian
 from tagsense.bilingual.translation.translator import Translator, is_remote
-from tagsense.bilingual.wording import Language
+from tagsense.bilingual.wording import Language, plain, without_year
 from tagsense.tables.arguments import FilePath
 from tagsense.text.length import weight
 
@@ -34,7 +35,7 @@ MOST_HELD_OUT = 200  # pairs, or a tenth of them
 # Usual values for fine-tuning these families with Adam. T5's was tried on English and French pairs.
 T5_LEARNING_RATE, MARIAN_LEARNING_RATE = 5e-4, 5e-5
 WARM_UP = 0.05  # of the steps
-BATCH_TOKENS = 512  # of the longer side, padding included
+BATCH_TOKENS = 640  # of the longer side, padding included
 LONGEST_EXAMPLE = 128  # tokens
 LENGTH_RATIOS = (0.5, 2.0)  # beyond these, two sentences are no translation of each other
 _IGNORED = -100  # the label that the loss skips
@@ -120,7 +121,8 @@ def adapt(
         engine = CTranslate2Engine(*variants, model, device=device, workers=workers)
         before, subwords, is_t5 = scores(engine), engine.subwords, not is_marian(engine.folder)
         del engine
-        sentences = list(sentence_pairs(train, *map(Language, languages), subwords))
+        source, target = map(Language, languages)
+        sentences = [*sentence_pairs(train, source, target, subwords), *_tag_pairs(glossary, source, target)]
         inform(f"Training on {len(sentences):,} sentences from {train.height:,} pairs.")
         trainer = _Trainer(models.original_folder(model), device, workers or cores())
         rate = T5_LEARNING_RATE if is_t5 else MARIAN_LEARNING_RATE
@@ -183,20 +185,38 @@ def _sentences(texts: list[str], language: Language, subwords: Subwords) -> list
     return [[sentence for sentence in sentences_of(post) if sentence.has_words] for post in posts]
 
 
+def _tag_pairs(glossary: Glossary, source: Language, target: Language) -> Iterator[tuple[str, str]]:
+    """Translated hashtags as the headings that the model is asked for when a hashtag is new."""
+    tags = {f"#{it.source}": f"#{it.target}" for it in glossary if it.kind == "hashtag" and it.target}
+    ours, theirs = source.phrases([*tags]), target.phrases([*tags.values()])
+    for tag, words in ours.items():
+        if tags[tag] in theirs and plain(tag) != plain(tags[tag]):
+            yield source.title(words), target.join(without_year(theirs[tags[tag]]))
+
+
 def _batches(examples: list[Example], epochs: int, chance: random.Random) -> list[list[Example]]:
     """Examples of like length go together, so that little is padding."""
     steps = []
     for _ in range(epochs):
-        batches, longest = [list[Example]()], 0
+        batches = []
         shuffled = chance.sample(examples, len(examples))
-        for example in sorted(shuffled, key=lambda it: (len(it[1]) // 4, len(it[0]))):
-            longest = max(longest, *map(len, example))
-            if (len(batches[-1]) + 1) * longest > BATCH_TOKENS:
-                batches.append([])
-                longest = max(map(len, example))
-            batches[-1].append(example)
+        ranked = sorted(shuffled, key=lambda it: (_padded(max(map(len, it))), len(it[0])))
+        for length, group in groupby(ranked, key=lambda it: _padded(max(map(len, it)))):
+            alike, size = list(group), BATCH_TOKENS // length
+            batches += [alike[start : start + size] for start in range(0, len(alike), size)]
         steps += chance.sample(batches, len(batches))
     return steps
+
+
+def _padded(length: int) -> int:
+    """Few distinct lengths: torch keeps a kernel for each shape, and gigabytes if there are thousands."""
+    step = 4 if length <= 48 else 16
+    return -(-length // step) * step
+
+
+def _filled(rows: Sequence[list[int]], padding: int) -> list[list[int]]:
+    length = _padded(max(map(len, rows)))
+    return [row + [padding] * (length - len(row)) for row in rows]
 
 
 class _Trainer:
@@ -253,7 +273,7 @@ class _Trainer:
     def _loss(self, batch: list[Example]) -> Any:
         torch, pad = self.torch, self.tokenizer.pad_token_id
         sources, labels = (
-            torch.nn.utils.rnn.pad_sequence([*map(torch.tensor, side)], True, value).to(self.device)
+            torch.tensor(_filled(side, value), device=self.device)
             for side, value in zip(zip(*batch, strict=True), (pad, _IGNORED), strict=True)
         )
         with torch.autocast(self.device, torch.bfloat16, enabled=self._has_bfloat16()):

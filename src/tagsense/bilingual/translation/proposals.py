@@ -11,7 +11,7 @@ import regex
 from tagsense.base.errors import TagsenseError
 from tagsense.bilingual.glossary.lookup import Glossary
 from tagsense.bilingual.translation.engine import Engine, Hypothesis, ask
-from tagsense.bilingual.wording import Language, make_hashtag, words_of
+from tagsense.bilingual.wording import Language, as_tag, make_hashtag, without_year, words_of
 from tagsense.text.hashtags import key
 from tagsense.text.tokens import is_hashtag
 
@@ -104,8 +104,9 @@ class TagTranslator:
             return Tag(tag, tag if stays else f"#{listed}", Origin.GLOSSARY)
         if self.policy == "glossary":
             return kept(tag)
-        sibling = self.glossary.by_analogy(tag)
-        return _generated(tag, f"#{sibling}") if sibling else None
+        term = self.glossary.entry(tag, "term")
+        sibling = as_tag(term.target) if term and term.target else self.glossary.by_analogy(tag)
+        return _generated(tag, f"#{sibling}") if sibling and is_hashtag(sibling) else None
 
     def twin(self, address: str) -> str:
         """What a handle or a link becomes."""
@@ -121,7 +122,7 @@ class TagTranslator:
         """A proposal for each tag as written, remembered for the next batch."""
         new = [tag for tag in dict.fromkeys(tags) if tag not in self._proposals]
         wordy = self.source.phrases(new)
-        prompts = [frame.format(self._title(words)) for words in wordy.values() for frame in FRAMES]
+        prompts = [frame.format(self.source.title(words)) for words in wordy.values() for frame in FRAMES]
         answers = iter(ask(engine, prompts))
         for tag, words in wordy.items():
             readings = [self._reading(words, next(answers)) for _ in FRAMES]
@@ -136,7 +137,9 @@ class TagTranslator:
     def _fill_out(self, engine: Engine, wordy: dict[str, list[str]]) -> None:
         """Give new tags the small words that a heading lacks: `Journée de danse`, `Journée de la danse`."""
         made = {tag: words for tag, words in wordy.items() if not self._proposals[tag].settled}
-        answers = ask(engine, [f"({self._title(words)})" for words in made.values()])  # an aside is prose
+        answers = ask(
+            engine, [f"({self.source.title(words)})" for words in made.values()]
+        )  # an aside is prose
         for (tag, words), answer in zip(made.items(), answers, strict=True):
             proposal, reading = self._proposals[tag], self._reading(words, answer)
             if reading and self.target.fills_out(reading.text, proposal.expected[0]):
@@ -147,17 +150,9 @@ class TagTranslator:
         spelled = [word for word in words if not word.isdecimal()]
         return all(0 < self.source.zipf(word) <= self.target.zipf(word) + NAME_MARGIN for word in spelled)
 
-    def _title(self, words: list[str]) -> str:
-        """`Day of the Girl`, without a final year, which a tag carries as it is."""
-        words = _less_year(words)
-        if "".join(words).isupper():
-            words = [word.lower() for word in words]
-        rest = (w.lower() if self.source.is_function_word(w) else w[0].upper() + w[1:] for w in words[1:])
-        return self.source.join([words[0][0].upper() + words[0][1:], *rest])
-
     def _reading(self, words: list[str], answer: Hypothesis) -> Hypothesis | None:
         """The translation of a tag's words, unless it is plainly wrong."""
-        asked, given = _less_year(words), words_of(answer.text)
+        asked, given = without_year(words), words_of(answer.text)
         small = [self.target.is_function_word(word) for word in given[:2]]
         if small == [True, False] and not self.source.is_function_word(asked[0]):
             given = given[1:]  # an article: "Love" gives "L'amour"
@@ -199,7 +194,3 @@ def _is_sure(words: list[str], readings: list[Hypothesis], confidence: float) ->
 
 def _generated(source: str, target: str) -> Tag:
     return kept(source) if key(target) == key(source) else Tag(source, target, Origin.GENERATED)
-
-
-def _less_year(words: list[str]) -> list[str]:
-    return words[:-1] if words[-1].isdecimal() else words
