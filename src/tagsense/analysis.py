@@ -479,7 +479,8 @@ class Analysis:
 
         Returns:
             A row for each hashtag: `hashtag`, `cluster` (0 is the largest; null where the measure has no
-            evidence), the cluster's `name`, `posts`, `in_corpus` and `hint`.
+            evidence), the cluster's `name`, its `label` (the name less its hashtags), `posts`, `in_corpus`
+            and `hint`.
 
         Example:
             >>> analysis.cluster(2, tags=["nba", "nfl", "vegan", "bread"])
@@ -495,33 +496,46 @@ class Analysis:
         topics: Sequence[str] | str | None = None,
         labels: TableLike | None = None,
         tags: TagsLike | None = None,
+        posts: bool = False,
         always: bool = False,
         multi_label: bool = False,
+        encoder: str | None = None,
         features: str = FUSED,
         depth: int = 3,
     ) -> pl.DataFrame:
-        """Give each hashtag a topic, or none where none fits.
+        """Give each hashtag, or each post, a topic, or none where none fits.
 
         Args:
             topics: Any topic names, as a list or between commas. By default the paper's eight.
             labels: Examples to learn from: a mapping, or a file or frame with columns hashtag and topic.
+                With `topics` too they are corrections, which similar hashtags follow. The topic "none"
+                marks a hashtag that has no topic.
             tags: The hashtags to classify. By default all, most used first.
+            posts: Classify every post instead, by its text and its hashtags.
             always: Give the best topic even where none fits.
             multi_label: Add `topics`, the list of all that fit.
+            encoder: What reads the posts for `posts`: a hub name, a folder or "static". By default the
+                analysis's sentence encoder, or else the multilingual one, which is downloaded once.
             features: "fused", or one of the paper's, which need labels: "categories", "words", "mixed".
             depth: The levels of the category graph that "categories" and "mixed" walk.
 
         Returns:
             A row for each hashtag: `hashtag`, `topic`, the `confidence` in that answer (also where it is
-            null), `posts`, `in_corpus` and `hint`.
+            null), `posts`, `in_corpus` and `hint`. With `posts`: `id`, `topic` and `confidence`, in the
+            posts' order.
 
         Example:
             >>> analysis.classify(topics=["basketball", "baking"], tags=["#celtics", "#sourdough"])
         """
         from tagsense.meaning.topics.classify import topic_model
+        from tagsense.meaning.topics.posts import classify_posts
 
-        query = Query.of(self.space, tags)
+        if tags is not None if posts else encoder is not None:
+            raise TagsenseError("`tags=` goes without `posts=True`, and `encoder=` only with it")
         model = topic_model(self.space, topics, labels, features, depth)
+        if posts:
+            return classify_posts(self.space, model, encoder, always=always, multi_label=multi_label)
+        query = Query.of(self.space, tags)
         return self._rows(query, model.predict(query).answers(always=always, multi_label=multi_label))
 
     def suggest(self, text: str, n: int = 5) -> pl.DataFrame:

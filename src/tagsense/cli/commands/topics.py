@@ -1,13 +1,18 @@
 """`tagsense classify` and `cluster`."""
 
+from __future__ import annotations
+
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tagsense.cli.analyses import Depth, FeatureName, Folder, Measure, Seed, open_analysis, read_tags
 from tagsense.cli.options import Encoding, Format, Output, TagsFile
-from tagsense.cli.output import show
+from tagsense.cli.output import is_for_reading, show
+
+if TYPE_CHECKING:
+    import polars as pl
 
 app = typer.Typer()
 
@@ -19,15 +24,27 @@ def classify(
         str | None, typer.Option(metavar="A,B,...", help="Any topic names.", show_default="the paper's eight")
     ] = None,
     labels: Annotated[
-        Path | None, typer.Option(metavar="CSV", help="Examples to learn from: columns hashtag and topic.")
+        Path | None,
+        typer.Option(metavar="CSV", help="Columns hashtag and topic: examples, or corrections to --topics."),
     ] = None,
     tags: TagsFile = None,
+    posts: Annotated[
+        bool, typer.Option("--posts", help="Classify every post instead, by its text and its hashtags.")
+    ] = False,
     always: Annotated[
         bool, typer.Option("--always", help="Give the best topic even where none fits.")
     ] = False,
     multi_label: Annotated[
         bool, typer.Option("--multi-label", help="Also list every topic that fits.")
     ] = False,
+    encoder: Annotated[
+        str | None,
+        typer.Option(
+            metavar="E",
+            help="What reads the posts for --posts: a hub name, a folder or static.",
+            show_default="a multilingual sentence encoder",
+        ),
+    ] = None,
     features: Annotated[
         FeatureName, typer.Option(help="All but fused are the paper's, and need --labels.")
     ] = "fused",
@@ -36,7 +53,7 @@ def classify(
     format: Format = None,
     output: Output = None,
 ) -> None:
-    """Give each hashtag a topic, or none where none fits.
+    """Give each hashtag, or each post, a topic, or none where none fits.
 
     Example: tagsense classify demo --topics sport,food,politics
     """
@@ -46,12 +63,14 @@ def classify(
         topics=topics,
         labels=read_table(labels, ("hashtag", "topic"), encoding=encoding) if labels else None,
         tags=read_tags(tags, encoding),
+        posts=posts,
         always=always,
+        encoder=encoder,
         multi_label=multi_label,
         features=features,
         depth=depth,
     )
-    show(rows, format, output)
+    show(_for_reading(rows) if is_for_reading(format, output) else rows, format, output)
 
 
 @app.command()
@@ -72,4 +91,11 @@ def cluster(
     Example: tagsense cluster demo -k 8 -o clusters.csv
     """
     analysis = open_analysis(folder)
-    show(analysis.cluster(k, tags=read_tags(tags, encoding), measure=measure, seed=seed), format, output)
+    rows = analysis.cluster(k, tags=read_tags(tags, encoding), measure=measure, seed=seed)
+    show(_for_reading(rows) if is_for_reading(format, output) else rows, format, output)
+
+
+def _for_reading(rows: pl.DataFrame) -> pl.DataFrame:
+    """Without the label, which the name repeats, and without hints if there are none."""
+    hintless = "hint" in rows.columns and rows["hint"].is_null().all()
+    return rows.drop("label", *["hint"] * hintless, strict=False)

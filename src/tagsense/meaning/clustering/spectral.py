@@ -29,7 +29,9 @@ class Spectrum:
     def __init__(self, similarities: np.ndarray, weights: np.ndarray, k: int | None) -> None:
         count = len(similarities)
         affinities = similarities.clip(0) ** POWER
+        # An item counts for itself as its nearest neighbour does: more would make each a cluster.
         np.fill_diagonal(affinities, 0)
+        np.fill_diagonal(affinities, affinities.max(axis=1).clip(1e-3))
         # The mean degree is added so that a few items that are alike and isolated take no cluster.
         degrees = affinities @ weights
         scales = np.sqrt(weights / (degrees + degrees.mean() + 1e-9)).astype(np.float32)

@@ -7,8 +7,8 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.embedding.space import Space
+from tagsense.meaning.topics.fused import FusedTopics
 from tagsense.meaning.topics.labels import distinct_topics, tidy_labels
-from tagsense.meaning.topics.linear import FusedTopics
 from tagsense.meaning.topics.model import TopicModel
 from tagsense.meaning.topics.svm import DEPTH, SvmTopics
 from tagsense.tables.arguments import TableLike, listed_names, table_of

@@ -1,16 +1,22 @@
 """What every topic model provides, and how its probabilities become an answer."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 import polars as pl
 
+from tagsense.embedding.encoders import STATIC, Encoder
 from tagsense.meaning.query import Query
 
 # A topic is given if it is this many times as probable as "none", since a wrong topic costs more than a
 # missing one. A guess.
-MIN_ODDS = 2
+MIN_ODDS = 2.0
+BATCH = 8192
+WEIGHTS = Path(__file__).with_name("weights.json")
 
 
 @dataclass(frozen=True)
@@ -22,11 +28,12 @@ class Prediction:
     """What a row lacks to sum to 1 is the probability of no topic. A row of zeros means no evidence."""
     fits: np.ndarray
     """Whether the topic would be listed if several may be."""
+    min_odds: float = MIN_ODDS
 
     def answers(self, *, always: bool = False, multi_label: bool = False) -> pl.DataFrame:
         """`topic`, the `confidence` in that answer even if it is null, and with `multi_label` `topics`."""
         best, none = self.probabilities.max(axis=1), (1 - self.probabilities.sum(axis=1)).clip(0)
-        given = (best > 0) & (always | (best >= MIN_ODDS * none))
+        given = (best > 0) & (always | (best >= self.min_odds * none))
         order = np.argsort(-self.probabilities, axis=1, kind="stable")
         names = pl.Series([*self.topics, None], dtype=pl.String)
         confidence = np.select([given, best > 0], [best, none], np.nan).round(4)
@@ -44,5 +51,17 @@ class Prediction:
 
 
 class TopicModel(Protocol):
+    @property
+    def meaningful_names(self) -> np.ndarray:
+        """For each topic, whether its name can be trusted to describe it."""
+
     def predict(self, tags: Query) -> Prediction:
         """A hashtag's row does not depend on the others that are asked for."""
+
+
+def fitted_weights(model: str, features: Sequence[str], encoder: Encoder | None = None) -> np.ndarray:
+    """From `python -m training.topics`. Static vectors and sentence encoders each have their own."""
+    weights = json.loads(WEIGHTS.read_text(encoding="utf-8"))[model]
+    if encoder is not None:
+        weights = weights["static" if encoder.name == STATIC else "sentence"]
+    return np.array([weights[feature] for feature in features])

@@ -78,6 +78,7 @@ class SvmTopics:
         self._topics, answers = np.unique(names, return_inverse=True)
         if len(self._topics) < 2:
             raise TagsenseError("the labels must name at least two topics, with hashtags from these posts")
+        self.meaningful_names = np.zeros(len(self._topics), bool)
         self._columns = np.unique(np.append(vectors.indices, 0))
         examples = vectors[:, self._columns]
         self._weights = _fit(examples, answers)

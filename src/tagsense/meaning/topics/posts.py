@@ -1,0 +1,115 @@
+"""A topic for each post, from its own text and its hashtags together."""
+
+import numpy as np
+import polars as pl
+
+from tagsense.base.arrays import in_blocks
+from tagsense.base.cache import Arrays
+from tagsense.base.linalg import softmax, unit
+from tagsense.base.progress import warn
+from tagsense.embedding.encoders import MULTILINGUAL, STATIC, Encoder, encoder_name, load_encoder
+from tagsense.embedding.hub import DownloadError
+from tagsense.embedding.languages import foreign_posts
+from tagsense.embedding.space import Space
+from tagsense.meaning.query import Query
+from tagsense.meaning.topics.examples import ridge_solver
+from tagsense.meaning.topics.model import BATCH, Prediction, TopicModel, fitted_weights
+from tagsense.meaning.topics.names import FEATURES, NameEvidence
+
+DEFAULT_ENCODER = MULTILINGUAL
+MAX_ENCODED = 30_000  # a few minutes on a laptop; the vectors of any further posts are estimated
+# Chosen on the tuning posts.
+MIN_ODDS = 0.5
+_TAG_TRUST = 0.6  # how often a post whose text shows no topic has that of its hashtags; a guess
+
+
+class PostTexts:
+    """The posts' text vectors: the encoder's own for an even sample, and a regression's for the rest."""
+
+    def __init__(self, space: Space, encoder: Encoder) -> None:
+        self._space, self.encoder = space, encoder
+        count = len(space.graph.posts)
+        self.sample = np.linspace(0, count - 1, min(count, MAX_ENCODED)).round().astype(np.int64)
+        self.encoded = space.graph.kept(f"post-texts-1-{encoder.fingerprint}", self._encode)["vectors"]
+        self.encoded = self.encoded.astype(np.float32)
+        self._unreadable = foreign_posts(space.graph) if encoder.name == STATIC else np.zeros(count, bool)
+        self.encoded[self._unreadable[self.sample]] = 0
+        if len(self.sample) < count:
+            self._regression = ridge_solver(self._inputs(self.sample)) @ self.encoded
+
+    def take(self, rows: np.ndarray) -> np.ndarray:
+        places = np.searchsorted(self.sample, rows)
+        texts, others = self.encoded[places], self.sample[places] != rows
+        if others.any():
+            texts[others] = unit(self._inputs(rows[others]) @ self._regression)
+        return texts * ~self._unreadable[rows, None]
+
+    def _inputs(self, rows: np.ndarray) -> np.ndarray:
+        vectors = self._space.post_vectors(rows)
+        return np.column_stack([vectors, vectors.any(axis=1)])
+
+    def _encode(self) -> Arrays:
+        texts = self._space.graph.posts.take(self.sample, ["text"])["text"]
+        return {"vectors": self.encoder.encode(texts.to_list()).astype(np.float16)}
+
+
+class PostEvidence:
+    def __init__(self, texts: PostTexts, topics: tuple[str, ...]) -> None:
+        self._texts = texts
+        typical = texts.encoded[texts.encoded.any(axis=1)]
+        self._mean = typical.sum(axis=0) / max(len(typical), 1)
+        self.names = NameEvidence(
+            texts.encoder, topics, typical, unit(typical - self._mean), np.ones(len(typical))
+        )
+
+    def features(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Posts by topics by `FEATURES`, and whether each post has any text to read."""
+        texts = self._texts.take(rows)
+        return self.names.features(texts, unit(texts - self._mean)), texts.any(axis=1)
+
+
+def classify_posts(
+    space: Space, model: TopicModel, encoder: str | None, *, always: bool, multi_label: bool
+) -> pl.DataFrame:
+    """A row for each post, in order. Its hashtags decide as far as its text leaves the topic open."""
+    graph = space.graph
+    tags = model.predict(Query.of_rows(graph, np.arange(len(graph.hashtags))))
+    by_text = _by_text(space, tags.topics, model.meaningful_names, encoder)
+    by_tags = graph.post_tag @ tags.probabilities
+    by_tags /= by_tags.sum(axis=1, keepdims=True).clip(1)
+    probabilities = by_text + (1 - by_text.sum(axis=1, keepdims=True)) * _TAG_TRUST * by_tags
+    fits = probabilities >= probabilities.max(axis=1, keepdims=True) / 2
+    answers = Prediction(tags.topics, probabilities, fits, MIN_ODDS).answers(
+        always=always, multi_label=multi_label
+    )
+    return graph.posts.scan().select("id").collect().hstack(answers)
+
+
+def _by_text(space: Space, topics: tuple[str, ...], usable: np.ndarray, name: str | None) -> np.ndarray:
+    probabilities = np.zeros((len(space.graph.posts), len(topics)))
+    encoder = _post_encoder(space, name) if usable.any() else None
+    if encoder is None:
+        return probabilities
+    evidence = PostEvidence(PostTexts(space, encoder), topics)
+    weights, usable = fitted_weights("posts", FEATURES, encoder), usable & evidence.names.readable
+    for rows in in_blocks(np.arange(len(probabilities)), BATCH):
+        features, has_text = evidence.features(rows)
+        odds = np.where(has_text[:, None] & usable, features @ weights, -np.inf)
+        probabilities[rows] = softmax(np.column_stack([odds, np.zeros(len(rows))]))[:, :-1]
+    return probabilities
+
+
+def _post_encoder(space: Space, name: str | None) -> Encoder | None:
+    """One post has too few words for static vectors, so a sentence encoder is used for English too."""
+    if name is not None:
+        return load_encoder(encoder_name(name))
+    if space.encoder_name not in (None, STATIC):
+        return space.encoder
+    try:
+        return load_encoder(DEFAULT_ENCODER)
+    except DownloadError as error:
+        instead = (
+            "hashtags alone" if space.encoder is None else "English word vectors, which is less accurate"
+        )
+        warn(f"The sentence encoder cannot be had ({error}), so posts get their topics from {instead}.")
+        return space.encoder
