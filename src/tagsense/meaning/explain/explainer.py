@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import starmap
 
 import numpy as np
 import polars as pl
@@ -12,7 +13,7 @@ from tagsense.base.linalg import unit
 from tagsense.embedding.space import Space
 from tagsense.meaning.explain.corpus_words import CorpusWords
 from tagsense.meaning.explain.definitions import Definer
-from tagsense.meaning.explain.explanation import Citation, Definition, Entity, Explanation, Neighbour, Sense
+from tagsense.meaning.explain.explanation import Citation, Definition, Entity, Explanation, Neighbour
 from tagsense.meaning.explain.own_words import own_words
 from tagsense.meaning.explain.profiles import Profiles
 from tagsense.meaning.explain.senses import Group, describe_senses, label_senses
@@ -40,93 +41,92 @@ class Explainer:
 
     def define(self, asked: Query) -> pl.DataFrame:
         """The table of `Analysis.define`. A hashtag that the corpus lacks has only its own words."""
-        graph = self._graph
         rows, places = np.unique(asked.rows[asked.in_corpus], return_inverse=True)
-        uses = Uses.of(graph, rows)
-        found = self._definer.define(rows, uses)
-        evidence = found["evidence"].explode().drop_nulls().unique().sort()
-        posts = self._cited(evidence.to_numpy())
-        ids = pl.element().replace_strict(evidence, posts["id"], return_dtype=pl.String)
-        example = (
-            found["evidence"].list.first().replace_strict(evidence, np.arange(len(evidence)), default=None)
-        )
-        posts = posts.select(pl.all().gather(example.cast(pl.Int64)))
-        found = found.with_columns(
-            *graph.hashtags[rows].select("posts", "authors"),
-            top_author_share=self._dominance(rows, uses)["top_author_share"],
-            evidence=pl.col("evidence").list.eval(ids),
-            example=mask_contacts(posts["text"].fill_null("")).replace("", None),
-            example_date=posts["created_at"],
-            example_url=posts["url"],
-        )
         place = pl.repeat(None, len(asked.rows), dtype=pl.Int64, eager=True)
-        found = found.select(pl.all().gather(place.scatter(np.flatnonzero(asked.in_corpus), places)))
+        found = self._codebook(rows).select(
+            pl.all().gather(place.scatter(np.flatnonzero(asked.in_corpus), places))
+        )
         meaning = found["meaning"]
         if len(unseen := np.flatnonzero(asked.unseen)):
-            words = pl.Series(asked.take(unseen).words(graph), dtype=pl.List(pl.String))
+            words = pl.Series(asked.take(unseen).words(self._graph), dtype=pl.List(pl.String))
             meaning = meaning.scatter(unseen, own_words(words, self._corpus))
         return (
             asked.hashtags.to_frame()
             .hstack(found)
-            .select(
-                "hashtag",
+            .with_columns(
                 meaning,
                 pl.when(meaning.is_not_null()).then(pl.col("source").fill_null("words")),
-                "url",
-                "wikidata",
-                "description",
                 pl.col("posts", "authors").fill_null(0),
-                "top_author_share",
                 pl.col("evidence").fill_null([]).cast(pl.List(pl.String)),
-                pl.col("^example.*$"),
                 in_corpus=asked.in_corpus,
-                hint=asked.hints(graph),
+                hint=asked.hints(self._graph),
             )
         )
 
     def explain(self, rows: np.ndarray, n: int) -> list[Explanation]:
         """`n` sets the number of entities and neighbours, and nothing else."""
-        graph, uses = self._graph, Uses.of(self._graph, rows)
+        uses = Uses.of(self._graph, rows)
         sample = uses.sample(POSTS_READ)
         vectors = self._subjects.of_posts(rows, sample)
         typical = _typical_posts(sample, vectors, self._corpus.prose[sample.post])
         senses = self._senses(rows, sample, vectors)
         definitions = self._definer.define(rows, uses).to_dicts()
-
-        wanted = [post for posts in typical for post in posts]
-        wanted += [post for definition in definitions for post in definition["evidence"]]
-        wanted += [group.typical for groups in senses.values() for group in groups]
-        cited = dict(zip(wanted, (Citation(*post) for post in self._cited(wanted).rows()), strict=True))
-        tops = self._profiles.top(rows, uses, max(n, CATEGORY_ENTITIES))
-        described = np.unique([entity for top in tops for entity in top.entities]).astype(np.int64)
-        about = graph.entities[described].select("title", "description", "url", "categories").rows()
-        entities = dict(zip(described.tolist(), about, strict=True))
-        tags = graph.hashtags[rows].select("hashtag", "spelling", "words", "posts", "authors")
-
+        entities = self._entities(rows, uses, n)
         nearest = self._measure.nearest_many(rows, n)
 
+        posts = [post for each in (*typical, *(found["evidence"] for found in definitions)) for post in each]
+        posts += [group.typical for groups in senses.values() for group in groups]
+        cited = dict(zip(posts, starmap(Citation, self._cited(posts).rows()), strict=True))
+        tags = self._graph.hashtags[rows].select("hashtag", "spelling", "words", "posts", "authors")
         explanations = []
         for place, tag in enumerate(tags.hstack(self._dominance(rows, uses)).to_dicts()):
-            top, definition = tops[place], definitions[place]
+            evidence = [cited[post] for post in definitions[place].pop("evidence")]
             citations = list({cited[post].text: cited[post] for post in typical[place]}.values())
-            listed = list(zip(top.entities.tolist(), top.posts.tolist(), strict=True))
-            explanations.append(
-                Explanation(
-                    **tag,
-                    definition=Definition(
-                        **definition | {"evidence": [cited[post] for post in definition["evidence"]]}
-                    ),
-                    entities=[Entity(*entities[each][:3], posts, each) for each, posts in listed[:n]],
-                    categories=_categories((entities[each][3] for each, _ in listed), top.weights),
-                    neighbours=self._neighbours(*nearest[place]),
-                    typical_posts=[post.text for post in citations],
-                    citations=citations,
-                    senses=[
-                        Sense(*group, cited[post].text, cited[post]) for *group, post in senses.get(place, [])
-                    ],
-                )
+            explanation = Explanation(
+                **tag,
+                definition=Definition(**definitions[place], evidence=evidence),
+                entities=entities[place][0],
+                categories=entities[place][1],
+                neighbours=self._neighbours(*nearest[place]),
+                typical_posts=[post.text for post in citations],
+                citations=citations,
+                senses=[group.with_post(cited[group.typical]) for group in senses.get(place, [])],
             )
+            explanations.append(explanation)
         return explanations
+
+    def _codebook(self, rows: np.ndarray) -> pl.DataFrame:
+        uses = Uses.of(self._graph, rows)
+        found = self._definer.define(rows, uses)
+        evidence = found["evidence"].explode().drop_nulls().unique().sort()
+        posts = self._cited(evidence.to_numpy())
+        first = found["evidence"].list.first().replace_strict(evidence, range(len(evidence)), default=None)
+        example = posts.select(pl.all().gather(first.cast(pl.Int64)))
+        return found.select(
+            pl.exclude("evidence"),
+            *self._graph.hashtags[rows].select("posts", "authors"),
+            self._dominance(rows, uses)["top_author_share"],
+            pl.col("evidence").list.eval(
+                pl.element().replace_strict(evidence, posts["id"], return_dtype=pl.String)
+            ),
+            example=mask_contacts(example["text"].fill_null("")).replace("", None),
+            example_date=example["created_at"],
+            example_url=example["url"],
+        )
+
+    def _entities(self, rows: np.ndarray, uses: Uses, n: int) -> list[tuple[list[Entity], list[str]]]:
+        """Each hashtag's entities and categories."""
+        tops = self._profiles.top(rows, uses, max(n, CATEGORY_ENTITIES))
+        listed = np.concatenate([np.zeros(0, np.int64), *(top.entities for top in tops)])
+        about = self._graph.entities.select("title", "description", "url", "categories")[listed].iter_rows()
+        found = []
+        for top in tops:
+            known = list(zip(top.entities.tolist(), top.posts.tolist(), about, strict=False))
+            entities = [
+                Entity(title, text, url, posts, row) for row, posts, (title, text, url, _) in known[:n]
+            ]
+            found.append((entities, _categories((each[2][3] for each in known), top.weights)))
+        return found
 
     def _senses(self, rows: np.ndarray, sample: Uses, vectors: np.ndarray) -> dict[int, list[Group]]:
         labels, senses = label_senses(rows, sample, vectors, self._subjects), {}

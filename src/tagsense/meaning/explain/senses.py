@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagsense.base.linalg import largest, unit
+from tagsense.meaning.explain.explanation import Citation, Sense
 from tagsense.meaning.explain.splitting import are_senses, split
 from tagsense.meaning.explain.subjects import Subjects
 from tagsense.meaning.explain.uses import Uses
@@ -25,6 +26,9 @@ class Group(NamedTuple):
     entities: list[str]
     neighbours: list[str]
     typical: int
+
+    def with_post(self, post: Citation) -> Sense:
+        return Sense(self.name, self.share, self.entities, self.neighbours, post.text, post)
 
 
 def label_senses(rows: np.ndarray, uses: Uses, vectors: np.ndarray, subjects: Subjects) -> np.ndarray:
@@ -53,7 +57,7 @@ def describe_senses(
     linked = graph.post_entity
     entities = [linked.indices[slice(*linked.indptr[post : post + 2])] for post in uses.post]
     sizes = np.bincount(labels[labels >= 0])
-    for label in largest(sizes, np.count_nonzero(sizes)):
+    for label in largest(sizes, int(np.count_nonzero(sizes))):
         inside = labels == label
         # The share of this sense's authors that use something, less the share of the others'.
         weights = uses.weight * np.where(

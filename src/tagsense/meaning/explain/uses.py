@@ -45,8 +45,7 @@ class Uses:
     @cached_property
     def author_posts(self) -> np.ndarray:
         """How many posts the same author wrote with the same hashtag."""
-        frame = pl.DataFrame({"tag": self.tag, "author": self.author})
-        return frame.select(pl.len().over("tag", "author")).to_series().to_numpy()
+        return self.to_frame().select(pl.len().over("tag", "author")).to_series().to_numpy()
 
     @cached_property
     def weight(self) -> np.ndarray:
@@ -57,6 +56,9 @@ class Uses:
         """Hashtags by uses, holding `weight`."""
         count = len(self.tag)
         return csr_array((self.weight.astype(np.float32), np.arange(count), self.offsets), (self.tags, count))
+
+    def to_frame(self) -> pl.DataFrame:
+        return pl.DataFrame({"tag": self.tag, "post": self.post, "author": self.author}).cast(pl.Int64)
 
     def take(self, places: np.ndarray) -> "Uses":
         return Uses(self.tags, self.tag[places], self.post[places], self.author[places])
