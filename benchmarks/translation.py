@@ -75,7 +75,10 @@ def _tables(
     test: pl.DataFrame,
 ) -> None:
     def row(system: str, translations: list[str]) -> None:
-        scores = [*asdict(score(translations, test["target"])).values(), kept_share(sources, translations)]
+        scores = [
+            *asdict(score(translations, test["target"])).values(),
+            kept_share(sources, translations, glossary),
+        ]
         bench.figure(f"{name}: {system}", _listed(scores, ".1f"))
 
     sources = test["source"].to_list()
@@ -99,6 +102,17 @@ def _tables(
         "promote, every tag kept": {"tags": "keep"},
     }.items():
         row(system, list(map(str, Translator(*languages, model=engine, **options).translate_many(sources))))
+
+
+def scale(bench: Bench) -> None:
+    """`adapt` on all of `pairs.train`, and the adapted model on the tagged pairs of `pairs.dev`."""
+    folder, train = bench.work / "adapted", bench.data / "bilingual" / "pairs.train.jsonl.gz"
+    arguments = ("adapt", train, "--from", "en", "--to", "fr", "--model", MODELS["en", "fr"], "-o", folder)
+    bench.command("adapt", *arguments, target="<= 20 minutes, 4 GB")
+    translator, test = Translator("en", "fr", model=folder), select(_pairs(bench, "dev"), tagged=True)
+    ((_, *scores),) = evaluate(test, ("en", "fr"), translator.engine, translator.glossary, ["promote"]).rows()
+    label = "adapted: WER / BLEU / BLEU-nohash / hash-P / hash-R / hash-F / kept"
+    bench.figure(label, _listed(scores, ".1f"), "hash-F >= 73; BLEUs >= none + 6")
 
 
 def speed(bench: Bench) -> None:

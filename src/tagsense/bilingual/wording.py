@@ -1,6 +1,7 @@
 """Words of one language: how common they are, where a phrase stands in a text, and the tag it makes."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
 from functools import cache, cached_property, lru_cache
 from os.path import commonprefix
 from typing import TYPE_CHECKING
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from babel import Locale
 
 FUNCTION_WORD_ZIPF = 6.3  # "the", "of", "your"; "de", "la", "pour"
+ALIKE = 0.5  # the `likeness` from which two names are taken to be related; a guess
 LONGEST_TAG = 100
 LONGEST_ACRONYM = 4
 LEAST_SHARED = 2 / 3  # of a phrase's content words, for a loose match; a guess
@@ -38,6 +40,11 @@ def plain(text: str) -> str:
 
 def plain_all(texts: pl.Series) -> pl.Series:
     return strip_accents_all(fold_all(texts))
+
+
+def likeness(first: str, second: str) -> float:
+    """From 0 to 1, the share of characters that two names or links have in common."""
+    return SequenceMatcher(None, plain(first[-190:]), plain(second[-190:])).ratio()
 
 
 def split_by_case(tags: pl.Expr) -> pl.Expr:

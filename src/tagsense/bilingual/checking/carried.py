@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 
 from tagsense.bilingual.checking.findings import Finding
 from tagsense.bilingual.glossary.entries import Entry, EntryKind, entry_key
 from tagsense.bilingual.glossary.lookup import Glossary
 from tagsense.bilingual.glossary.twins import ONE_OFF_LINK
 from tagsense.bilingual.sheets import Languages, language_names
-from tagsense.bilingual.wording import Language, plain
+from tagsense.bilingual.wording import ALIKE, Language, likeness, plain
 
+# Guesses.
+_TYPO = 0.95  # the likeness of a link and its misspelling
+_SAME_SITE = 0.7  # and of `example.ca` and `exemple.ca`
 _LONGEST_SHORT_LINK = 24  # characters; two short links can differ in one letter and both be right
 
 
@@ -68,8 +70,8 @@ class CarriedChecker:
                     lost.remove(text)
                     added.remove(found)
         while lost and added:
-            text = lost[0] if len(lost) <= len(added) else max(lost, key=lambda it: _likeness(it, added[0]))
-            found = max(added, key=lambda it: _likeness(text, it))
+            text = lost[0] if len(lost) <= len(added) else max(lost, key=lambda it: likeness(it, added[0]))
+            found = max(added, key=lambda it: likeness(text, it))
             pairs.append((text, found))
             lost.remove(text)
             added.remove(found)
@@ -82,11 +84,8 @@ class CarriedChecker:
             usual = _usual(text, entry)
             if entry.is_same(entry.target, found):
                 return None
-            if (
-                entry.kind != "hashtag"
-                and any(n > 1 and entry.is_same(it, found) for it, n in entry.choices)
-                and not entry.edited
-            ):
+            is_twin = any(count > 1 and entry.is_same(name, found) for name, count in entry.choices)
+            if is_twin and entry.kind != "hashtag" and not (entry.edited or is_same):
                 return None  # an account can have two twins
             if entry.is_firm:
                 return f"{text} is {usual} in the glossary, and became {found}", usual
@@ -98,15 +97,16 @@ class CarriedChecker:
         if entry.kind == "handle":
             return f"{text} became {found}, which is not its known twin", None
         other = self._sources.entry(found, "hashtag")
-        if other and other.is_firm and other.target and _likeness(text, other.target) < 0.5:
+        if other and other.is_firm and other.target and likeness(text, other.target) < ALIKE:
             return f"{text} became {found}, which stands for #{other.target}", None
         return None  # the translator's own choice for a tag that is not listed
 
     def _link_differs(self, link: str, found: str, is_same: bool) -> tuple[str, str | None] | None:
         """For a link that is not listed.
 
-        Another page passes for its twin if it names the target language, as in `/fr/`, or if the team has
-        swapped links between the two sites before. A link that was cut short or mistyped never does.
+        Another page of the site passes for its twin if it names the target language, as in `/fr/`, or is a
+        one-off link. So does any page, if the team has swapped links between the two sites before.
+        A link that was cut short or mistyped never does.
         """
         in_source, in_target = (bool(marker.search(found)) for marker in self._markers)
         if in_source and not in_target and not re.match(ONE_OFF_LINK, found):
@@ -115,11 +115,12 @@ class CarriedChecker:
             return None
         before, after = (entry_key("link", text) for text in (link, found))
         is_cut = before.startswith(after) or after.startswith(before)
-        is_typo = _likeness(before, after) > 0.95 and re.findall(r"\d+", before) == re.findall(r"\d+", after)
+        is_typo = likeness(before, after) > _TYPO and re.findall(r"\d+", before) == re.findall(r"\d+", after)
         if not in_target and (is_cut or (is_typo and len(before) > _LONGEST_SHORT_LINK)):
             return f"{link} became {found}", link
-        one_off = re.match(ONE_OFF_LINK, link) and re.match(ONE_OFF_LINK, found)
-        if in_target or one_off or (_site(link), _site(found)) in self._twin_sites:
+        sites = _site(link), _site(found)
+        is_one_off = re.match(ONE_OFF_LINK, link) and sites[0] == sites[1]
+        if is_one_off or sites in self._twin_sites or (in_target and likeness(*sites) > _SAME_SITE):
             return None
         return f"{link} became {found}, which is not its known twin", None
 
@@ -130,7 +131,3 @@ def _site(link: str) -> str:
 
 def _usual(text: str, entry: Entry) -> str:
     return entry.written(entry.target) if entry.target and not entry.is_same(text, entry.target) else text
-
-
-def _likeness(first: str, second: str) -> float:
-    return SequenceMatcher(None, plain(first[-200:]), plain(second[-200:])).ratio()

@@ -121,7 +121,8 @@ def _download(name: str) -> Path:
         with quiet():
             folder = Path(hub.hf_hub_download(name, "config.json")).parent
             _check_architecture(folder, name)
-            inform(f"Downloading {name}.")
+            if not any(folder.glob("*model*")):
+                inform(f"Downloading {name}.")
             folder = fetch("*.json", "model*.safetensors", *TOKENIZER_FILES)
             return folder if any(folder.glob("model*.safetensors")) else fetch("pytorch_model*.bin")
     except TagsenseError:

@@ -11,7 +11,7 @@ import regex
 from tagsense.base.errors import TagsenseError
 from tagsense.bilingual.glossary.lookup import Glossary
 from tagsense.bilingual.translation.engine import Engine, Hypothesis, ask
-from tagsense.bilingual.wording import Language, as_tag, make_hashtag, without_year, words_of
+from tagsense.bilingual.wording import ALIKE, Language, as_tag, likeness, make_hashtag, without_year, words_of
 from tagsense.text.hashtags import key
 from tagsense.text.tokens import is_hashtag
 
@@ -108,11 +108,13 @@ class TagTranslator:
         sibling = as_tag(term.target) if term and term.target else self.glossary.by_analogy(tag)
         return _generated(tag, f"#{sibling}") if sibling and is_hashtag(sibling) else None
 
-    def twin(self, address: str) -> str:
-        """What a handle or a link becomes."""
+    def twin(self, address: str, *, firm: bool = False) -> str:
+        """What a handle or a link becomes. A handle's twin that was seen once must at least resemble it."""
         entry = self.glossary.entry(address, "handle" if address[0] in "@＠" else "link")
-        swapped = entry and entry.is_firm and not entry.is_same(address, entry.target or "")
-        return entry.target if entry and entry.target and swapped else address
+        if not entry or not entry.target or entry.is_same(address, entry.target):
+            return address
+        is_likely = entry.kind == "link" or likeness(address, entry.target) >= ALIKE
+        return entry.target if entry.is_firm or (is_likely and not firm) else address
 
     def is_official(self, tag: str) -> bool:
         """Whether the glossary gives this tag for some other."""

@@ -29,7 +29,7 @@ def _restore(text: str, translation: str, source: Masked, draft: Masked, tags: T
         return Translation(text, translation, notes=(f"not restored: over {MOST_TAGS} hashtags",))
     addresses = {held.text for held in source.held if held.kind in ADDRESSES}
     for held in draft.held:
-        held.text = tags.twin(held.text) if held.text in addresses else held.text
+        held.text = tags.twin(held.text, firm=True) if held.text in addresses else held.text
     return _Restoration(source, draft, tags).result(text)
 
 
