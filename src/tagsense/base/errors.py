@@ -1,5 +1,6 @@
 """The one error that users are meant to see."""
 
+import re
 from importlib import import_module
 from types import ModuleType
 
@@ -18,6 +19,16 @@ def one_line(error: BaseException) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return " ".join(str(error).splitlines())
+
+
+def as_options(message: str) -> str:
+    """The library's messages name parameters in backticks. This turns `date_format=` into --date-format."""
+
+    def option(found: re.Match[str]) -> str:
+        value = "" if found[2] == "True" else found[2].strip('"')
+        return f"--{found[1].replace('_', '-')} {value}".rstrip()
+
+    return re.sub(r"`([a-z_]+)=([^`]*)`", option, message)
 
 
 def require(module: str, extra: str) -> ModuleType:

@@ -1,28 +1,17 @@
 """Progress and log messages on standard error."""
 
 import logging
-import re
 import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from tagsense.base.errors import as_options
 from tagsense.base.inert import printable
 from tagsense.base.progress import log, tracker
 
 SECONDS_BETWEEN_LINES = 10
-
-
-def as_options(text: str) -> str:
-    """The library's messages name parameters: `` `text_column=` `` becomes --text-column here."""
-    return re.sub(
-        r"`([a-z_]+)=(True|[^`]*)`",
-        lambda found: (
-            f"--{found[1].replace('_', '-')} {found[2].removeprefix('True').strip(chr(34))}".rstrip()
-        ),
-        text,
-    )
 
 
 def say(text: str) -> None:

@@ -1,83 +1,151 @@
 """The JSON API. Every endpoint takes a query string by GET, or the same fields as JSON by POST."""
 
-from collections.abc import Callable
-from typing import Annotated, Any, get_type_hints
+import inspect
+import re
+from collections.abc import Callable, Collection
+from dataclasses import asdict
+from functools import partial
+from typing import Annotated, Any
 
 import polars as pl
 from fastapi import APIRouter, Query
+from fastapi.responses import Response
+from pydantic_core import to_json
 
+import tagsense
+from tagsense.analysis import Analysis
+from tagsense.base.errors import TagsenseError
 from tagsense.linking.linker import Linker
-from tagsense.meaning.explain.explanation import Explanation
-from tagsense.meaning.relatedness import Comparison
-from tagsense.server import schemas
+from tagsense.server.questions import FIELDS, TABLES, Tags, question_model
+from tagsense.studies.filters import Condition
+from tagsense.studies.groups import column_named
 from tagsense.text.hashtags import keys
 from tagsense.text.segmentation.segmenter import Segmenter
 from tagsense.views.map.atlas import Atlas
+from tagsense.views.redacted_rows import redact_rows
 from tagsense.views.redaction import redact
 
-
-def meaning_router(atlas: Atlas, quotes: bool) -> APIRouter:
-    analysis = atlas.analysis
-
-    def explain(question: schemas.Explain) -> Explanation:
-        """What a hashtag means: its words, entities, neighbours, senses and typical posts."""
-        return redact(atlas, [analysis.explain(question.tag, question.n)], quotes)[0]
-
-    def related(question: schemas.Related) -> list[schemas.Nearby]:
-        """The nearest hashtags. One that the posts lack is placed by its words, and `by_words` says so."""
-        return _rows(analysis.related(question.tag, question.n, measure=question.measure))
-
-    def compare(question: schemas.Compare) -> Comparison:
-        """How related two hashtags are, and why."""
-        return analysis.compare(question.a, question.b, measure=question.measure)
-
-    def classify(question: schemas.Classify) -> list[schemas.Classified]:
-        """The best topic of each hashtag."""
-        return _rows(analysis.classify(tags=question.tags, topics=",".join(question.topics) or None))
-
-    def suggest(question: schemas.Suggest) -> list[schemas.Scored]:
-        """Hashtags for a draft post."""
-        return _rows(analysis.suggest(question.text, question.n))
-
-    return _router("Hashtags", explain, related, compare, classify, suggest)
+QUESTIONS = (
+    *("define", "explain", "related", "compare", "classify", "cluster", "suggest"),
+    *("variants", "trends", "bursts", "drift", "contrast", "quotes", "map"),
+)
+"""The methods of `Analysis` that are served, each with the parameters of `Analysis.filter` too."""
+_FILTERS = tuple(inspect.signature(Analysis.filter).parameters)[1:]
 
 
-def segment_router(lang: str) -> APIRouter:
-    def segment(question: schemas.Segment) -> list[schemas.Segmented]:
-        """The words of each hashtag."""
-        tags = pl.Series(question.tags).str.strip_chars()
-        words = Segmenter(question.lang or lang).segment_many(tags)
-        return _rows(pl.DataFrame({"hashtag": keys(tags), "words": words}))
+class Answers:
+    """Asks an analysis, and leaves out of its answers what may not be shown.
 
-    return _router("Text", segment)
+    `columns` are the posts' columns that a client may filter or group by, and so learn the values of.
+    """
+
+    def __init__(self, atlas: Atlas, quotes: bool, columns: Collection[str]) -> None:
+        self._atlas, self._quotes, self._columns = atlas, quotes, columns
+
+    def __call__(self, name: str, **given: Any) -> Any:
+        atlas = self._atlas
+        self._check_columns(given.get("by"), given.get("where", ()))
+        analysis = atlas.analysis.filter(**{each: given.pop(each) for each in _FILTERS if each in given})
+        if name == "classify" or given.get("of") == "topics":  # the server's topics are the page's
+            given = given if given.keys() & {"topics", "labels"} else given | self._own_topics()
+        if name == "cluster" or name == "map" or given.get("of") == "clusters":
+            given.setdefault("k", atlas.k)
+        found = getattr(analysis, name)(**given)
+        shown = atlas if analysis is atlas.analysis else Atlas(analysis)
+        if name == "explain":
+            return redact(shown, [found], self._quotes)[0]
+        if name == "compare":
+            return redact_rows(shown, pl.DataFrame([asdict(found)]), self._quotes).row(0, named=True)
+        return redact_rows(shown, found, self._quotes, asked=given.get("tags", ())).to_dicts()
+
+    def _own_topics(self) -> dict[str, Any]:
+        return {"topics": self._atlas.topics, "labels": self._atlas.labels}
+
+    def _check_columns(self, by: str | None, where: Collection[str]) -> None:
+        for asked in filter(None, [by, *(Condition.parse(each).column for each in where)]):
+            column = column_named(asked, self._atlas.graph.posts.columns)
+            if column and column not in self._columns:
+                raise TagsenseError(f"this server does not show {column}: it has {', '.join(self._columns)}")
 
 
-def link_router(linker: Linker) -> APIRouter:
-    def link(question: schemas.Link) -> schemas.Linked:
-        """The entities that a text names. `start` and `end` count code points."""
-        return {"annotations": linker.link(question.text, rho=question.rho)}
-
-    return _router("Text", link)
-
-
-def _router(title: str, *answers: Callable[[Any], Any]) -> APIRouter:
-    router = APIRouter(prefix="/api", tags=[title])
-    for answer in answers:
-        _add(router, answer)
+def analysis_router(answers: Answers) -> APIRouter:
+    router = APIRouter(prefix="/api", tags=["Hashtags"])
+    for name in QUESTIONS:
+        method = getattr(Analysis, name)
+        overrides = {"tag": Tags} if name == "related" else {}
+        add_endpoint(router, name, partial(answers, name), method, Analysis.filter, **overrides)
     return router
 
 
-def _add(router: APIRouter, answer: Callable[[Any], Any]) -> None:
-    model, reply = get_type_hints(answer).values()
+def text_router(server_lang: str | None, linker: Linker | None) -> APIRouter:
+    def segment(tags: list[str], lang: str | None = None) -> list[dict[str, Any]]:
+        """Split hashtags into words.
 
-    def by_query(question: Annotated[model, Query()]) -> Any:  # type: ignore[valid-type]
-        return answer(question)
+        Args:
+            tags: With or without their signs.
+            lang: By default, the server's language.
 
-    name = answer.__name__
-    about: dict[str, Any] = {"name": name, "description": answer.__doc__, "response_model": reply}
-    router.add_api_route(f"/{name}", by_query, methods=["GET"], **about)
-    router.add_api_route(f"/{name}", answer, methods=["POST"], **about)
+        Returns:
+            For each, its `hashtag` and `words`.
+        """
+        written = pl.Series(tags).str.strip_chars()
+        words = Segmenter(lang or server_lang).segment_many(written)
+        return pl.DataFrame({"hashtag": keys(written), "words": words}).to_dicts()
+
+    def check(
+        pairs: list[dict[str, str]],
+        source_lang: str,
+        target_lang: str,
+        glossary: list[dict[str, str]] | None = None,
+        site: Any = None,
+    ) -> list[dict[str, Any]]:
+        """Check translations for slips in hashtags, handles, links, terms, numbers and length.
+
+        Args:
+            pairs: Objects with a `source` and its `target`.
+            source_lang: The posts' language.
+            target_lang: The translations' language.
+            glossary: Objects with a `source` and its `target`.
+            site: Whose length limit applies.
+
+        Returns:
+            The pairs, each with its `findings` and its `corrected` translation.
+        """
+        terms = pl.DataFrame(glossary) if glossary else None
+        return tagsense.check(
+            pl.DataFrame(pairs), source_lang, target_lang, glossary=terms, site=site
+        ).to_dicts()
+
+    router = APIRouter(prefix="/api", tags=["Text"])
+    add_endpoint(router, "check", check, check)
+    add_endpoint(router, "segment", segment, segment)
+    if linker:
+        add_endpoint(router, "link", lambda **given: {"annotations": linker.link(**given)}, Linker.link)
+    return router
 
 
-def _rows(frame: pl.DataFrame) -> list[Any]:
-    return frame.to_dicts()
+def add_endpoint(
+    router: APIRouter, name: str, answer: Callable[..., Any], *like: Callable[..., Any], **types: Any
+) -> None:
+    """`answer` gets the fields that the client gave. They are the parameters of the functions in `like`."""
+    summary, _, rest = (inspect.getdoc(like[0]) or "").partition("\n")
+    returned = re.search(r"^Returns:\n((?:    .*\n?)+)", rest, re.M)
+    about = {
+        "name": name,
+        "summary": summary,
+        "description": " ".join(returned[1].split()) if returned else "",
+    }
+    required = {
+        each.name for each in inspect.signature(like[0]).parameters.values() if each.default is each.empty
+    }
+    for method, known in (("GET", FIELDS | types), ("POST", FIELDS | TABLES | types)):
+        if method == "GET" and required & TABLES.keys():
+            continue
+        model = question_model(f"{name}_{method}", *like, types=known)
+
+        def endpoint(question: Any) -> Response:
+            given = {field: value for field, value in question if value is not None}
+            return Response(to_json(answer(**given), inf_nan_mode="null"), media_type="application/json")
+
+        endpoint.__annotations__["question"] = Annotated[model, Query()] if method == "GET" else model
+        router.add_api_route(f"/{name}", endpoint, methods=[method], **about)

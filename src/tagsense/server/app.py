@@ -1,7 +1,6 @@
 """The web application: the page, the JSON API and TagMe's, behind the guards."""
 
 from collections.abc import Collection, Sequence
-from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI, Request
@@ -9,15 +8,17 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi_offline import FastAPIOffline
 
+import tagsense
 from tagsense.analysis import Analysis
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
-from tagsense.graph.graph import Graph, UnknownHashtagError
+from tagsense.graph.graph import UnknownHashtagError
 from tagsense.linking.linker import Linker
-from tagsense.server.api import link_router, meaning_router, segment_router
-from tagsense.server.guards import Guards
+from tagsense.server.api import Answers, analysis_router, text_router
+from tagsense.server.guards import Guards, is_loopback
 from tagsense.server.page import page_router
 from tagsense.server.tagme import tagme_router
+from tagsense.tables.arguments import TableLike
 from tagsense.views.map.atlas import Atlas
 from tagsense.views.report.explorer import Explorer
 
@@ -30,34 +31,52 @@ def create_app(
     *,
     posts: bool | None = None,
     topics: Sequence[str] | str | None = None,
+    labels: TableLike | None = None,
     k: int | None = None,
+    by: str | None = None,
     hosts: Collection[str] = (),
 ) -> FastAPI:
-    """`linker` defaults to the analysis's own. `hosts` are the names, besides localhost, that clients use."""
-    if analysis:
-        linker = linker or _own_linker(analysis.graph)
-        lang = analysis.graph.lang
-    elif linker:
-        lang = linker.lang
-    else:
-        raise TagsenseError("there is nothing to serve: give an analysis, a knowledge base (--kb), or both")
+    """Make the web application, for any ASGI server.
+
+    Args:
+        analysis: The analysis to serve. Without one, the application only links, segments and checks.
+        linker: By default, the analysis's own.
+        posts: Whether to quote posts. By default, as the analysis remembers.
+        topics: The default topics of the page and the API, as for `Analysis.classify`.
+        labels: Examples of them.
+        k: The number of clusters.
+        by: A column whose groups the page contrasts.
+        hosts: The names and addresses, besides localhost, that clients use.
+
+    Returns:
+        A FastAPI application.
+
+    Example:
+        >>> app = create_app(tagsense.Analysis.open("demo"), posts=False)
+    """
+    if analysis is None and linker is None:
+        raise TagsenseError("there is nothing to serve: give an analysis, a linker, or both")
+    linker = linker or _own_linker(analysis)
+    lang = analysis.graph.lang if analysis else linker and linker.lang
     app = FastAPIOffline(
         title="tagsense",
-        version=version("tagsense"),
+        version=tagsense.__version__,
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},  # or the docs would call an outside validator
-        exception_handlers={TagsenseError: _refuse, RequestValidationError: _explain_invalid},
+        exception_handlers=ERROR_HANDLERS,
     )
     app.add_middleware(Guards, hosts=hosts)
     if analysis:
-        atlas, quotes = Atlas(analysis, topics, k), analysis.quotes_posts(posts)
-        app.include_router(page_router(Explorer(atlas, quotes)))
-        app.include_router(meaning_router(atlas, quotes))
+        atlas, quotes = Atlas(analysis, topics, k, labels), analysis.quotes_posts(posts)
+        app.include_router(page_router(Explorer(atlas, quotes, by)))
+        # Filtering by a column shows its values, so other machines get only the one that was asked for.
+        own = analysis.graph.posts.user_columns + ["author"] * quotes if all(map(is_loopback, hosts)) else []
+        columns = ["lang", "site", *own, *filter(None, [by])]
+        app.include_router(analysis_router(Answers(atlas, quotes, columns)))
     else:
         app.get("/", include_in_schema=False)(lambda: RedirectResponse("docs"))
-    app.include_router(segment_router(lang))
+    app.include_router(text_router(lang, linker))
     if linker:
-        app.include_router(link_router(linker))
         app.include_router(tagme_router(linker))
 
     @app.get("/health", tags=["Service"])
@@ -75,14 +94,13 @@ def create_app(
     return app
 
 
-def _own_linker(graph: Graph) -> Linker | None:
+def _own_linker(analysis: Analysis | None) -> Linker | None:
     """An analysis that has been parted from its knowledge base can still be explored."""
     try:
-        kb, settings = graph.kb, graph.settings
+        return analysis.linker() if analysis else None
     except TagsenseError as error:
         warn(f"Linking is off, as {error}")
         return None
-    return Linker(kb, method=settings.linker, read_tags=settings.read_tags, rho=settings.rho, lang=graph.lang)
 
 
 def _warm_up(analysis: Analysis | None, linker: Linker | None) -> None:
@@ -114,3 +132,6 @@ def _explain_invalid(_: Request, error: RequestValidationError) -> JSONResponse:
 
 def _encodable(reason: str) -> str:
     return reason.encode(errors="replace").decode()
+
+
+ERROR_HANDLERS: dict[Any, Any] = {TagsenseError: _refuse, RequestValidationError: _explain_invalid}

@@ -1,13 +1,15 @@
 """Listen on an address, and answer there until interrupted."""
 
 import socket
-from ipaddress import ip_address
+import threading
+import webbrowser
 
 import uvicorn
 from fastapi import FastAPI
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import inform, warn
+from tagsense.server.guards import is_loopback
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -26,10 +28,13 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def run(app: FastAPI, listener: socket.socket) -> None:
+def run(app: FastAPI, listener: socket.socket, *, open_browser: bool = False) -> None:
     host, port = listener.getsockname()[:2]
-    if not ip_address(host).is_loopback:
+    if not is_loopback(host):
         warn("There is no password: whoever can reach this address can read all that is served.")
     address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    inform(f"Serving on {address} (API docs at {address}/docs). Ctrl-C stops it.")
-    uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off")).run([listener])
+    docs = f" (API docs at {address}/docs)" if app.openapi_url else ""
+    inform(f"Serving on {address}{docs}. Ctrl-C stops it.")
+    if open_browser:  # in a thread, since a text-mode browser does not return
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

@@ -44,11 +44,11 @@ def known_language(tag: str) -> str | None:
 
     Private-use codes name none. X has several (`qme`, `qht`) for posts of only links or hashtags.
     """
+    tag = tag.strip().lower().replace("_", "-")
+    if tag in WORD_LISTS:  # langcodes is slow to import, and would make Serbo-Croatian Serbian
+        return tag
     import langcodes
 
-    tag = tag.strip().replace("_", "-")
-    if tag.lower() == SERBO_CROATIAN:  # langcodes would make it Serbian
-        return SERBO_CROATIAN
     try:
         code = langcodes.Language.get(tag).language
     except ValueError:
@@ -99,9 +99,10 @@ def wikis_for(tag: str) -> list[str]:
 
 def language_name(tag: str, in_language: str = "en") -> str:
     """`French` for `fr`, or `français` with `in_language="fr"`."""
-    import langcodes
+    from babel import Locale
 
-    return langcodes.Language.make(language=language_code(tag)).display_name(in_language)
+    code = known_language(tag) or tag
+    return Locale.parse(in_language).languages.get(code, code)
 
 
 def main_languages(counts: Mapping[str, int]) -> list[str]:

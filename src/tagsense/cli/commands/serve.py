@@ -5,15 +5,17 @@ from typing import Annotated
 
 import typer
 
-from tagsense.base.errors import require
-from tagsense.cli.analyses import Clusters, Quotes, Topics, open_analysis
+from tagsense.base.errors import TagsenseError
+from tagsense.base.progress import inform
+from tagsense.cli.analyses import Clusters, Labels, Quotes, Topics, open_analysis
+from tagsense.cli.bilingual import Model
 
 app = typer.Typer()
 
 
 @app.command()
 def serve(
-    folder: Annotated[Path | None, typer.Argument(metavar="DIR", help="An analysis.")] = None,
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="An analysis.")] = None,
     kb: Annotated[
         str | None,
         typer.Option(
@@ -27,22 +29,48 @@ def serve(
     ] = None,
     posts: Quotes = None,
     topics: Topics = None,
+    labels: Labels = None,
     k: Clusters = None,
+    by: Annotated[str | None, typer.Option(metavar="COLUMN", help="Contrast this column's groups.")] = None,
+    workspace: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Where the workbench keeps its work.", show_default="your data folder"
+        ),
+    ] = None,
+    model: Model = None,
+    browser: Annotated[bool, typer.Option(help="Open the workbench in a browser.")] = True,
 ) -> None:
-    """Serve the explorer page over all the hashtags, a JSON API, and TagMe's /tag, /spot and /rel.
+    """Open the workbench in a browser, or serve one analysis's page and JSON API.
 
-    With only --kb, it is a linking and segmenting service.
+    With no DIR, the workbench analyses, translates and checks the files that you drop into it. With DIR, it
+    serves the page, the API, and TagMe's /tag, /spot and /rel. With only --kb, it links and segments.
 
-    Example: tagsense serve demo --port 8000
+    Example: tagsense serve
     """
-    for module in ("fastapi", "fastapi_offline", "python_multipart", "uvicorn"):
-        require(module, "serve")
+    from tagsense.kb.installed import data_folder
     from tagsense.linking.linker import Linker
     from tagsense.server.app import create_app
+    from tagsense.server.guards import is_loopback
     from tagsense.server.running import listen, run
+    from tagsense.server.workbench.routes import create_workbench
 
+    is_workbench, hosts = not (folder or kb), [host, *(allow_host or [])]
+    if is_workbench and any(each is not None for each in (posts, topics, labels, k, by)):
+        raise TagsenseError(
+            "--posts, --no-posts, --topics, --labels, -k and --by go with an analysis: name it"
+        )
+    if not is_workbench and (workspace or model):
+        raise TagsenseError("--workspace and --model are the workbench's: give no DIR and no --kb")
     analysis = open_analysis(folder) if folder else None
     linker = Linker(kb) if kb else None
     with listen(host, port) as listener:
-        hosts = [host, *(allow_host or [])]
-        run(create_app(analysis, linker, posts=posts, topics=topics, k=k, hosts=hosts), listener)
+        if is_workbench:
+            workspace = workspace or data_folder() / "workbench"
+            inform(f"Your work is kept in {workspace.absolute()}.")
+            served = create_workbench(workspace, model=model, hosts=hosts)
+        else:
+            served = create_app(
+                analysis, linker, posts=posts, topics=topics, labels=labels, k=k, by=by, hosts=hosts
+            )
+        run(served, listener, open_browser=is_workbench and browser and is_loopback(host))

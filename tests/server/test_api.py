@@ -131,6 +131,7 @@ def test_the_page_masks_and_no_posts_covers_the_api(serving, personal):
         assert client.get("/page/card?tag=soup").json()["cards"][0]["quotes"] == []
 
 
+@pytest.mark.slow
 def test_the_command_serves_a_knowledge_base_alone_to_the_tagme_client(tiny_kb, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     command = [sys.executable, "-m", "tagsense", "serve", "--kb", tiny_kb, "--port", "0"]
@@ -146,12 +147,11 @@ def test_the_command_serves_a_knowledge_base_alone_to_the_tagme_client(tiny_kb, 
         assert "Traceback" not in server.stderr.read()
 
 
-def test_a_taken_port_or_nothing_to_serve_is_one_line(cli, tiny):
+def test_a_taken_port_is_one_line(cli, tiny):
     with listen("127.0.0.1", 0) as taken:
         result = cli("serve", tiny.path, "--port", taken.getsockname()[1])
     assert (result.status, result.err.count("\n")) == (1, 1)
     assert "Choose another --port" in result.err
-    assert "nothing to serve" in cli("serve", "--port", 0).err
 
 
 def test_an_analysis_is_served_without_its_knowledge_base(serving, tiny_kb, tmp_path, caplog):
