@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 from textwrap import fill
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import polars as pl
@@ -15,17 +15,19 @@ import polars as pl
 from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import whole_file
 from tagsense.base.progress import counted, warn
+from tagsense.studies.periods import period_labels, unit_of
 from tagsense.studies.uses import first_of_each
 from tagsense.tables.arguments import FilePath
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.transforms import Bbox
 
 FORMATS = (".svg", ".png", ".pdf")
 WIDTH = 7.0  # inches, the text width of a journal's page
-# Okabe and Ito's colours, which colour-blind readers can tell apart. Yellow is last, as it is faint on white.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442")
+# Okabe and Ito's colours for colour-blind readers, with Tol's wine for their yellow, which is faint on white.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#882255")
 _LINES = ("-", "--", "-.", ":")
 _MARKERS = "osD^v<>p"
 _GREY = "#BBBBBB"
@@ -34,7 +36,7 @@ _MOST_ROWS = 48
 _MOST_BURSTS = 30
 _MOST_LABELS = 150
 _LEGEND_WIDTH = 96  # characters
-_STYLE = {
+_STYLE: dict[Any, object] = {
     "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -78,7 +80,9 @@ def plot_trends(
     thin = pl.col("total") < pl.min_horizontal(20, pl.col("total").median().over(line) / 5)
     is_cut = y == "share" and rows.select((thin & (pl.col("total") > 0)).any()).item()
     rows = rows.with_columns(share=pl.when(~thin).then("share"))
-    with _figure(path, 1.6 + 1.7 * len(panels), [*rows["label"].unique(), *lines]) as figure:
+    with _figure(
+        path, 1.5 + 1.7 * len(panels) + 0.3 * len(lines) / _columns(lines), [*rows["label"].unique(), *lines]
+    ) as figure:
         every = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
         for axes, panel in zip(every, panels, strict=True):
             shown = rows if panel is None else rows.filter(label=panel)
@@ -88,6 +92,9 @@ def plot_trends(
                     "color": COLOURS[number],
                     "linestyle": _LINES[number % len(_LINES)],
                     "linewidth": 1.4,
+                    "clip_on": False,
+                    "in_layout": False,
+                    "zorder": 3,
                 }
                 marker = _MARKERS[number] if len(points) <= 60 else ""
                 axes.plot(points["period"].to_numpy(), points[y].to_numpy(), marker=marker, ms=3, **style)
@@ -98,7 +105,13 @@ def plot_trends(
             else:
                 axes.yaxis.set_major_locator(MaxNLocator(integer=True))
         note = ". Periods with very few posts are not drawn" if is_cut else ""
-        axes.set_xlabel(f"{_period_name(rows['period'])} (UTC){note}")
+        starts = rows["period"].unique().sort()
+        unit = unit_of(starts)
+        if unit and len(starts) <= 8:
+            axes.set_xticks(
+                starts.to_numpy(), [label.replace(", ", "\n") for label in period_labels(starts, unit)]
+            )
+        axes.set_xlabel(f"{(unit or 'date').capitalize()} (UTC){note}")
         figure.legend(axes.lines, _wrapped(lines), loc="outside upper center", ncols=_columns(lines))
     return figure
 
@@ -211,7 +224,7 @@ def plot_map(rows: pl.DataFrame, path: FilePath | None = None) -> Figure:
             ("Other", rows.filter(~pl.col("name").is_in(names)), _GREY, "o"),
         ]:
             if len(part):
-                areas = 4 + 160 * np.sqrt(part["posts"].to_numpy() / most)
+                areas = 9 + 160 * np.sqrt(part["posts"].to_numpy() / most)
                 axes.scatter(part["x"], part["y"], areas, colour, marker=marker, alpha=0.6, linewidths=0)
                 handles[name] = axes.plot([], [], marker, color=colour, alpha=0.6)[0]
         axes.set(xticks=[], yticks=[], xlabel="t-SNE dimension 1", ylabel="t-SNE dimension 2")
@@ -254,7 +267,8 @@ def _fonts_for(text: str) -> list[str]:
     """matplotlib's own font, and then whichever installed ones hold the characters that it lacks."""
     from matplotlib import font_manager
 
-    families, missing = [], {ord(character) for character in text if character.isprintable()}
+    families: list[str] = []
+    missing = {ord(character) for character in text if character.isprintable()}
     upright = (
         font for font in font_manager.fontManager.ttflist if (font.style, font.weight) == ("normal", 400)
     )
@@ -274,7 +288,8 @@ def _fonts_for(text: str) -> list[str]:
 def _label_without_overlap(axes: Axes, labels: Iterable[tuple[str, float, float]]) -> None:
     from matplotlib.patheffects import withStroke
 
-    halo, boxes = [withStroke(linewidth=1.5, foreground="white")], []
+    halo = [withStroke(linewidth=1.5, foreground="white")]
+    boxes: list[Bbox] = []
     for label, x, y in labels:
         text = axes.text(x, y, label, ha="center", va="center", size=7, path_effects=halo, in_layout=False)
         box = text.get_window_extent().padded(1.5)
@@ -314,9 +329,3 @@ def _largest(rows: pl.DataFrame, column: str, count: int) -> list[str]:
 def _warn_if_cut(count: int, most: int, what: str) -> None:
     if count > most:
         warn(f"The figure shows the {most} {what}, and leaves out {counted(count - most, 'other')}.")
-
-
-def _period_name(starts: pl.Series) -> str:
-    steps = np.diff(starts.unique().sort().to_numpy()) / np.timedelta64(1, "D")
-    names = ((365, "Year"), (89, "Quarter"), (28, "Month"), (7, "Week"), (1, "Day"), (0, "Hour"))
-    return next(name for days, name in names if steps.min() >= days) if len(steps) else "Date"

@@ -162,8 +162,8 @@ class Selection:
     def _within(self, times: pl.Series) -> np.ndarray:
         self._times += [each for each in (times.min(), times.max()) if isinstance(each, datetime)]
         start, end = time_span(self.filter.since, "since")[0], time_span(self.filter.until, "until")[1]
-        within = (times >= start if start else True) & (times < end if end else True)
-        return pl.Series(within).fill_null(False).to_numpy()
+        within = times.is_not_null() & (times >= start if start else True) & (times < end if end else True)
+        return within.to_numpy()
 
     def _date_range(self) -> str:
         if not self._times:

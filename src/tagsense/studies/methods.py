@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from tagsense.base.folders import MANIFEST
@@ -65,10 +64,8 @@ def _data(graph: Graph) -> Iterator[str]:
     )
     if chosen := selection(graph):
         yield f"The posts were selected from a larger set ({chosen})."
-    gaps = {"usable date": len(times) - len(dated), "author": np.count_nonzero(graph.post_authors == 0)}
-    yield from (
-        f"For {counted(int(posts), 'post')} there is no {what}." for what, posts in gaps.items() if posts
-    )
+    gaps = {"usable date": len(times) - len(dated), "author": int((graph.post_authors == 0).sum())}
+    yield from (f"For {counted(posts, 'post')} there is no {what}." for what, posts in gaps.items() if posts)
     known = {lang: posts for lang, posts in manifest.languages.items() if lang != UNKNOWN_LANGUAGE}
     if known:
         shares = (

@@ -66,7 +66,7 @@ class Periods:
 
     @property
     def labels(self) -> list[str]:
-        return self.starts.dt.strftime(_UNITS[self.unit].label).to_list()
+        return period_labels(self.starts, self.unit)
 
     @property
     def ends(self) -> pl.Series:
@@ -78,6 +78,18 @@ class Periods:
     def posts(self) -> np.ndarray:
         """The number of posts in each period."""
         return np.bincount(self.of_post + 1, minlength=len(self.starts) + 1)[1:]
+
+
+def period_labels(starts: pl.Series, unit: Period) -> list[str]:
+    return starts.dt.strftime(_UNITS[unit].label).to_list()
+
+
+def unit_of(starts: pl.Series) -> Period | None:
+    """The unit of periods with these starts, which are sorted. None if there is only one."""
+    if len(starts) < 2:
+        return None
+    hours = np.diff(starts.to_numpy()).min() / np.timedelta64(1, "h")
+    return min(_UNITS, key=lambda unit: abs(np.log(_UNITS[unit].hours / hours)))
 
 
 def study_periods(times: np.ndarray, unit: Period | None) -> Periods:

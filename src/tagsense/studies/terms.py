@@ -41,7 +41,8 @@ class Terms:
     def is_own(self, tags: np.ndarray, terms: np.ndarray) -> np.ndarray:
         """Whether each term is merely a part of its hashtag."""
         hashtags, letters = self._letters
-        return hashtags.gather(tags).str.contains(letters.gather(terms), literal=True).to_numpy()
+        is_part = pl.lit(hashtags.gather(tags)).str.contains(pl.lit(letters.gather(terms)), literal=True)
+        return pl.select(is_part).to_series().to_numpy()
 
     def marking(self, members: csr_array, tags: np.ndarray, tag_post: csr_array) -> pl.Series:
         """For each row of `members`, the terms that mark its posts off from the rest of its hashtag's.

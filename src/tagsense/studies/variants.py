@@ -2,6 +2,7 @@
 
 from itertools import accumulate
 
+import numpy as np
 import polars as pl
 
 from tagsense.base.progress import inform
@@ -134,5 +135,5 @@ def _deletions(tags: pl.DataFrame) -> pl.DataFrame:
 
 
 def _scored(pairs: pl.DataFrame, measure: Measure) -> pl.DataFrame:
-    scores = measure.between(pairs["head"].to_numpy(), pairs["row"].to_numpy()) if len(pairs) else []
+    scores = measure.between(pairs["head"].to_numpy(), pairs["row"].to_numpy()) if len(pairs) else np.zeros(0)
     return pairs.with_columns(score=pl.Series(scores, dtype=pl.Float64))
