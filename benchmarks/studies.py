@@ -1,6 +1,6 @@
 """Bursts, drift and contrasts, tested by planting hashtags in real posts; and the studies' speed.
 
-Settings were chosen on `TUNING` with seed 0. The figures are for other corpora, or other seeds.
+Settings were chosen on the Congress posts with seed 0. The figures are for seed 1.
 """
 
 from collections.abc import Iterator
@@ -15,7 +15,6 @@ from sklearn.metrics import roc_auc_score
 import tagsense
 from benchmarks.harness import Bench
 
-TUNING = "posts/congress"
 CORPORA = ("posts/congress", "posts/brand_timelines", "languages/fr", "languages/pt")
 SAMPLE = 40_000
 TAGS = 40
@@ -29,7 +28,7 @@ def accuracy(bench: Bench) -> None:
             bench.figure(f"{corpus}: {name}", value)
     _contrast(bench)
     health = _analysed(bench.work / "analysis-health", sorted((bench.data / "posts").glob("health_*")))
-    nearest = health.related("#covid19", 50)["hashtag"].to_list()
+    nearest = health.related("#covid19", 1000)["hashtag"].to_list()
     bench.figure("health files: rank of #coronavirus for #covid19", nearest.index("coronavirus") + 1, "1")
 
 
@@ -89,7 +88,7 @@ def drift_figures(analysis: tagsense.Analysis, planted: pl.DataFrame) -> dict[st
     found = planted.join(analysis.drift(planted["hashtag"]), on="hashtag")
     errors = found.filter(kind="drift").select((pl.col("date") - pl.col("truth")).abs()).to_series()
     return {
-        "drift, AUC": roc_auc_score(found["kind"] == "drift", found["score"].fill_null(0)),
+        "drift, AUC": roc_auc_score(found["kind"] == "drift", found["score"].fill_null(-1)),
         "drift dated within 60 days, %": 100 * (errors <= timedelta(60)).sum() / len(errors),
         "shuffled hashtags given a date, %": 100
         * found.filter(kind="shuffled")["date"].count()

@@ -70,7 +70,7 @@ def test_drift_is_dated_and_worded_and_every_tag_asked_for_gets_a_row(year):
     assert (crane["date"], crane["posts_before"], crane["posts_after"]) == (date(2026, 6, 30), 15, 15)
     assert {"heron", "falcon", "nest", "wings"} & set(crane["before"])
     assert {"concrete", "steel", "tower", "hoist"} & set(crane["after"])
-    assert (mixed["score"], mixed["date"]) == (0, None)
+    assert (mixed["score"] < 0, mixed["date"]) == (True, None)
     assert (rare["score"], absent["score"], absent["hashtag"]) == (None, None, "nosuchtag")
     assert year.drift().filter(hashtag="crane").to_dicts() == [crane]
 

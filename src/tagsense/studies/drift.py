@@ -90,8 +90,8 @@ def change_point(similarity: np.ndarray, may_cut: np.ndarray) -> Change | None:
     variance = max(squares / (n * (n - 3) / 2), 1e-9)
     error = np.sqrt(variance * (1 / pairs_first + 1 / pairs_second + 4 / (before * after)))
     best = np.argmax(discrepancy / error)
-    bound = max(discrepancy[best] - MARGIN * error[best], 0)
-    return Change(int(before[best]), discrepancy[best] / error[best], bound and bound / within[best])
+    score = max((discrepancy[best] - MARGIN * error[best]) / max(within[best], 1e-9), -1)
+    return Change(int(before[best]), discrepancy[best] / error[best], score)
 
 
 def _sample(every: pl.DataFrame) -> pl.DataFrame:
