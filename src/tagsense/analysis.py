@@ -685,7 +685,7 @@ class Analysis:
             n: Without `tags`, how many to return. By default, all.
 
         Returns:
-            hashtag, score from 0 to 1 (null for too few posts), date (null for no clear change), the words
+            hashtag, score (up to 1; null for too few posts), date (null for no clear change), the words
             before and after, z, and the posts, authors and example post_ids of each side.
 
         Example:

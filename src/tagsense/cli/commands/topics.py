@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tagsense.cli.analyses import Depth, FeatureName, Folder, Measure, Seed, open_analysis, read_tags
-from tagsense.cli.options import Encoding, Format, Output, TagsFile
+from tagsense.cli.analyses import Depth, FeatureName, Folder, Measure, Seed, read_tags
+from tagsense.cli.filters import Filters
+from tagsense.cli.options import Format, Output, TagsFile, option_groups
 from tagsense.cli.output import is_for_reading, show
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ app = typer.Typer()
 
 
 @app.command()
+@option_groups
 def classify(
     folder: Folder,
     topics: Annotated[
@@ -49,9 +51,10 @@ def classify(
         FeatureName, typer.Option(help="All but fused are the paper's, and need --labels.")
     ] = "fused",
     depth: Depth = 3,
-    encoding: Encoding = None,
     format: Format = None,
     output: Output = None,
+    *,
+    filters: Filters,
 ) -> None:
     """Give each hashtag, or each post, a topic, or none where none fits.
 
@@ -59,10 +62,10 @@ def classify(
     """
     from tagsense.tables.reading import read_table
 
-    rows = open_analysis(folder).classify(
+    rows = filters.open(folder).classify(
         topics=topics,
-        labels=read_table(labels, ("hashtag", "topic"), encoding=encoding) if labels else None,
-        tags=read_tags(tags, encoding),
+        labels=read_table(labels, ("hashtag", "topic"), encoding=filters.encoding) if labels else None,
+        tags=read_tags(tags, filters.encoding),
         posts=posts,
         always=always,
         encoder=encoder,
@@ -74,6 +77,7 @@ def classify(
 
 
 @app.command()
+@option_groups
 def cluster(
     folder: Folder,
     k: Annotated[
@@ -82,16 +86,17 @@ def cluster(
     tags: TagsFile = None,
     measure: Measure = "fused",
     seed: Seed = 0,
-    encoding: Encoding = None,
     format: Format = None,
     output: Output = None,
+    *,
+    filters: Filters,
 ) -> None:
     """Group hashtags into named clusters.
 
     Example: tagsense cluster demo -k 8 -o clusters.csv
     """
-    analysis = open_analysis(folder)
-    rows = analysis.cluster(k, tags=read_tags(tags, encoding), measure=measure, seed=seed)
+    analysis = filters.open(folder)
+    rows = analysis.cluster(k, tags=read_tags(tags, filters.encoding), measure=measure, seed=seed)
     show(_for_reading(rows) if is_for_reading(format, output) else rows, format, output)
 
 
