@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -6,9 +7,11 @@ import time
 from typing import get_args
 
 import pytest
+import typer
 
 import tagsense
 from tagsense.cli.analyses import FeatureName, MeasureName
+from tagsense.cli.main import app
 from tagsense.meaning.measures.names import MEASURES
 from tagsense.meaning.topics.classify import FEATURES
 from tests import corpus
@@ -70,6 +73,12 @@ def test_a_post_cannot_steer_the_terminal(cli):
 
 def test_the_command_line_offers_every_measure_and_feature():
     assert (get_args(MeasureName), get_args(FeatureName)) == (tuple(MEASURES), FEATURES)
+
+
+def test_help_lists_every_command_under_one_job(cli):
+    listed = re.findall(r"^  ([a-z]+)  ", cli("--help").out, re.MULTILINE)
+    assert sorted(listed) == sorted(typer.main.get_command(app).commands)
+    assert listed[:2] == ["serve", "analyze"]
 
 
 def test_help_imports_nothing_heavy():

@@ -6,9 +6,10 @@ import signal
 import sys
 from importlib import import_module
 from types import ModuleType
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import tagsense
 from tagsense.base.errors import EXPECTED_ERRORS, one_line
@@ -19,8 +20,35 @@ from tagsense.cli.terminal import reporting, say
 INTERRUPTED = 130
 
 
-def _group(package: ModuleType, help: str) -> typer.Typer:
+JOBS = {
+    "Start here": "serve analyze explain define related",
+    "Get and read posts": "collect posts stats add refit info",
+    "Ask what hashtags mean": "compare classify cluster suggest counterparts variants",
+    "Study time and groups": "trends bursts drift contrast quotes",
+    "Pass results on": "report map export",
+    "Work in two languages": "align glossary translate check adapt",
+    "Split hashtags and link entities": "segment link kb",
+    "Measure": "evaluate sample",
+}
+
+
+class _GroupedByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for job, names in JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl(
+                    [
+                        (name.ljust(width), self.commands[name].get_short_help_str(limit=200))
+                        for name in names.split()
+                        if name in self.commands
+                    ]
+                )
+
+
+def _group(package: ModuleType, help: str, cls: type[TyperGroup] | None = None) -> typer.Typer:
     group = typer.Typer(
+        cls=cls,
         help=help,
         no_args_is_help=True,
         add_completion=False,
@@ -33,7 +61,7 @@ def _group(package: ModuleType, help: str) -> typer.Typer:
     return group
 
 
-app = _group(commands, "Tells what hashtags mean, and carries them across languages.")
+app = _group(commands, "Tells what hashtags mean, and carries them across languages.", _GroupedByJob)
 app.add_typer(_group(evaluate, "Run the papers' protocols on your own labelled data."), name="evaluate")
 
 

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 TOP_TAGS = 12
+TAGS_THAT_DECIDE = 300  # whether topics or clusters are shown: those that `topics_say_little` reads
 Knowledge = Annotated[
     str | None,
     typer.Option(
@@ -197,20 +198,24 @@ def info(
 def _show_top_tags(analysis: Analysis) -> None:
     import polars as pl
 
+    from tagsense.meaning.topics.classify import topics_say_little
+
     top = analysis.hashtags.head(TOP_TAGS)["hashtag"]
+    topics = analysis.classify(tags=analysis.hashtags.head(TAGS_THAT_DECIDE)["hashtag"])["topic"]
+    if topics_say_little(topics):
+        groups = analysis.cluster().head(TOP_TAGS)["label"].alias("cluster")
+    else:
+        groups = topics.head(TOP_TAGS)
     rows = pl.DataFrame(
         {
             "hashtag": f"#{tag.spelling}",
             "posts": tag.posts,
-            "about": ", ".join(entity.title for entity in tag.entities),
+            "meaning": tag.definition.meaning,
             "nearest": " ".join(f"#{near.hashtag}" for near in tag.neighbours),
         }
         for tag in analysis.explain_many(top, 3)
     )
-    if analysis.graph.lang == "en":  # as the default topics are
-        likely = pl.when(pl.col("confidence") >= 0.5).then("topic")
-        rows.insert_column(2, analysis.classify(tags=top).select(likely).to_series())
-    show(rows)
+    show(rows.insert_column(3, groups))
 
 
 def _note_old_report(analysis: Analysis) -> None:

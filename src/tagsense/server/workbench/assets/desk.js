@@ -45,7 +45,7 @@ function glossaryView(languages) {
   const [source, target] = [textInput("", { placeholder: "#StanleyCup" }), textInput("", { placeholder: "#CoupeStanley" })];
   const correct = async (source, target) => show(await act("correct", { ...languages, source, target }, { quiet: true }));
   const line = (entry) => {
-    const written = (name) => (name ? `${SIGNS[entry.kind] ?? ""}${name}` : "");
+    const written = (name) => (name ? `${SIGNS[entry.entry] ?? ""}${name}` : "");
     const onchange = (event) => correct(written(entry.source), event.target.value.trim());
     return [
       ownDirection(written(entry.source)),

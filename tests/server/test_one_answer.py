@@ -1,0 +1,145 @@
+"""The command, the library, HTTP, the page and the exports are asked the same questions."""
+
+import json
+from dataclasses import asdict
+
+import polars as pl
+import pytest
+
+import tagsense
+from tagsense.server.api import QUESTIONS
+from tagsense.server.app import create_app
+from tests import corpus
+
+TOPICS = ["food", "sport", "technology"]
+TAGS = ["apple", "london", "nba"]
+
+
+@pytest.fixture(scope="module")
+def client(serving, example):
+    with serving(create_app(example, topics=TOPICS)) as client:
+        yield client
+
+
+def printed(cli, *arguments):
+    result = cli(*arguments, "--format", "jsonl")
+    assert result.status == 0, result.err
+    return [json.loads(line) for line in result.out.splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "given"),
+    [
+        ("related", ["nba"], {"tag": "nba"}),
+        ("related", ["nba", "--since", "2026-06"], {"tag": "nba", "since": "2026-06"}),
+        ("related", ["lakerz"], {"tag": "lakerz"}),
+        ("cluster", [], {}),
+        ("suggest", ["a loaf of rye"], {"text": "a loaf of rye"}),
+        ("define", [], {}),
+        ("variants", [], {}),
+        ("trends", ["nba", "--by", "country"], {"tags": ["nba"], "by": "country"}),
+        ("bursts", [], {}),
+        ("drift", ["apple"], {"tags": ["apple"]}),
+        ("contrast", ["--by", "country"], {"by": "country"}),
+    ],
+)
+def test_tables(cli, client, example, name, arguments, given):
+    asked = dict(given)
+    rows = getattr(example.filter(since=asked.pop("since", None)), name)(**asked)
+    # Privacy masks the server's quotes, and each face spells times in its own way.
+    compared = [
+        column for column, kind in rows.schema.items() if not kind.is_temporal() and column != "example"
+    ]
+    served = client.get(f"/api/{name}", params=given).raise_for_status().json()
+    for found in (printed(cli, name, example.path, *arguments), served):
+        assert [[row[column] for column in compared] for row in found] == list(
+            map(list, rows[compared].rows())
+        )
+
+
+def test_topics(cli, client, example, tmp_path):
+    everything = dict(example.classify(topics=TOPICS).select("hashtag", "topic").rows())
+    expected = {tag: everything[tag] for tag in TAGS}
+    assert (expected["london"], expected["nba"]) == (None, "sport")
+
+    (tmp_path / "tags.txt").write_text("\n".join(TAGS))
+    example.export(tmp_path / "graph.csv", "nearest", topics=TOPICS)
+    cards = [client.get("/page/card", params={"tag": tag}).json()["tags"] for tag in TAGS]
+    for rows in (
+        example.classify(topics=TOPICS, tags=TAGS).to_dicts(),
+        printed(cli, "classify", example.path, "--topics", ",".join(TOPICS), "--tags", tmp_path / "tags.txt"),
+        client.get("/api/classify", params={"tags": ",".join(TAGS)}).json(),
+        pl.read_csv(tmp_path / "graph.nodes.csv")
+        .with_columns(hashtag=pl.col("id").str.strip_prefix("#"))
+        .to_dicts(),
+        [{"hashtag": tag[0], "topic": tag[3]} for card in cards for tag in card],
+    ):
+        assert {row["hashtag"]: row["topic"] for row in rows if row["hashtag"] in TAGS} == expected
+
+
+def test_senses_and_quotes(cli, client, example):
+    card = example.explain("apple")
+    assert len(card.senses) == 2
+    (command,) = printed(cli, "explain", example.path, "apple", "-n", 3)
+    for found in (
+        command,
+        client.get("/api/explain?tag=apple").json(),
+        asdict(example.explain_many(TAGS)[0]),
+    ):
+        assert [(it["name"], it["share"]) for it in found["senses"]] == [
+            (it.name, it.share) for it in card.senses
+        ]
+        assert (found["typical_posts"], found["posts"]) == (card.typical_posts, card.posts)
+    (page,) = client.get("/page/card?tag=apple").json()["cards"]
+    assert [it["name"] for it in page["senses"]] == [it.name for it in card.senses]
+    assert page["quotes"] == card.typical_posts
+
+
+def test_counts(cli, client, example):
+    posts = tagsense.read_posts(corpus.EXAMPLES / "posts.csv")
+    tags = posts["hashtags"].explode().drop_nulls()
+    info = {row["statistic"]: row["value"] for row in printed(cli, "info", example.path)}
+    assert (info["posts"], info["hashtags"], info["hashtag uses"]) == (len(posts), tags.n_unique(), len(tags))
+    assert client.get("/health").json()["hashtags"] == tags.n_unique()
+
+
+def test_every_question_of_the_library_is_served():
+    not_questions = {"add", "refit", "open", "filter", "measure", "linker", "vectors", "quotes_posts"}
+    writers_and_batches = {"report", "export", "to_networkx", "to_scipy", "explain_many", "compare_many"}
+    in_info = {"summary", "methods", "graph_statistics", "degree_distributions"}
+    methods = {
+        name
+        for name in dir(tagsense.Analysis)
+        if name[0] != "_" and callable(getattr(tagsense.Analysis, name))
+    }
+    assert methods - not_questions - writers_and_batches - in_info == set(QUESTIONS)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in QUESTIONS if name not in ("explain", "compare", "counterparts")]
+)
+def test_no_endpoint_shows_a_non_public_post_or_a_contact(serving, private, name):
+    given = {"related": {"tag": "soup"}, "quotes": {"tag": "soup"}, "suggest": {"text": "Zoster Biopsy"}}
+    with serving(create_app(private)) as client:
+        reply = client.get(
+            f"/api/{name}", params=given.get(name, {"by": "lang"} if name == "contrast" else {})
+        )
+    assert reply.status_code in (200, 400)
+    assert not [word for word in ("zoster", "biopsy", "7946", "correo") if word in reply.text.lower()]
+
+
+def test_other_machines_cannot_read_the_users_columns(serving, example):
+    with serving(create_app(example, hosts=["tags.example"])) as client:
+        for query in ("contrast?by=Country", "trends?where=text%3Dx", "trends?by=author"):
+            assert "does not show" in client.get(f"/api/{query}").json()["detail"]
+
+
+def test_a_query_that_is_no_hashtag_is_refused_and_a_misspelt_one_gets_its_hint(client):
+    assert client.get("/api/related?tag=!!!").status_code == 400
+    assert "#lakers" in client.get("/api/related?tag=lakerz").json()[0]["hint"]
+
+
+def test_check_is_served(client):
+    pairs = [{"source": "Only $5 #Deal", "target": "Seulement 6 $ #Deal"}]
+    given = {"pairs": pairs, "source_lang": "en", "target_lang": "fr"}
+    assert client.post("/api/check", json=given).json()[0]["corrected"] == "Seulement 5 $ #Deal"
