@@ -25,7 +25,7 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals 
 def test_analyze_prints_what_the_top_tags_mean_and_writes_the_report(cli, tmp_path):
     result = cli("analyze", POSTS, "-o", tmp_path / "demo")
     assert result.status == 0
-    assert result.err.startswith("991 posts, 229 hashtags")
+    assert result.err.splitlines()[1].startswith("991 posts, 229 hashtags")
     assert "tagsense kb install simple" in result.err
     (nba,) = [line for line in result.out.splitlines() if line.startswith("#NBA ")]
     assert "sport" in nba
@@ -93,7 +93,7 @@ def test_bad_posts_get_one_line_and_leave_nothing(cli, tmp_path, content, cause)
     if content is not None:
         (tmp_path / "posts.csv").write_text(content)
     result = cli("analyze", tmp_path / "posts.csv", "-o", tmp_path / "out")
-    assert (result.status, len(result.err.splitlines())) == (1, 1)
+    assert (result.status, len(result.err.splitlines()) - result.err.startswith("Read ")) == (1, 1)
     assert cause in result.err
     assert {path.name for path in tmp_path.iterdir()} <= {"posts.csv"}
 

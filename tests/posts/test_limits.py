@@ -95,6 +95,7 @@ def test_one_text_repeated_by_reference_counts_in_full(read, monkeypatch):
             read("bomb", buffer.getvalue())
 
 
+@pytest.mark.slow
 def test_columns(read):
     assert read("a.csv", "text" + ",x" * 1999 + "\na\n") == ["a"]
     with pytest.raises(TagsenseError, match="limit of 2,000 columns"):

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from tagsense.base.errors import TagsenseError
 from tagsense.tables.batches import PLACE, Skipped
-from tagsense.tables.blocks import line_blocks
+from tagsense.tables.blocks import Block, line_blocks
 from tagsense.tables.delimited import delimited_batches, find_dialect
-from tagsense.tables.nested import document_batches
+from tagsense.tables.nested import document_batches, line_batches
 from tagsense.tables.reading import read_grid, read_lines, read_table
 
 
@@ -92,3 +92,19 @@ def test_documents_are_cut_into_their_records(records, size, in_array):
     batches = list(document_batches(chunked(text, size), "", (), Skipped()))
     spans = [(batch.block.data, batch.nodes[batch.table([])[PLACE], :2]) for batch in batches]
     assert [json.loads(data[start:end]) for data, rows in spans for start, end in rows] == records * 2
+
+
+@settings(max_examples=30)
+@given(st.lists(st.text(st.characters(exclude_characters="\0", codec="utf-8")), min_size=1), st.booleans())
+def test_json_strings_agree_with_the_standard_library(texts, escaped):
+    lines = "".join(json.dumps({"a": {"b": text}}, ensure_ascii=escaped) + "\n" for text in texts)
+    (batch,) = line_batches([Block("", 1, lines.encode())], (), Skipped(), "row")
+    assert batch.table(["a.b"])["a.b"].to_list() == texts
+
+
+@settings(max_examples=100)
+@given(st.text('{}[]":,\\u1 \nna', max_size=30))
+def test_a_broken_line_never_takes_its_neighbours_with_it(noise):
+    lines = f'{{"z": "x"}}\n{noise}\n{{"z": "y"}}\n'
+    (batch,) = line_batches([Block("", 1, lines.encode())], (), Skipped(), "row")
+    assert batch.table([*batch.names, "z"])["z"].drop_nulls().to_list() == ["x", "y"]

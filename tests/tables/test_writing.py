@@ -69,3 +69,8 @@ def test_the_name_picks_the_format(tmp_path):
     with pytest.raises(TagsenseError, match="32,767 characters"):
         write_table(pl.DataFrame({"a": ["x" * 40_000]}), tmp_path / "a.xlsx")
     assert [path.name for path in tmp_path.iterdir()] == ["new"]
+
+
+def test_white_space_does_not_hide_a_formula(capfd):
+    write_table(pl.DataFrame({"text": [" =1", "\n=1", " a"]}), format="csv")
+    assert capfd.readouterr().out == "text\n' =1\n\"'\n=1\"\n a\n"

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import cache
+from hashlib import sha256
 
 import polars as pl
 from polars import col
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
-from tagsense.posts.columns import present
+from tagsense.posts.columns import RUINED_ID, present
 from tagsense.posts.dates import ANY_ORDER, UTC_TIME, DateReader, ambiguous_zone
 from tagsense.posts.deduplicate import identities
 from tagsense.posts.exports import Export
@@ -54,12 +55,18 @@ _MARKUP: dict[str, Callable[[pl.Series], pl.Series]] = {
 class Cleaner:
     """Cleans the batches of one table, in order.
 
-    `origin` sets the table's row numbers apart from other tables'. `site` is the one that the user named,
-    and `usual_site` that of the analysis being added to, which holds unless the format or the links tell.
+    `origin` sets the table's row numbers apart from other tables'; a frame's first texts stand for it.
+    `site` is the one that the user named, and `usual_site` that of the analysis being added to, which
+    holds unless the format or the links tell.
     """
 
     def __init__(
-        self, origin: str, date_format: str | None, site: str | None, usual_site: str | None, skipped: Skipped
+        self,
+        origin: str | None,
+        date_format: str | None,
+        site: str | None,
+        usual_site: str | None,
+        skipped: Skipped,
     ) -> None:
         self._origin, self._site, self._usual_site, self._skipped = origin, site, usual_site, skipped
         self._dates = DateReader(date_format)
@@ -74,9 +81,11 @@ class Cleaner:
         texts = records["text"].fill_null("")
         _check_lengths(texts, where)
         texts = repair_encoding(_MARKUP[export.markup](texts))
+        if self._origin is None:
+            self._origin = sha256(texts.str.join("\n").item().encode()).hexdigest()[:16]
         empty = (texts == "").arg_true()
         self._skipped.add(NO_TEXT, len(empty), lambda: where(empty[0]))
-        ids, url = present(records["id"]), present(records["url"])
+        ids, url = _ids(records["id"]), present(records["url"])
         posts = records.select(
             id=ids,
             created_at=self._times(present(records["date"]), where),
@@ -143,10 +152,15 @@ def _check_lengths(texts: pl.Series, where: Callable[[int], str]) -> None:
             raise TagsenseError(f"{where(row)}: the post is longer than the limit of {limit:,} characters")
 
 
+def _ids(ids: pl.Series) -> pl.Series:
+    ids = present(ids)
+    return ids.set(ids.str.contains(RUINED_ID), None) if ids.str.contains("+", literal=True).any() else ids
+
+
 def _references(ids: pl.Series) -> pl.Series:
     if ids.null_count() == len(ids):
         return ids
-    ids = present(ids).str.strip_suffix(".0")
+    ids = _ids(ids).str.strip_suffix(".0")
     return ids.set(ids.is_in(_NO_REFERENCE) | ids.str.starts_with("["), None)
 
 

@@ -14,10 +14,11 @@ from tagsense.posts.dates import ANY_ORDER, CLOCK_ONLY, DateReader, has_zone
 from tagsense.posts.exports import Field
 from tagsense.posts.names import FIELDS, FULL_TEXT, HINTED, TEXT, TITLE, USUAL, VAGUE_TEXT, words
 from tagsense.posts.tags import CUT, listed_hashtags, site_named_in
-from tagsense.tables.batches import EACH, Batch, plain_name
+from tagsense.tables.batches import EACH, UNNAMED, Batch, plain_name
 
 SAMPLE_ROWS = 500
 TIE = 0.25  # texts whose scores are nearer than this cannot be told apart
+RUINED_ID = r"^\d[.,]\d+[eE]\+"  # by a spreadsheet: 1.23457E+18
 
 _MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "None", "NULL", "null", "-", "\\N"]
 _MOST = 0.9
@@ -25,10 +26,13 @@ _CANDIDATES = 300  # the most columns whose values are looked at, which bounds t
 _TAG = r"[#＃]\pL"
 _PROSE = rf"\pL\S*\s+\S*\pL|[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}\p{{Thai}}]{{4}}|(?:^|\s){_TAG}"
 _NOT_PROSE = r"""^(?:\[?\{["']|\[["']|https?://\S*$)|^[^#]{0,20}\b\d\d?:\d\d[^#]{0,20}$"""
-_NUMBER = r"^(?:[-+\d.eE]+|(?:user|channel)\d{3,}|did:\w+:\S+|UC[\w-]{22})$"
+_NUMBER = r"^(?:[-+\d.eE]+|(?:user|channel|ID: ?)\d{3,}|did:\w+:\S+|UC[\w-]{22})$"
+_NAME_INSIDE = (
+    r"""^\{.*?["'](?:username|screen_name|handle|acct)["']: *["']([^"']+)|^https?://[^/]+/@?([\w.]+)/?$"""
+)
 _TRUE = ["true", "yes", "y", "t", "1", "1.0", "vrai", "wahr", "是"]
 _FALSE = ["false", "no", "n", "f", "0", "0.0", "faux", "falsch", "否"]
-_REPOST_KINDS = r"(?i)^(?:retweet(?:ed)?|repost(?:ed)?|reblog|reshare|rt|boost)$"
+_REPOST_KINDS = r"(?i)^(?:\w+ )?(?:retweet(?:ed)?|repost(?:ed)?|reblog|(?:re)?share|rt|boost)$"
 _RESTRICTED = r"(?i)private|follower|friend|connection|unlisted|direct|self|only|limited|closed|protected"
 _ZONE_IN_HEADING = r"\b(?:GMT|UTC) ?[+-]\d[\d:]*|(?<=\()(?:[A-Z]{2,3}T|[A-Z]\w+/\w+)(?=\))"
 _ZONE = r"^(?:[A-Z]{3,4})?(?:[+-][\d:]+)?$|^\w+/[\w/]+$"
@@ -40,6 +44,7 @@ class Sample:
     def __init__(self, batch: Batch, within: str, names: Iterable[str]) -> None:
         self._batch, self._within = batch, within
         self._values: dict[str, pl.Series] = {}
+        self.text: str | None = None
         self.names = list(names)
         self.scalars = [name for name in self.names if EACH not in name]
 
@@ -50,7 +55,9 @@ class Sample:
         return self._values[name]
 
     def filled(self, name: str) -> float:
-        return _share(self[name].is_not_null())
+        """Of the rows that have a `text`, once that is chosen."""
+        values = self[name] if self.text is None else self[name].filter(self[self.text].is_not_null())
+        return _share(values.is_not_null())
 
     def share(self, name: str, pattern: str) -> float:
         """Of the values that there are."""
@@ -60,7 +67,8 @@ class Sample:
         """The first column with the most distinct values, or with the most text."""
 
         def size(name: str) -> float:
-            return self[name].str.len_bytes().sum() if by_length else self[name].drop_nulls().n_unique()
+            values = self[name].drop_nulls()
+            return int(values.str.len_bytes().sum()) if by_length else values.n_unique()
 
         return max(names, key=size) if len(names) > 1 else names[0]
 
@@ -90,6 +98,8 @@ def rank_texts(sample: Sample) -> dict[str, float]:
         :_CANDIDATES
     ]:
         values = sample[name]
+        if weight <= HINTED and not values.count():
+            continue
         prose = _share((values.str.contains(_PROSE) & ~values.str.contains(_NOT_PROSE)).fill_null(False))
         if weight > HINTED or prose > (0 if weight else 0.3):
             tagged = _share(values.str.contains(_TAG).fill_null(False))
@@ -145,6 +155,7 @@ class Chooser:
 
     def field(self, name: str) -> Field:
         """Empty if no column fits. Ask for the date and the author before the id and the link."""
+        self._sample.text = self._chosen["text"]
         choose = {
             "date": self._date,
             "author": self._author,
@@ -167,10 +178,21 @@ class Chooser:
         for name in (name for name in self._sample.scalars if name != text):
             shared = _shared_holder(name, text)
             own = name[len(shared) :]
-            is_anothers = field == "id" and "." in own.removeprefix("id.")
+            is_anothers = field == "id" and "." in own.lstrip("_").removeprefix("id.")
             if not is_anothers and (weight := FIELDS[field].weight(own)) is not None and weight >= least:
                 weights[name] = weight + shared.count(".") / 4
         return list(_ranked(weights))[:_CANDIDATES]
+
+    def _unnamed(self, values: str, names: re.Pattern[str] = re.compile("")) -> list[str]:
+        """For want of a telling name, the free columns with varied values of some kind."""
+        sample, taken = self._sample, self._chosen.values()
+        free = [
+            it for it in self._named("author", 0) if it not in taken and names.match(it) and "." not in it
+        ]
+        varied = [
+            name for name in free if sample[name].n_unique() >= max(2, min(len(sample[name]), 20) * 0.7)
+        ]
+        return [name for name in varied if sample.filled(name) * sample.share(name, values) > _MOST]
 
     def _first(self, field: str, unlike: str) -> Field:
         return tuple(name for name in self._named(field) if self._sample.share(name, unlike) < 0.5)[:1]
@@ -186,6 +208,9 @@ class Chooser:
         if not times:
             return tuple(usual[:1])
         best = next(iter(times))
+        if not by_name.POSTING.search(words(best)):  # a bare `timestamp` may be when a scraper ran
+            posted = (it for it in times if by_name.POSTING.search(words(it)))
+            best = next((it for it in posted if _share(times[it] < times[best]) > _MOST), best)
         zoned = [name for name in times if _share(has_zone(sample[name])) > _MOST]
         timed = [
             name for name in times if sample.share(name, ":") > _MOST and (times[name].dt.hour() > 0).any()
@@ -222,6 +247,7 @@ class Chooser:
     def _author(self) -> Field:
         """A handle beats a display name, a name beats a number, and a number beats none."""
         sample, named = self._sample, self._named("author")
+        named = named or self._unnamed(r"^@\w[\w.]*$") or self._unnamed(r"^\w*\pL\w*$", UNNAMED)
         usable = [it for it in named if sample.share(it, r"(?i)^(?:true|false)$|^[\[{]|.{100}") < 0.5]
         numbers = [name for name in usable if sample.share(name, _NUMBER + "|://") > _MOST]
         most = max((sample.filled(name) for name in usable if name not in numbers), default=0)
@@ -230,6 +256,10 @@ class Chooser:
         numbers = [it for it in numbers if words(it).endswith(("id", "pk")) or _is_usual("author", it)]
         unseen = [name for name in usable if _is_usual("author", name) and not sample.filled(name)]
         chosen = people[: 1 if most == 1 and sample.filled(people[0]) == 1 else 2] + numbers[:1] or unseen[:1]
+        if not people:  # a name may lie in a profile's link, or in an object that was written into a cell
+            holders = [name for name in named if sample.share(name, _NAME_INSIDE) > _MOST]
+            inside = [col(name).str.extract_groups(_NAME_INSIDE).struct for name in holders[:1]]
+            return (*(it[group] for it in inside for group in (0, 1)), *chosen)
         return tuple(col(name).replace("", None) for name in chosen)
 
     def _is_unique(self, name: str) -> bool:
@@ -242,13 +272,13 @@ class Chooser:
     def _id(self) -> Field:
         sample = self._sample
         filled = [it for it in self._named("id") if sample.filled(it) > (0 if _is_usual("id", it) else _MOST)]
-        # A spreadsheet ruins long numbers: 1.23457E+18.
-        ids = [
-            name for name in filled if sample.share(name, r"^\d[.,]\d+E\+") < 0.5 and self._is_unique(name)
-        ]
+        ids = [name for name in filled if sample.share(name, RUINED_ID) < 0.5 and self._is_unique(name)]
         # In an edge list the rows have numbers of their own, and the post's id repeats.
         repeating = [name for name in ids if sample[name].n_unique() < _MOST * sample[ids[0]].n_unique()]
-        return tuple(repeating or ids or self._url())[:1]
+        numbers = (
+            name for name in self._unnamed(r"^\d{9,}$", UNNAMED) if not sample[name].is_duplicated().any()
+        )
+        return tuple(repeating or ids or self._url() or numbers)[:1]
 
     def _url(self) -> Field:
         sample = self._sample
@@ -286,11 +316,11 @@ class Chooser:
             rows = pl.DataFrame([sample[name] for name in dict.fromkeys([text, *alike])])
             pairs = rows.select(text=text, tag=listed_hashtags(map(col, alike))).explode("tag").drop_nulls()
             pairs = pairs.select(pl.all().str.to_lowercase())
-            written = pairs["text"].str.contains("#" + pairs["tag"], literal=True)
+            written = pairs.select(col("text").str.contains("#" + col("tag"), literal=True)).to_series()
             says_so = (
                 re.search("hash ?tag(?:s| name| list)", spelled) and pairs["tag"].str.contains(r"\pL").any()
             )
-            if says_so or _share(written) >= 0.3:
+            if says_so or _share(written) >= 0.5:
                 return (listed_hashtags(col(it).list.join(",") if EACH in it else col(it) for it in alike),)
         return ()
 
@@ -313,7 +343,9 @@ def _text_weight(name: str) -> float | None:
         return USUAL + 1 + (plain != "text") / 2
     if plain in TEXT.usual:
         return USUAL
-    return HINTED + 0.5 if plain in VAGUE_TEXT else TEXT.weight(name)
+    if plain in VAGUE_TEXT:
+        return HINTED + 0.5
+    return None if plain in by_name.KNOWN else TEXT.weight(name)
 
 
 def _is_title(name: str) -> bool:
@@ -332,7 +364,9 @@ def _shared_holder(name: str, other: str) -> str:
 
 
 def _open_alike(first: pl.Series, second: pl.Series) -> pl.Series:
-    openings = [texts.str.replace_all(r"\W", "").str.head(12).str.to_lowercase() for texts in (first, second)]
+    openings = [
+        texts.str.replace_all(r"<[^>]*>|\W", "").str.head(12).str.to_lowercase() for texts in (first, second)
+    ]
     return openings[0] == openings[1]
 
 

@@ -130,7 +130,7 @@ def ambiguous_zone(values: pl.Series) -> pl.Series:
     meanings = {
         zone.upper(): f"{zone.upper()}, taken as UTC{hours:+}" for zone, hours in _AMBIGUOUS_ZONES.items()
     }
-    if not values.str.contains_any(list(meanings)).any():
+    if not values.str.contains("ST", literal=True).any():
         return values.clear(len(values))
     return values.str.extract(rf"\b(?:{'|'.join(meanings)})\b", 0).replace(meanings)
 

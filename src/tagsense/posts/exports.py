@@ -360,6 +360,7 @@ EXPORTS = (
     ),
     Export("a table of TikTok posts", ("video_description|aweme_id|diggCount|video_diggcount",), "tiktok"),
     Export("YouTube's API", ("etag", "snippet.publishedAt|snippet.topLevelComment.id"), "youtube"),
+    Export("a table from YouTube", ("channelTitle|authorChannelId|authorDisplayName",), "youtube"),
     Export(
         "LinkedIn's download",
         ("ShareLink", "ShareCommentary"),

@@ -8,8 +8,8 @@ import polars as pl
 from tagsense.base.errors import TagsenseError
 from tagsense.posts.columns import TIE, Chooser, Sample, pieced, rank_texts, rivals, text_field
 from tagsense.posts.exports import EXPORTS, Export, Field, Lookup
-from tagsense.posts.names import ENVELOPE, FIELDS, PART, USEFUL, words
-from tagsense.tables.batches import EACH, LABEL_NAME, PLACE, UNNAMED, Batch, listing, plain_name
+from tagsense.posts.names import ENVELOPE, FIELDS, HANDLE, PART, PIECES, USEFUL, words
+from tagsense.tables.batches import ABOVE, EACH, LABEL_NAME, PLACE, UNNAMED, Batch, listing, plain_name
 from tagsense.tables.reading import MissingColumnError
 
 TABLE = Export("a table")
@@ -45,6 +45,10 @@ class Mapping:
             for field in ("text", "id", "date", "author")
         ]
         return f"{self.export.name}{f' in {self.within}' if self.within else ''}, with {', '.join(used)}"
+
+    def is_api(self, batch: Batch) -> bool:
+        """Whether the records are a site's own objects, rather than rows."""
+        return bool(self.export.text and batch.holders)
 
     def columns(self, field: str) -> list[str]:
         """Those of a field's columns that the records have."""
@@ -103,7 +107,7 @@ def find_export(batch: Batch, named: dict[str, str]) -> Mapping | None:
         if within and (PART.search(words(within)) or ("text" in top and not ENVELOPE.search(words(within)))):
             continue  # it hangs from a post, like one that is quoted
         names = set(map(plain_name, _names_at(batch, within)))
-        names |= {plain_name(f"../{name}") for name in top if within}
+        names |= {plain_name(ABOVE + name) for name in top if within}
         fitting = (
             it for it in EXPORTS if all(names & set(map(plain_name, mark.split("|"))) for mark in it.marks)
         )
@@ -137,6 +141,8 @@ def _score(batch: Batch, within: str) -> float:
     sample = Sample(batch, within, _names_at(batch, within))
     for text, score in rank_texts(sample).items():
         is_dated = any(FIELDS["date"].weight(name) for name in sample.scalars)
+        if PIECES.search(words(within)) and not is_dated:
+            return 0
         by_name = 2 * bool(ENVELOPE.search(words(within))) - 3 * bool(PART.search(words(within)))
         return max(score + is_dated + (len(sample[text]) > 1) + by_name - within.count(EACH) / 2, TIE)
     return 0
@@ -170,6 +176,13 @@ def _mapping(
         if columns := mapping.columns(field):
             is_shown = is_given and field in ("text", *_SHOWN)
             mapping.main[field] = sample.fullest(columns, field == "text") if is_shown else columns[0]
+    if within.endswith(EACH) and "author" not in mapping.main and not export.text:
+        # The posts of one account may be listed under its name.
+        above = _names_at(batch, within.rpartition(".")[0])
+        for name in [
+            it for it in above if EACH not in it and HANDLE.search(words(it)) and FIELDS["author"].weight(it)
+        ][:1]:
+            fields["author"], mapping.main["author"] = (ABOVE + name,), ABOVE + name
     return mapping
 
 

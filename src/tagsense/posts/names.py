@@ -13,8 +13,8 @@ USUAL, HINTED = 3.0, 1.5
 
 @lru_cache(8192)
 def words(name: str) -> str:
-    """`owner user name` for `owner.userName2`. The patterns below are matched against this."""
-    spaced = strip_accents(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).casefold()
+    """`owner user name` for `owner.userName2 (note)`. The patterns below are matched against this."""
+    spaced = strip_accents(re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=\S )\([^()]*\)$", " ", name)).casefold()
     return " ".join(re.findall(r"[^\W\d_]+", spaced))
 
 
@@ -62,7 +62,8 @@ _MEDIA = """image img photo picture pic thumbnail thumb avatar cover music audio
 _POST = _either("""tweet post status video note message msg comment item media aweme mblog weibo toot story
     reel review mention object record document doc imported unique universal external native rest activity""")
 _WHO = _either("""author user owner sender creator poster commenter account profile influencer channel page
-    from actor member screen nick display blog by auteur autor usuario utilisateur benutzer""")
+    from actor member screen nick display blog by auteur autor usuario utilisateur benutzer
+    profil perfil konto compte cuenta seite""")
 
 FULL_TEXT = _plain("full_text extended_text long_text complete_text")
 VAGUE_TEXT = _plain("post posts tweets comment original_text original_tweet sentence description")
@@ -83,7 +84,8 @@ PIECES = re.compile(r"(?:text|content|message|runs|fragments|segments|parts)$")
 FIELDS = {
     "id": Names.of(
         usual="id_str tweet_id status_id id comment_id post_id message_id uri",
-        hint=rf"^(?:id )?(?:(?:{_POST}|[cmb]|[^a-z ]) ?)*(?:id(?: str)?|pk|urn|guid|uuid|short ?code|key)$",
+        hint=rf"^(?:id )?(?:(?:{_POST}|[cmb]|[^a-z ]) ?)*"
+        r"(?:id(?: str)?|pk|oid|urn|guid|uuid|short ?code|key)$",
         veto="用户id 作者id",
     ),
     "date": Names.of(
@@ -103,9 +105,10 @@ FIELDS = {
         hint=rf"(?:\b(?:{_WHO})|^name$|\bhandle)"
         r"(?: ?(?:meta|info|details?|data|user|screen|display|full|nick|unique|short))*"
         r"(?: ?(?:name|handle|title|acct|login|id|pk))?$|^(?:uploader|uid|nom|pseudo)$|"
+        rf"\b(?:{_WHO})(?: \w+){{1,2}} (?:user ?)?(?:name|handle)$|"
         + _either("автор 昵称 用户名 作者 博主 发布者 用户id ユーザー名 작성자"),
         veto=f"""{_OTHER_POST} {_MEDIA} retweet mention mentioned tagged to sponsor liked location place
-            coauthor comments""",
+            coauthor comments country city region state first last file category party""",
     ),
     "lang": Names.of(
         usual="lang language lang_code language_code langue",
@@ -137,7 +140,8 @@ FIELDS = {
     ),
 }
 
-HANDLE = re.compile(r"user ?name|screen ?name|handle|unique ?id|acct")
+HANDLE = re.compile(r"user ?name|screen ?name|short name|handle|unique ?id|acct")
+POSTING = re.compile(r"pub|post|creat|taken")
 CLOCK = re.compile(r"time|heure|hora|zeit")
 ZONE = re.compile(r"^(?:time ?zone|tz)$")
 HASHTAGS = re.compile(
@@ -156,7 +160,9 @@ PLATFORM = re.compile(r"^(?:(?:source |social )?(?:platform|network|site)|page t
 
 ENVELOPE = re.compile(r"\b(?:post|tweet|statuse|data|item|result|record|row|message|video|edge|feed|list)s?$")
 """A list that holds posts."""
-PART = any_word(f"{_OTHER_POST} comment replie answer entitie attachment media user error history")
+PART = any_word(
+    f"{_OTHER_POST} comment replie answer entitie attachment media user error history direct inbox"
+)
 """A list or an object that hangs from a post."""
 
 # What is kept of a deep API object: its counts, and what researchers add to it.

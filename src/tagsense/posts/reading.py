@@ -1,6 +1,5 @@
 """Any export in, one table of posts out."""
 
-import hashlib
 import os
 import re
 from collections import Counter
@@ -28,14 +27,14 @@ from tagsense.posts.archives import (
     without_copies,
 )
 from tagsense.posts.cleaning import SCHEMA, Cleaner
-from tagsense.posts.mapping import TABLE, Mapping, find_export, find_mapping, missing_column
+from tagsense.posts.mapping import Mapping, find_export, find_mapping, missing_column
 from tagsense.posts.names import KNOWN
 from tagsense.posts.options import ReadOptions
 from tagsense.posts.revisions import Revisions
 from tagsense.posts.tags import with_hashtags
-from tagsense.tables.arguments import FilePath, FrameLike
+from tagsense.tables.arguments import FilePath, FrameLike, is_frame
 from tagsense.tables.batches import PLACE, Batch, Skipped, plain_name
-from tagsense.tables.formats import file_batches, frame_batches, is_frame
+from tagsense.tables.formats import file_batches, frame_batches
 from tagsense.tables.reading import MissingColumnError
 from tagsense.tables.sources import SUFFIXES, Source, expand, open_sources, table_suffix
 from tagsense.text.sites import Site
@@ -117,15 +116,11 @@ class PostReader:
     ) -> None:
         self._source = _understood(source)
         self.options = options or ReadOptions()
-        self._known = KNOWN | {plain_name(name) for name in self.options.columns.values()}
         self._own_columns = own_columns
-        self.text_column: str | None = None
-        self.inputs: list[Input] = []
-        self.sites = Counter[str]()
-        self.skipped = Skipped()
-        self.revisions = Revisions()
-        self._usual_site: str | None = None
         self._earlier: Sequence[Input] = ()
+        self._usual_site: str | None = None
+        self.revisions = Revisions()
+        self._start(other_columns=False, waits=False)
 
     def resume(self, inputs: Sequence[Input], site: str, revisions: Revisions) -> None:
         """Read as if after the inputs of an analysis, whose plain tables follow `site`."""
@@ -135,32 +130,39 @@ class PostReader:
         return self.batches()
 
     def batches(self, *, other_columns: bool = False, aligned: bool = False) -> Iterator[pl.DataFrame]:
-        """With `other_columns`, batches differ in their columns, unless `aligned`.
+        """With `other_columns`, batches differ in their columns, unless they are `aligned`.
 
-        A later record may delete or edit a post, so from a format that can do so on, batches wait on disk.
+        A later record may delete or edit a post, so batches wait on disk once a format has such records.
         """
-        self.inputs, self.sites, self.skipped = [], Counter(), Skipped()
-        self._readings: dict[str, list[str]] = {}
-        self._others, self._waits = other_columns, aligned
+        self._start(other_columns, waits=aligned)
         waiting: list[Path] = []
         schema = pl.Schema()
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             for posts in self._all_posts():
-                if not self._waits:
+                if self._waits:
+                    waiting.append(Path(folder, str(len(waiting))))
+                    posts.write_ipc(waiting[-1])
+                    schema.update(posts.schema if aligned else {})
+                else:
                     yield from self._current(posts)
-                    continue
-                waiting.append(Path(folder, str(len(waiting))))
-                posts.write_ipc(waiting[-1])
-                schema.update(posts.schema if aligned else {})
             for path in waiting:
-                yield from self._current(
-                    pl.concat([schema.to_frame(), pl.read_ipc(path.read_bytes())], how="diagonal")
-                )
-        for reading, names in self._readings.items():
-            more = f" and {counted(len(names) - 1, 'more file')}" if names[1:] else ""
-            inform(f"Read {names[0]}{more} as {reading}.")
+                posts = pl.read_ipc(path.read_bytes())
+                yield from self._current(pl.concat([schema.to_frame(), posts], how="diagonal"))
+        for reading, (first, *others) in self._readings.items():
+            inform(
+                f"Read {first}{' and ' + counted(len(others), 'more file') if others else ''} as {reading}."
+            )
         for note in self.skipped.notes():
             warn(note)
+
+    def _start(self, other_columns: bool, waits: bool) -> None:
+        self.inputs: list[Input] = []
+        self.sites = Counter[str]()
+        self.skipped = Skipped()
+        self.text_column: str | None = None
+        self._other_columns, self._waits = other_columns, waits
+        self._mapping: Mapping | None = None  # of the table being read
+        self._readings: dict[str, dict[str, None]] = {}  # the files that were read in each way
 
     def _current(self, posts: pl.DataFrame) -> Iterator[pl.DataFrame]:
         outdated = self.revisions.is_outdated(posts)
@@ -173,120 +175,106 @@ class PostReader:
             yield from self._table(frame_batches(self._source, self.skipped), None)
             return
         with open_sources(with_notes(expand(self._source)), posts_files) as sources:
-            for source in {it.path: it for it in sources}.values():
+            origins = {}
+            for path, source in {it.path: it for it in sources}.items():
                 self.inputs.append(_input(source, [*self._earlier, *self.inputs]))
-            origins = dict(zip(dict.fromkeys(it.path for it in sources), self.inputs, strict=True))
+                origins[path] = self.inputs[-1].origin
             notes = read_notes((it for it in sources if it.name.endswith(NOTES_FILE)), self.skipped)
             has_text = False
             for source in without_copies([it for it in sources if not it.name.endswith(NOTES_FILE)]):
-                for posts in self._file(source, origins[source.path].origin + (source.member or "")):
+                origin = origins[source.path]
+                for posts in self._file(source, origin and origin + (source.member or "")):
                     has_text = has_text or bool((posts["text"] != "").any())
                     yield posts if notes is None else with_whole_texts(posts, notes)
         if not has_text and not self.revisions.notices:
-            names = ", ".join(it.name for it in self.inputs[:3]) + ", ..." * (len(self.inputs) > 3)
-            raise self._no_post(names)
+            raise self._no_post(
+                ", ".join(it.name for it in self.inputs[:3]) + ", ..." * (len(self.inputs) > 3)
+            )
 
     def _file(self, source: Source, origin: str) -> Iterator[pl.DataFrame]:
         """A file that the user named must hold posts. One that lies in a folder is noted if it has none."""
-        encoding, notices, rows, texts = self.options.encoding, self.revisions.notices, 0, 0
-        batches = caption_batches(source, encoding) or file_batches(
-            source, self._known, encoding, self.skipped
-        )
-        self._has_rows = False
+        encoding, known = self.options.encoding, KNOWN | set(map(plain_name, self.options.columns.values()))
+        batches = caption_batches(source, encoding) or file_batches(source, known, encoding, self.skipped)
+        notices, rows, has_text = self.revisions.notices, 0, False
         try:
             for posts in self._table(batches, origin):
-                rows, texts = rows + posts.height, texts + int((posts["text"] != "").sum())
+                rows, has_text = rows + posts.height, has_text or bool((posts["text"] != "").any())
                 yield posts
         except MissingColumnError as error:
             if not source.found or self.options.columns:
                 raise
             self.skipped.add(NO_POSTS_FILE, 1, partial(str, error))
         # Some tools write a file for each post, and one post may well have no text.
-        if not (source.found or texts or rows == 1 or self.revisions.notices > notices):
-            raise (
-                self._no_post(source.name)
-                if self._has_rows or self.skipped.counts
-                else TagsenseError(f"{source.name} is empty")
-            )
+        if not (source.found or has_text or rows == 1 or self.revisions.notices > notices):
+            is_empty = not (self._mapping or self.skipped.counts)
+            raise TagsenseError(f"{source.name} is empty") if is_empty else self._no_post(source.name)
 
     def _no_post(self, name: str) -> TagsenseError:
-        read = [f"it was read as {reading}" for reading in list(self._readings)[-1:]]
+        read = [f"it was read as {self._mapping.describe()}"] if self._mapping else []
         return TagsenseError("; ".join([f"found no post with text in {name}", *read, *self.skipped.notes()]))
 
     def _table(self, batches: Iterable[Batch], origin: str | None) -> Iterator[pl.DataFrame]:
-        named, mapping, cleaner = self.options.columns, None, None
+        options, self._mapping = self.options, None
+        cleaner = Cleaner(origin, options.date_format, options.site, self._usual_site, self.skipped)
         for batch in batches:
-            self._has_rows = True
-            if not (mapping := find_mapping(batch, named, mapping)):
-                raise missing_column(batch, "text", named)
-            rest: Batch | None = batch
-            found: Mapping | None = mapping
+            self._mapping = mapping = find_mapping(batch, options.columns, self._mapping)
+            if not mapping:
+                raise missing_column(batch, "text", options.columns)
             # A file may mix formats, such as twarc's pages and flattened posts, or posts and notices.
+            rest: Batch | None = batch
             tried = []
-            while rest and found and (found.export, found.within) not in tried:
-                tried.append((found.export, found.within))
-                records = found.apply(rest)
-                cleaner = cleaner or self._cleaner(_origin_of(records["text"]) if origin is None else origin)
-                is_post = records.select(self._is_post(found, rest)).to_series()
-                yield from self._posts(records, is_post, found, rest, cleaner)
-                rest = rest.without(records[PLACE].filter(is_post))
-                found = rest and find_export(rest, named)
+            while rest and mapping and (mapping.export, mapping.within) not in tried:
+                tried.append((mapping.export, mapping.within))
+                records = mapping.apply(rest).with_columns(is_post=self._is_post(mapping, rest))
+                self._note_others(records, mapping, rest)
+                yield from self._posts(records, mapping, rest, cleaner)
+                rest = rest.without(records.filter("is_post")[PLACE])
+                mapping = find_export(rest, options.columns) if rest else None
             if rest:
-                places = rest.table([])[PLACE]
-                self.skipped.add(NO_POST, len(places), partial(rest.where, places[0]))
-
-    def _cleaner(self, origin: str) -> Cleaner:
-        return Cleaner(origin, self.options.date_format, self.options.site, self._usual_site, self.skipped)
+                self._skip(NO_POST, rest.table([])[PLACE], rest)
 
     def _is_post(self, mapping: Mapping, batch: Batch) -> pl.Expr:
         has_text = col("text").is_not_null()
-        if mapping.export.text and batch.holders:
+        if mapping.is_api(batch):
             return has_text
         # A table's row stays even without text, so that results line up with the user's rows.
         if self._own_columns or is_frame(self._source):
             return has_text | True
         filled = pl.any_horizontal(col("id", "date", "author", "lang", "repost_of", "reply_to").is_not_null())
-        return has_text | filled & col("id").str.to_lowercase().ne_missing(
-            "total"
-        )  # a spreadsheet's last row
+        return has_text | filled & col("id").str.to_lowercase().ne_missing("total")  # a spreadsheet's sum
 
-    def _posts(
-        self, records: pl.DataFrame, is_post: pl.Series, mapping: Mapping, batch: Batch, cleaner: Cleaner
-    ) -> Iterator[pl.DataFrame]:
+    def _note_others(self, records: pl.DataFrame, mapping: Mapping, batch: Batch) -> None:
+        """Take in the deletions, and count what lies in a list beside the posts."""
         self._waits |= bool(mapping.export.on or mapping.fields["edited"])
         if records["withdraws"].count():
             self.revisions.withdraw(records["withdraws"].str.extract_all(r"\S+").explode().drop_nulls())
-        is_direct = is_post & records["direct"].fill_null(False)
-        self.skipped.add(
-            PRIVATE, int(is_direct.sum()), lambda: batch.where(records[PLACE].filter(is_direct)[0])
-        )
-        if mapping.within:
-            strays = records[PLACE].filter(~is_post)
-            strays = strays.filter(batch.in_records_of(strays, records[PLACE].filter(is_post)))
-            self.skipped.add(NO_POST, len(strays), lambda: batch.where(strays[0]))
-        kept = is_post & ~is_direct
+        posts, others = (records[PLACE].filter(records["is_post"] == it) for it in (True, False))
+        if len(others):
+            self._skip(NO_POST, others.filter(batch.in_records_of(others, posts)), batch)
+        self._skip(PRIVATE, records[PLACE].filter(records["is_post"] & records["direct"]), batch)
+
+    def _skip(self, reason: str, places: pl.Series, batch: Batch) -> None:
+        self.skipped.add(reason, len(places), lambda: batch.where(places[0]))
+
+    def _posts(
+        self, records: pl.DataFrame, mapping: Mapping, batch: Batch, cleaner: Cleaner
+    ) -> Iterator[pl.DataFrame]:
+        kept = records["is_post"] & ~records["direct"].fill_null(False)
         if not kept.any():
             return
-        records = records.filter(kept)
-        posts = cleaner.clean(records, mapping.export, batch)
+        posts = cleaner.clean(records.filter(kept), mapping.export, batch)
         if posts["edited"].count():
             self.revisions.edit(posts)
-        sites = dict(posts["site"].value_counts(sort=True).iter_rows())
+        sites = dict(posts["site"].value_counts().sort("site").iter_rows())
         self.sites.update(sites)
-        if mapping.names.keys() != {"text"} or not is_frame(self._source):
-            names = self._readings.setdefault(
-                f"{mapping.describe()}; hashtags as on {', '.join(sorted(sites))}", []
-            )
-            names += [batch.name] * (names[-1:] != [batch.name])
-        if self._others and (others := mapping.other_columns(batch)).width:
+        if mapping.names.keys() != {"text"} or not is_frame(self._source):  # a list of texts leaves no choice
+            reading = f"{mapping.describe()}; hashtags as on {', '.join(sites)}"
+            self._readings.setdefault(reading, {})[batch.name] = None
+        if self._other_columns and (others := mapping.other_columns(batch)).width:
             posts = posts.hstack(_renamed(others.filter(kept)))
-        if (
-            self._own_columns
-            and not mapping.within
-            and (mapping.export is TABLE or not mapping.export.text or not batch.holders)
-        ):
+        if self._own_columns and not mapping.within and not mapping.is_api(batch):
             self.text_column = mapping.main.get("text")
-            posts = posts.with_columns(batch.as_written(records[PLACE]).to_struct("row"))
+            posts = posts.with_columns(batch.as_written(records[PLACE].filter(kept)).to_struct("row"))
         yield posts
 
 
@@ -312,10 +300,6 @@ def _input(source: Source, earlier: Sequence[Input]) -> Input:
         if it.fingerprint == (sha256(source.path, it.bytes) if may_have_grown else fingerprint):
             return Input(name, size, fingerprint, it.origin)
     return Input(name, size, fingerprint, fingerprint[:16])
-
-
-def _origin_of(texts: pl.Series) -> str:
-    return hashlib.sha256(texts.str.join("\n").item().encode()).hexdigest()[:16]
 
 
 def _understood(source: Any) -> Any:

@@ -22,6 +22,7 @@ _OTHER_NAMES = {
     "youtu": "youtube",
     "fb": "facebook",
     "douyin": "tiktok",
+    "tiktokv": "tiktok",
     "t.me": "telegram",
 }
 _SITE_NAMES = {site: site for site in get_args(Site)} | _OTHER_NAMES

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeGuard, cast
 
 import polars as pl
 
@@ -33,9 +33,9 @@ def listed_tags(source: TagsLike, encoding: str | None = None) -> pl.Series:
     """From one hashtag, several, a frame with a column `hashtag`, or a file with one a line."""
     if isinstance(source, PathLike) or (isinstance(source, str) and _FILE_NAME.fullmatch(source)):
         return _tags_in_file(Path(source), encoding)
-    if hasattr(source, "columns"):
-        source = table_of(source, ["hashtag"])["hashtag"]
-    return as_series([source] if isinstance(source, str) else source)
+    if is_frame(source):
+        return as_series(table_of(source, ["hashtag"])["hashtag"])
+    return as_series([source] if isinstance(source, str) else cast(Iterable[str], source))
 
 
 def listed_names(names: str | Iterable[str]) -> list[str]:
@@ -49,14 +49,17 @@ def table_of(
     """`read_table` for a file, a frame, a mapping or rows."""
     from tagsense.tables.reading import read_table
 
-    if not is_sheet(source):
-        source = _frame(source, columns)
-    return read_table(source, columns, optional=optional, encoding=encoding)
+    sheet = source if is_sheet(source) else _frame(source, columns)
+    return read_table(sheet, columns, optional=optional, encoding=encoding)
 
 
-def is_sheet(source: object) -> bool:
+def is_frame(value: object) -> TypeGuard[FrameLike]:
+    return isinstance(value, pl.DataFrame | pl.LazyFrame) or hasattr(value, "itertuples")
+
+
+def is_sheet(source: object) -> TypeGuard[FilePath | FrameLike]:
     """Whether it is a file's name or a frame."""
-    return isinstance(source, str | PathLike) or hasattr(source, "columns")
+    return isinstance(source, str | PathLike) or is_frame(source)
 
 
 def _tags_in_file(path: Path, encoding: str | None) -> pl.Series:

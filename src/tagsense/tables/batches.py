@@ -47,12 +47,12 @@ class Batch:
 
     def table(self, names: Iterable[str], within: str = "", limit: int | None = None) -> pl.DataFrame:
         """`PLACE` and these columns as strings, for the first `limit` rows. An absent one is null."""
-        rows = self._frame[:limit]
+        size = min(self._frame.height, limit or self._frame.height)
         columns = [
-            _as_text(rows.get_column(name)) if name in rows.schema else no_values(name, rows.height)
-            for name in dict.fromkeys(names)
+            no_values(name, size) if values is None else _as_text(values[:size])
+            for name, values in {it: self._frame.get_column(it, default=None) for it in names}.items()
         ]
-        return pl.DataFrame([pl.int_range(rows.height, eager=True).alias(PLACE), *columns])
+        return pl.DataFrame([pl.Series(PLACE, np.arange(size)), *columns])
 
     def as_written(self, places: pl.Series) -> pl.DataFrame:
         """Some of the rows, with all their columns."""

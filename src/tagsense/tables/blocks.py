@@ -21,6 +21,7 @@ _MARKED = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+_WESTERN_SAMPLE = 1 << 20  # bytes
 _NOT_WESTERN = re.compile(
     r"[À-ÿ]{3}|[ðþýÐÞÝŽžŠš\ufffd]|[ÃÂ][^\0-~]|(?<=[^\W\d])[¡-¬¯-±³µ¶¸¹¼-¿ƒ†‡ˆ‰˜](?=[^\W\d])|[a-z][À-Þ]|[øìõû][a-z]*[èìøù]"
 )
@@ -38,15 +39,18 @@ class Block:
     def array(self) -> np.ndarray:
         return np.frombuffer(self.data, np.uint8)
 
-    def text(self) -> str:
+    def text(self) -> pl.Series:
+        """All of it as one string, which must be UTF-8."""
         try:
-            return self.data.decode()
-        except UnicodeDecodeError as error:
-            raise _wrong_encoding(self.place(error.start) + ",", "UTF-8") from None
+            return pl.Series([self.data]).cast(pl.String)
+        except pl.exceptions.PolarsError:
+            valid = self.data.decode(errors="surrogateescape").encode(errors="replace")
+            first = np.flatnonzero(np.frombuffer(valid, np.uint8) != self.array)[0]
+            raise _wrong_encoding(self.place(first) + ",", "UTF-8") from None
 
     def lines(self) -> pl.DataFrame:
         """The `line` number and trimmed `text` of each line that is not blank."""
-        lines = pl.Series("text", [self.text()]).str.split("\n")[0].str.strip_chars().to_frame("text")
+        lines = self.text().str.split("\n")[0].str.strip_chars().to_frame("text")
         return lines.with_row_index("line", self.line).filter(pl.col("text") != "")
 
     def line_at(self, byte: int) -> int:
@@ -120,8 +124,9 @@ def line_blocks(chunks: Iterable[bytes], name: str) -> Iterator[Block]:
 
 def _is_western(head: bytes) -> bool:
     """Other code pages, read as this one, give runs of accents, or signs and rare letters inside words."""
+    head = head[:_WESTERN_SAMPLE]
     try:
-        codecs.utf_8_decode(head, "strict", len(head) < 1 << 20)
+        codecs.utf_8_decode(head, "strict", len(head) < _WESTERN_SAMPLE)
     except UnicodeDecodeError:
         text = head.decode("cp1252", "replace")
         return (

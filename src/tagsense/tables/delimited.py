@@ -53,7 +53,7 @@ class _Cells:
     bounds: np.ndarray
 
     @classmethod
-    def of(cls, text: str, separator: str, padded: bool, more_follows: bool) -> "_Cells":
+    def of(cls, text: pl.Series, separator: str, padded: bool, more_follows: bool) -> "_Cells":
         """A cell is quoted if its quote closes just before its end: `"Hi" she said` is not.
 
         If `more_follows`, a quote that is still open leaves its row out.
@@ -61,7 +61,7 @@ class _Cells:
         end, lead = re.escape(separator), " *" * padded
         unclosed = rf"{lead}{_QUOTED}\z|" * more_follows
         pattern = rf'{lead}{_QUOTED}" *(?:{end}|\r*\n)|{unclosed}[^{end}\n]*[{end}\n]'
-        written = pl.Series([text]).str.extract_all(pattern)[0]
+        written = text.str.extract_all(pattern)[0]
         if more_follows and written.tail(1).str.contains(rf"^{lead}{_QUOTED}\z").any():
             written = written[:-1]
         ends = written.str.ends_with("\n").arg_true()
@@ -148,7 +148,7 @@ def delimited_batches(
     rest = Block(body.name, body.line, b"")
     for data in chain([body.data], (block.data for block in blocks)):
         block = rest.extended(data)
-        cells = _Cells.of(_ended(block.text()), separator, dialect.padded, more_follows=True)
+        cells = _Cells.of(_ended(block).text(), separator, dialect.padded, more_follows=True)
         rest = block.after(cells.size(len(cells.bounds) - 1))
         if len(rest.data) > limits.LINE_BYTES:
             raise rest.too_long("a quoted cell")
@@ -157,12 +157,12 @@ def delimited_batches(
         raise TagsenseError(f"{rest.place()}: a quote is never closed: is the file cut short?")
     if rest.data:
         yield _batch(
-            _Cells.of(_ended(rest.text()), separator, dialect.padded, False), rest, dialect, known, skipped
+            _Cells.of(_ended(rest).text(), separator, dialect.padded, False), rest, dialect, known, skipped
         )
 
 
-def _ended(text: str) -> str:
-    return text if text.endswith("\n") or not text else text + "\n"
+def _ended(block: Block) -> Block:
+    return block if block.data.endswith(b"\n") or not block.data else block.extended(b"\n")
 
 
 def _filled(row: Row) -> int:
@@ -170,7 +170,7 @@ def _filled(row: Row) -> int:
 
 
 def _dialect(text: str, separator: str, known: Collection[str], maybe_headless: bool) -> Dialect:
-    cells = _Cells.of(text, separator, padded=True, more_follows=False)
+    cells = _Cells.of(pl.Series([text]), separator, padded=True, more_follows=False)
     rows = cells.rows(5 * HEADER_ROWS)
     above, header = find_header(rows, known, maybe_headless)
     body = list(filter(_filled, rows[above:]))
@@ -216,8 +216,7 @@ def _batch(cells: _Cells, block: Block, dialect: Dialect, known: Collection[str]
     )
     column = values.to_series().replace("", None).extend_constant(None, 1)
     rows = np.flatnonzero(fits)
-    columns = {
-        name: column.gather(np.where(at < sizes[rows], firsts[rows] + at, len(column) - 1))
-        for at, name in enumerate(names)
-    }
+    across = np.arange(len(names))[:, None]
+    column = column.gather(np.where(across < sizes[rows], firsts[rows] + across, len(column) - 1).ravel())
+    columns = {name: column.slice(at * len(rows), len(rows)) for at, name in enumerate(names)}
     return sheet_batch(pl.DataFrame(columns), block.name, lambda row: line(rows[row]))

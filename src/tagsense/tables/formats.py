@@ -5,20 +5,18 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from itertools import chain
 from operator import add
-from typing import TYPE_CHECKING, Any, TypeGuard
+from typing import Any
 
 import polars as pl
 import polars.selectors as cs
 
 from tagsense.base.errors import TagsenseError
+from tagsense.tables.arguments import FrameLike
 from tagsense.tables.batches import Batch, Skipped, distinct_names
 from tagsense.tables.blocks import Block, line_blocks, peek, utf8_chunks
 from tagsense.tables.delimited import delimited_batches, find_dialect
 from tagsense.tables.sources import DELIMITED_SUFFIXES, JSON_SUFFIXES, ZIP_MARK, Source
 from tagsense.tables.unpacking import allowance, check_unpacked
-
-if TYPE_CHECKING:
-    from tagsense.tables.arguments import FrameLike
 
 BATCH_ROWS = 50_000
 FRAME_NAME = "the frame"
@@ -53,17 +51,13 @@ def file_batches(
         )
 
 
-def frame_batches(frame: "FrameLike", skipped: Skipped) -> Iterator[Batch]:
+def frame_batches(frame: FrameLike, skipped: Skipped) -> Iterator[Batch]:
     """The rows of a Polars or pandas frame."""
     if isinstance(frame, pl.DataFrame):
         return _numbered(frame.iter_slices(BATCH_ROWS) if frame.height else [frame], FRAME_NAME, skipped)
     if isinstance(frame, pl.LazyFrame):
         return _numbered(frame.collect_batches(chunk_size=BATCH_ROWS), FRAME_NAME, skipped)
     return _pandas_batches(frame, skipped)
-
-
-def is_frame(value: object) -> TypeGuard["FrameLike"]:
-    return isinstance(value, pl.DataFrame | pl.LazyFrame) or hasattr(value, "itertuples")
 
 
 def _text_batches(

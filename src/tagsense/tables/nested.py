@@ -58,7 +58,7 @@ class JsonBatch(Batch):
         return self.block.name
 
     @cached_property
-    def names(self) -> list[str]:  # type: ignore[override]
+    def names(self) -> list[str]:
         """The paths to strings, numbers and nulls, and to lists that hold nothing."""
         deep = np.zeros(len(self.nodes), bool)
         deep[self.nodes[:, PARENT][self.nodes[:, PARENT] >= 0]] = True
@@ -69,7 +69,7 @@ class JsonBatch(Batch):
         )
 
     @cached_property
-    def holders(self) -> list[str]:  # type: ignore[override]
+    def holders(self) -> list[str]:
         objects = set(pl.Series(self.paths[self.nodes[:, KIND] == OBJECT]).unique())
         return [name for name, firsts in self._hashes.items() if objects & firsts.keys()]
 

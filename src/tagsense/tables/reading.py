@@ -1,18 +1,15 @@
 """Read a user's sheet (labels, pairs, a glossary) or list, however it was saved."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
+from tagsense.tables.arguments import FilePath, FrameLike, is_frame
 from tagsense.tables.batches import EACH, PLACE, UNNAMED, UNREADABLE, Batch, Skipped, listing, plain_name
 from tagsense.tables.blocks import line_blocks, utf8_chunks
-from tagsense.tables.formats import file_batches, frame_batches, is_frame
+from tagsense.tables.formats import file_batches, frame_batches
 from tagsense.tables.sources import DELIMITED_SUFFIXES, SUFFIXES, Source, open_sources
-
-if TYPE_CHECKING:
-    from tagsense.tables.arguments import FilePath, FrameLike
 
 
 class MissingColumnError(TagsenseError):
@@ -20,7 +17,7 @@ class MissingColumnError(TagsenseError):
 
 
 def read_table(
-    source: "FilePath | FrameLike | Source",
+    source: FilePath | FrameLike | Source,
     columns: Sequence[str] = (),
     *,
     optional: Sequence[str] = (),
@@ -39,7 +36,7 @@ def read_table(
     )
 
 
-def read_grid(source: "FilePath | FrameLike", *, encoding: str | None = None) -> list[tuple[str | None, ...]]:
+def read_grid(source: FilePath | FrameLike, *, encoding: str | None = None) -> list[tuple[str | None, ...]]:
     """The rows of a sheet that may have no header, from the first one below any title."""
     rows: list[tuple[str | None, ...]] = []
     for batch in _whole(source, [], encoding):
@@ -48,7 +45,7 @@ def read_grid(source: "FilePath | FrameLike", *, encoding: str | None = None) ->
     return rows
 
 
-def read_lines(path: "FilePath", *, encoding: str | None = None) -> list[str]:
+def read_lines(path: FilePath, *, encoding: str | None = None) -> list[str]:
     """The trimmed lines of a list of hashtags, less blank ones; or a table's `hashtag` column."""
     with open_sources([path]) as sources:
         lines = [line for source in sources for line in _lines(source, encoding)]
@@ -57,7 +54,7 @@ def read_lines(path: "FilePath", *, encoding: str | None = None) -> list[str]:
     return lines
 
 
-def read_text(path: "FilePath", *, encoding: str | None = None) -> str:
+def read_text(path: FilePath, *, encoding: str | None = None) -> str:
     """A whole text file, decoded as tables are."""
     with open_sources([path]) as sources:
         return "".join(text_of(source, encoding) for source in sources)
@@ -65,7 +62,7 @@ def read_text(path: "FilePath", *, encoding: str | None = None) -> str:
 
 def text_of(source: Source, encoding: str | None) -> str:
     blocks = line_blocks(utf8_chunks(source.chunks(), source.name, encoding), source.name)
-    return "".join(block.text() for block in blocks)
+    return "".join(block.text().item() for block in blocks)
 
 
 def _lines(source: Source, encoding: str | None) -> list[str]:
@@ -77,9 +74,7 @@ def _lines(source: Source, encoding: str | None) -> list[str]:
     return list(filter(None, map(str.strip, text_of(source, encoding).split("\n"))))
 
 
-def _whole(
-    source: "FilePath | FrameLike | Source", names: list[str], encoding: str | None
-) -> Iterator[Batch]:
+def _whole(source: FilePath | FrameLike | Source, names: list[str], encoding: str | None) -> Iterator[Batch]:
     """The batches of a table that must have rows or a header, all of them readable."""
     skipped, batch = Skipped(), None
     for batch in _batches(source, set(map(plain_name, names)), encoding, skipped):
@@ -94,7 +89,7 @@ def _whole(
 
 
 def _batches(
-    source: "FilePath | FrameLike | Source", known: set[str], encoding: str | None, skipped: Skipped
+    source: FilePath | FrameLike | Source, known: set[str], encoding: str | None, skipped: Skipped
 ) -> Iterator[Batch]:
     if isinstance(source, Source):
         yield from file_batches(source, known, encoding, skipped, table=True)

@@ -31,8 +31,9 @@ def workbook_batches(path: Path, name: str, known: Collection[str], maybe_headle
         for title, cells in sheets.items()
     }
     merits = {title: known_cells(header, known) for title, (_, header) in headers.items()}
+    best = max(sheets, key=lambda it: merits[it] + 4 * maybe_headless * _tagged_share(sheets[it]), default="")
     for title, cells in sheets.items():
-        if merits[title] < max(merits.values()):
+        if merits[title] != merits[best]:
             inform(f"{name}: the sheet '{title}' lacks the columns of the others, and was left out")
             continue
         check_width(name, cells.width)
@@ -41,6 +42,15 @@ def workbook_batches(path: Path, name: str, known: Collection[str], maybe_headle
         for start in range(above, cells.height + 1, _BATCH_ROWS):
             sheet = f"{name}, sheet '{title}'"
             yield sheet_batch(cells.slice(start, _BATCH_ROWS), sheet, partial(add, start + 1), "row")
+
+
+def _tagged_share(cells: pl.DataFrame) -> float:
+    """The first rows with a hashtag. A sheet of accounts may have as many known names as one of posts."""
+    return (
+        cells.head(_BATCH_ROWS // 100)
+        .select(pl.any_horizontal(pl.all().str.contains(r"#\pL")).sum() / pl.len())
+        .item()
+    )
 
 
 def _read_sheets(path: Path, name: str) -> dict[str, pl.DataFrame]:

@@ -32,8 +32,8 @@ def html_to_text(pages: pl.Series) -> pl.Series:
 
 def as_meant(texts: pl.Series) -> pl.Series:
     """Undo what scripts and spreadsheets do to posts: byte strings, typed escapes, HTML and entities."""
-    suspect = texts.str.contains(r"""[\\<&]|_x000D_|^b['"]""")
-    return _where(texts, suspect, _as_meant)
+    suspect = texts.str.contains(r"\\|<|_x000D_") | texts.str.head(2).is_in(["b'", 'b"'])
+    return unescape(_where(texts, suspect, _without_escapes))
 
 
 def repair_encoding(texts: pl.Series) -> pl.Series:
@@ -44,20 +44,21 @@ def repair_encoding(texts: pl.Series) -> pl.Series:
 
         return pl.Series([fix_encoding(text) for text in damaged], dtype=pl.String)
 
-    return _where(texts, texts.str.contains(_MOJIBAKE), repaired)
+    # The pattern is slow too. All that it matches has a √, or a letter whose UTF-8 starts with this byte.
+    accented = texts.cast(pl.Binary).bin.contains(b"\xc3") | texts.str.contains("√", literal=True)
+    return _where(texts, accented, lambda some: _where(some, some.str.contains(_MOJIBAKE), repaired))
 
 
-def _as_meant(texts: pl.Series) -> pl.Series:
+def _without_escapes(texts: pl.Series) -> pl.Series:
     is_bytes = texts.str.contains(_BYTE_STRING)
-    # A text with real line breaks was not escaped, so its `\n` is what the author typed.
-    escaped = (
-        ~is_bytes & texts.str.contains(_ESCAPE) & ~texts.str.contains(rf"{_WINDOWS_PATH}|(?s)\\n.*\n|\n.*\\n")
-    )
+    # Among real line breaks a lone `\n` is what the author typed, as in a post on programming.
+    is_typed = texts.str.contains(r"(?s)\\n.*\n|\n.*\\n") & ~texts.str.contains(r"\\n[#\\]")
+    escaped = ~is_bytes & ~is_typed & ~texts.str.contains(_WINDOWS_PATH)
     texts = _where(
         texts, is_bytes, lambda it: _replace(it.str.slice(2).str.head(-1), _ESCAPE + r"|\\.", _character)
     )
     texts = _where(texts, escaped, lambda it: _replace(it, _ESCAPE, _character))
-    return unescape(_where(texts, texts.str.contains(_HTML), _without_tags))
+    return _where(texts, texts.str.contains(_HTML), _without_tags)
 
 
 def _without_tags(pages: pl.Series) -> pl.Series:
