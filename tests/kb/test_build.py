@@ -6,6 +6,7 @@ import pickle
 import polars as pl
 import pytest
 
+import tagsense
 from tagsense.base.errors import TagsenseError
 from tagsense.kb.store import AnchorSource, KnowledgeBase
 from tagsense.kb.wikipedia import dump, links
@@ -88,7 +89,14 @@ def test_titles_are_found_through_redirects(kb):
     ]
     assert (kb.find_id(4), kb.find_id(3)) == (2, None)
     assert kb.describe([1]).rows() == [
-        (1, 1, "Mercury (planet)", "Mercury is a planet.", "https://en.wikipedia.org/wiki/Mercury_(planet)")
+        (
+            1,
+            1,
+            "Mercury (planet)",
+            "Mercury is a planet.",
+            "https://en.wikipedia.org/wiki/Mercury_(planet)",
+            None,
+        )
     ]
 
 
@@ -123,6 +131,43 @@ def test_any_script(build, lang, title, text, phrase):
     kb = build({title: "", "X": text}, lang=lang)
     assert kb.meanings(phrase).select("title", "links").rows() == [(title, 2)]
     assert anchor(kb, phrase)["occurrences"] == 2
+
+
+def test_simplified_and_traditional_chinese_meet(build):
+    pages = {
+        "臺灣": "是[[岛屿]]。[[Category:島嶼]]",
+        "島嶼": "如[[台湾]]。[[Category:岛屿]]",
+        "宝岛": "#REDIRECT [[台湾]]",
+        "後": "[[后]]",
+        "后": "[[後]]",
+    }
+    kb = build(pages, lang="zh")
+    assert everything(kb.titles) == ["后", "島嶼", "後", "臺灣"]
+    assert kb.in_links.tolil().rows.tolist() == [[2], [3], [0], [1]]
+    assert (kb.find("宝岛"), everything(kb.category_names)) == (3, ["岛屿"])
+    assert [[each.title for each in tagsense.link(text, kb)] for text in ("去台湾", "去臺灣")] == [
+        ["臺灣"]
+    ] * 2
+
+
+def test_a_short_name_of_the_category_namespace(build):
+    assert build({"Чай": "[[К:Напитки]]"}, lang="ru", category="Категория").categories(0) == ["Напитки"]
+
+
+def test_urls_are_escaped_as_mediawiki_does(build):
+    assert build({"AC/DC: A-Z": "", "Été & 100%?": ""}).describe([0, 1])["url"].to_list() == [
+        "https://en.wikipedia.org/wiki/AC/DC:_A-Z",
+        "https://en.wikipedia.org/wiki/%C3%89t%C3%A9_%26_100%25%3F",
+    ]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["AC with 28 elements", "All accuracy disputes", "EngvarB from May 2022", "Year of birth missing"],
+)
+def test_maintenance_categories_are_known_by_name(build, name):
+    kb = build({"Tea": f"[[Category:AC power]] [[Category:All Blacks]] [[Category:{name}]]"})
+    assert kb.categories(0) == ["AC power", "All Blacks"]
 
 
 def test_a_leading_colon_links_to_a_category_without_joining_it(build):

@@ -1,3 +1,4 @@
+import gzip
 import hashlib
 import json
 import threading
@@ -11,6 +12,7 @@ from tagsense.kb.installed import find_kb, installed_for
 from tagsense.kb.wikipedia.install import install_kb
 from tests.dumps import write_dump
 
+PROPS = b"INSERT INTO `page_props` VALUES (1,'wikibase_item','Q6097',NULL);"
 NAME = "frwiki-20270101-pages-articles-multistream.xml.bz2"
 
 
@@ -40,6 +42,11 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body[:50] if fault == "drop" else body)
 
+    def do_HEAD(self):
+        self.send_response(200)
+        self.send_header("Content-Length", len(self.server.files[self.path]))
+        self.end_headers()
+
     def log_message(self, *_):
         pass
 
@@ -53,11 +60,18 @@ class Mirror(ThreadingHTTPServer):
     def dump(self, *titles, lang="fr"):
         return write_dump(self.folder / "dump.bz2", dict.fromkeys(titles, ""), lang=lang).read_bytes()
 
-    def publish(self, day, data, status="done", wiki="frwiki"):
+    def publish(self, day, data, status="done", wiki="frwiki", checksum=True, props=None):
         name = f"{wiki}-{day}-pages-articles-multistream.xml.bz2"
         files = {name: {"size": len(data), "sha1": hashlib.sha1(data).hexdigest()}}
+        if not checksum:
+            del files[name]["sha1"]
         files[name.replace(".xml", "-index.txt")] = {"size": 1, "sha1": "0" * 40}
         jobs = {"articlesmultistreamdump": {"status": status, "files": files}}
+        if props:
+            table, sql = f"{wiki}-{day}-page_props.sql.gz", gzip.compress(props)
+            listed = {table: {"size": len(sql), "md5": hashlib.md5(sql).hexdigest()}}
+            jobs["pagepropstable"] = {"status": "done", "files": listed}
+            self.files[f"/{wiki}/{day}/{table}"] = sql
         self.files[f"/{wiki}/{day}/dumpstatus.json"] = json.dumps({"jobs": jobs}).encode()
         self.files[f"/{wiki}/{day}/{name}"] = data
 
@@ -105,15 +119,38 @@ def test_a_date_picks_its_dump(mirror, day):
     assert mirror.install(date=day).titles[0] == "Vieux"
 
 
-def test_the_successor_layout_with_shards(mirror):
+def test_the_successor_layout_with_shards(cli, mirror):
     folder = "/other/mediawiki_content_current/frwiki/2027-02-01/xml/bzip2"
     shards = {f"frwiki-2027-02-01-p{page}p{page}.xml.bz2": mirror.dump(f"P{page}") for page in (1, 2)}
     sums = "".join(f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in shards.items())
     mirror.files |= {
         f"{folder}/{name}": data for name, data in (shards | {"SHA256SUMS": sums.encode()}).items()
     }
-    kb = mirror.install()
-    assert (len(kb), kb.about["dump_date"]) == (2, "2027-02-01")
+    assert mirror.install().titles[0] == "Thé"  # the classic dump is far smaller
+    mirror.publish("20270101", b"", status="in-progress", props=PROPS)
+    result = cli("kb", "install", "fr", "--mirror", mirror.address)
+    assert "and 2 more (1 MB; the build needs about 1 MB of disk)" in result.err
+    kb = find_kb("fr")
+    assert (len(kb), kb.about["dump_date"], kb.find_wikidata("Q6097")) == (2, "2027-02-01", 0)
+
+
+def test_page_props_come_with_the_dump(mirror):
+    mirror.publish("20270101", mirror.dump("Thé"), props=PROPS)
+    assert mirror.install().describe([0])["wikidata"].to_list() == ["Q6097"]
+
+
+def test_a_dump_without_checksums_comes_last(mirror, caplog):
+    mirror.publish("20270120", mirror.dump("Neuf"), checksum=False)
+    assert mirror.install().titles[0] == "Thé"
+    assert mirror.install(date="20270120").titles[0] == "Neuf"
+    assert "no published checksum" in caplog.text
+
+
+def test_a_language_finds_its_wikipedia(mirror):
+    for wiki, lang in (("nowiki", "nb"), ("hrwiki", "hr"), ("bswiki", "bs")):
+        mirror.publish("20270101", mirror.dump(wiki, *"AB"[: lang == "bs"], lang=lang), wiki=wiki)
+        mirror.install(lang)
+    assert [installed_for(lang).about["installed_as"] for lang in ("no", "hr", "sh")] == ["no", "hr", "bs"]
 
 
 def test_a_mirror_without_listings_has_latest(mirror):

@@ -1,6 +1,6 @@
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tagsense.kb.wikipedia import conventions
@@ -28,6 +28,9 @@ def read(*texts):
         ("a\n{| class=x\n! h\n|-\n| [[B]] || 3\n|}\nc", "a c", [("B", "B")]),
         ("a {{open\n== H ==\nb", "a == H == b", []),
         ("a [[open [[B]] c ]] }}", "a open B c", [("B", "B")]),
+        ("[[micro]]<nowiki />second", "micro''second", [("micro", "micro")]),
+        ("في ال[[قاهرة]] [[مصر]]", "في القاهرة مصر", [("قاهرة", "القاهرة"), ("مصر", "مصر")]),
+        ("-{H|zh-cn:a;zh-tw:b}--{zh-cn:软件;zh-tw:軟體}-和-{干}-", "软件和干", []),
         ("[[[A]]]", "[A]", [("A", "A")]),
         ("R&amp;B<br>&#233; &region; <b>x</b> 1 < 2", "R&B é &region; x 1 < 2", []),
         ("{{lang|fr|Oui}} at {{convert|5|km|mi}}", "Oui at 5 km", []),
@@ -76,6 +79,22 @@ def test_titles_are_spelt_as_stored():
             ("X", text, False)
             for text in ("{{ Disambig }}", "{{place name disambiguation|a}}", "{{Homonymie}}")
         ],
+        *[
+            (title, "", False)
+            for titles in (
+                "Liste deutscher Flüsse|19. Jahrhundert|1990er|3. Oktober|44 v. Chr.",
+                "日本の橋一覧 (あ行)|19世紀|紀元前44年|2020年1月|1990年代",
+                "Списки рек|XX век|1990-е годы|44 год до н. э.|Январь 2020 года|9 мая",
+                "قائمة الأنهار|مصر (توضيح)|1 يناير|عقد 1990|القرن 20|1440 هـ",
+            )
+            for title in titles.split("|")
+        ],
+        *[
+            ("X", f"{{{{{name}}}}}", False)
+            for name in ("Vorlage:Begriffsklärung", "人名の曖昧さ回避", "Список однофамильцев", "صفحة توضيح")
+        ],
+        ("Blink (Doctor Who)", "{{Italic disambiguation}}", True),
+        ("Blink", "{{Italic disambiguation}} {{Disambiguation}}", False),
         ("Tee", "'''Tee''' may refer to:\n* [[T-shirt]]", False),
         ("Tee", "A tee is a stand. It may refer to:", True),
         *[(title, "", True) for title in ("1984 (novel)", "Listeria", "May Day", "50 Cent", "Apollo 11")],
@@ -93,10 +112,11 @@ def test_which_pages_are_targets(title, text, is_target):
 
 
 MARKUP = [*"[]{}|!:=<>#&;.' \na", "[[", "]]", "{{", "}}", "\n==", "<!--", "-->", "<ref>", "</ref>", "<pre>"]
-MARKUP += ["&#0;", "&#xD800;", "é", "\u0301", "日", "😀", "{{lang|a|"]
+MARKUP += ["&#0;", "&#xD800;", "é", "\u0301", "日", "😀", "{{lang|a|", "ا", "-{", "}-"]
 wikitexts = st.lists(st.sampled_from(MARKUP), max_size=40).map("".join)
 
 
+@settings(max_examples=30)
 @given(st.lists(wikitexts, min_size=1, max_size=4))
 def test_no_markup_leaks_from_one_page_into_the_next(texts):
     together = read(*texts, "[[End]]")

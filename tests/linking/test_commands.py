@@ -26,6 +26,7 @@ def test_link_one_text(cli, kb):
             "url": "https://en.wikipedia.org/wiki/Venus",
             "rho": 0.25,
             "link_probability": 0.5,
+            "wikidata": None,
         }
     ]
 
@@ -52,10 +53,10 @@ def test_every_post_gets_a_row_in_order(cli, kb, posts):
 def test_a_sheet_has_a_row_for_each_annotation(cli, kb, posts, tmp_path):
     cli("link", "--input", posts, "--kb", kb, "--method", "tagme", "--rho", 0.3, "-o", tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text(encoding="utf-8").splitlines() == [
-        "id,start,end,spot,title,rho,page_id,url",
-        "b,4,14,Red Planet,Planet Mars,0.5,100,https://en.wikipedia.org/wiki/Planet_Mars",
-        "a,,,,,,,",
-        "c,,,,,,,",
+        "id,start,end,spot,title,rho,page_id,url,wikidata",
+        "b,4,14,Red Planet,Planet Mars,0.5,100,https://en.wikipedia.org/wiki/Planet_Mars,",
+        "a,,,,,,,,",
+        "c,,,,,,,,",
     ]
 
 

@@ -61,6 +61,38 @@ def test_the_caller_sets_the_threshold(url):
     ]
 
 
+def test_abstracts_and_categories_on_request(url):
+    asked = {"text": "Venus", "include_abstract": "true", "include_categories": "true"}
+    (venus,) = httpx.post(f"{url}/tag", data=asked).json()["annotations"]
+    assert (venus["abstract"], venus["dbpedia_categories"]) == ("About Venus.", [])
+
+
+@pytest.mark.parametrize(
+    ("text", "tweet", "spans"),
+    [
+        ("#VenusRising #dusk", "true", [(1, 6), (14, 18)]),
+        ("#VenusRising #dusk", "false", [(14, 18)]),
+        ('{"id": 1, "text": "at dusk"}', "true", [(3, 7)]),
+    ],
+)
+def test_tweet_says_how_tags_are_read(url, text, tweet, spans):
+    for path, rows in (("tag", "annotations"), ("spot", "spots")):
+        found = httpx.get(f"{url}/{path}", params={"text": text, "tweet": tweet}).json()[rows]
+        assert [(each["start"], each["end"]) for each in found] == spans
+
+
+def test_epsilon_favours_the_commonest_sense(url):
+    reply = httpx.get(f"{url}/tag", params={"text": "Mercury and Venus", "epsilon": 1}).json()
+    assert reply["annotations"][0]["title"] == "Mercury (element)"
+
+
+def test_the_fields_are_documented(url):
+    paths = httpx.get(f"{url}/openapi.json").json()["paths"]
+    assert [each["name"] for each in paths["/spot"]["get"]["parameters"]] == ["lang", "text", "tweet"]
+    (form,) = paths["/rel"]["post"]["requestBody"]["content"].values()
+    assert list(form["schema"]["properties"]) == ["lang", "id", "tt"]
+
+
 def test_the_client_spots(url):
     reply = tagme.mentions("Mercury and Venus", "any", api=f"{url}/spot")
     found = [(m.begin, m.end, m.mention, m.linkprob) for m in reply.mentions]
@@ -80,6 +112,7 @@ def test_the_client_relates(url, monkeypatch):
         ("tag", {}, 400, "give text"),
         ("spot", {"text": "a", "lang": "it"}, 400, "links 'en' text, not 'it'"),
         ("tag", {"text": "a" * (MAX_CHARACTERS + 1)}, 413, "limited to"),
+        ("tag", {"text": "a", "tweet": "maybe"}, 400, "tweet: "),
         ("rel", {}, 400, "give id or tt"),
         ("rel", {"id": "1 x"}, 400, "two page ids"),
         ("rel", {"tt": "Venus"}, 400, "two underscored titles"),

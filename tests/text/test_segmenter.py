@@ -41,6 +41,7 @@ def test_english(words):
     assert segment("#" + words.replace(" ", "")) == words.split()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("lang", "words"),
     [
@@ -65,6 +66,35 @@ def test_english(words):
 )
 def test_other_languages(lang, words):
     assert segment(words.replace(" ", ""), lang) == words.split()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "words",
+    [
+        "quedate en casa",
+        "fête de l été",
+        "день победы",
+        "слава україні",
+        "يوم المعلم",
+        "जय हिंद",
+        "今日 の ごはん",
+        "武汉 加油",
+        "น้ำท่วม now",
+        "taco tuesday",
+    ],
+)
+def test_without_a_language_one_is_chosen(words):
+    tag = words.replace(" ", "")
+    assert segment(tag) == Segmenter().n_best(tag, 1)[0].words == words.split()
+    assert Segmenter().segment_many(["nbafinals", "", tag, "x"])[2].to_list() == words.split()
+
+
+def test_bad_arguments_are_refused():
+    with pytest.raises(TagsenseError, match="'xx' is not a language code"):
+        segment("#nbafinals", lang="xx")
+    with pytest.raises(TagsenseError, match="list of texts"):
+        Segmenter().segment_many("#nbafinals")
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def write_knowledge(
 
     Entities and anchors are numbered by their rows. Columns in brackets may be left out.
 
-    - entities: title, [id, description]
+    - entities: title, [id, description, wikidata (the number after the Q)]
     - anchors: phrase, articles, [occurrences, lower_case]
     - senses: anchor, entity, links, [capitals (a count of links), source]
     - in_links: entity, page (any number below `pages`, Milne and Witten's W)
@@ -86,10 +86,11 @@ def commonness(sense_links: np.ndarray, anchor_links: np.ndarray) -> np.ndarray:
 
 
 def _write_entities(files: Files, entities: pl.DataFrame, redirects: pl.DataFrame | None) -> None:
-    entities = _with_defaults(entities, id=pl.int_range(pl.len()), description=pl.lit(""))
+    entities = _with_defaults(entities, id=pl.int_range(pl.len()), description=pl.lit(""), wikidata=pl.lit(0))
     files.write_strings("titles", entities["title"])
     files.write_strings("descriptions", entities["description"])
     files.write_array("page_ids", entities["id"].cast(pl.Int64).to_numpy())
+    files.write_array("wikidata", entities["wikidata"].fill_null(0).cast(pl.Int64).to_numpy())
     names = entities.select("title", entity=pl.int_range(pl.len(), dtype=pl.Int32))
     if redirects is not None:
         names = pl.concat([names, redirects.select("title", pl.col("entity").cast(pl.Int32))])

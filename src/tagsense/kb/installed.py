@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 from platformdirs import user_data_path
 
@@ -11,6 +12,7 @@ from tagsense.base.errors import TagsenseError
 from tagsense.base.folders import MANIFEST
 from tagsense.base.progress import warn
 from tagsense.kb.store import KnowledgeBase
+from tagsense.text.languages import known_language, same_language, wiki_code
 
 _LISTED = {
     "name": pl.String,
@@ -27,8 +29,9 @@ def data_folder() -> Path:
 
 
 def wiki_name(name: str) -> str:
-    """The short name of a wiki, however it is typed: `fr` for `FRwiki`, `zh-yue` for `zh_yuewiki`."""
-    return name.strip().lower().removesuffix("wiki").replace("_", "-")
+    """The short name of a wiki, however it is typed: `fr` for `FRwiki`, `no` for `nb`."""
+    name = name.strip().lower().removesuffix("wiki").replace("_", "-")
+    return wiki_code(name) if known_language(name) == name else name
 
 
 def installed_path(name: str) -> Path:
@@ -47,9 +50,10 @@ def installed() -> dict[str, KnowledgeBase]:
 
 
 def installed_for(lang: str) -> KnowledgeBase | None:
-    """The largest installed Wikipedia in a language: `en` before `simple`."""
-    language = wiki_name(lang).partition("-")[0]
-    return max((kb for kb in installed().values() if kb.lang == language), key=len, default=None)
+    """The largest installed Wikipedia in a language: `en` before `simple`, `hr` before `bs` for Croatian."""
+    close = [kb for kb in installed().values() if kb.lang and same_language(kb.lang, lang)]
+    exact = [kb for kb in close if kb.lang and wiki_code(kb.lang) == wiki_code(lang)]
+    return max(exact or close, key=len, default=None)
 
 
 def find_kb(kb: str | Path | KnowledgeBase) -> KnowledgeBase:
@@ -77,6 +81,7 @@ def summary(kb: KnowledgeBase) -> dict[str, Any]:
         "dump_date": kb.about.get("dump_date"),
         **kb.about["counts"],
         "pages": kb.pages,
+        "wikidata_ids": int(np.count_nonzero(kb.files.array("wikidata"))) if kb.files.has("wikidata") else 0,
         "bytes": sum(path.stat().st_size for path in kb.files.elsewhere.values()),
         "fingerprint": kb.fingerprint,
     }

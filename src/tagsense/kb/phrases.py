@@ -5,7 +5,7 @@ A phrase is its words and numbers alone, case-folded and without Latin accents, 
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -14,6 +14,7 @@ import polars as pl
 from tagsense.base.compiled import lean_kernel
 from tagsense.base.hashing import chain
 from tagsense.base.hashtable import GOES_ON, MISSING, HashTable, find_slot, frozen
+from tagsense.text.frequencies import simplified_chinese
 from tagsense.text.tokens import Kind, tokenize
 from tagsense.text.words import word_hashes
 
@@ -72,6 +73,16 @@ class WordRuns:
 def phrase_hashes(phrases: pl.Series) -> np.ndarray:
     """The hash of each phrase as written, or 0 where it has no word or too many."""
     return WordRuns.of(phrases).phrases()
+
+
+def simplify_chinese(texts: pl.Series) -> pl.Series:
+    """One character for another, so that places in a text hold."""
+    return texts.str.replace_many(_simplified_characters())
+
+
+@cache
+def _simplified_characters() -> dict[str, str]:
+    return {chr(point): simple for point, simple in simplified_chinese().items()}
 
 
 class Spots(NamedTuple):

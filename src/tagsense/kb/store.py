@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
@@ -138,7 +139,16 @@ class KnowledgeBase:
 
     @cached_property
     def page_categories(self) -> csr_array:
-        return self.files.matrix("page_categories")
+        members = self.files.matrix("page_categories")
+        if self.about.get("no_maintenance_categories") or not members.nnz:
+            return members
+        from tagsense.kb.wikipedia.conventions import names_maintenance  # format 1 knew fewer of them
+
+        names = self.category_names.take(np.arange(members.shape[1]))
+        members = members.copy()
+        members.data &= ~pl.select(names_maintenance(pl.lit(names))).to_series().to_numpy()[members.indices]
+        members.eliminate_zeros()
+        return members
 
     @cached_property
     def category_parents(self) -> csr_array:
@@ -172,6 +182,24 @@ class KnowledgeBase:
     def find_id(self, page_id: int) -> int | None:
         """The entity with this Wikipedia page id."""
         entities = np.flatnonzero(self.page_ids == page_id)
+        return int(entities[0]) if len(entities) else None
+
+    def find_wikidata(self, item: str) -> int | None:
+        """Look up a page by its Wikidata id, which is the same in every language.
+
+        Args:
+            item: An id such as "Q6097".
+
+        Returns:
+            The entity's number, or None.
+
+        Example:
+            >>> french.titles[french.find_wikidata("Q6097")]  # doctest: +SKIP
+            'Thé'
+        """
+        if not (re.fullmatch(r"Q[1-9]\d{0,17}", item) and self.files.has("wikidata")):
+            return None
+        entities = np.flatnonzero(self.files.array("wikidata") == int(item[1:]))
         return int(entities[0]) if len(entities) else None
 
     def url(self, title: str) -> str | None:
@@ -228,6 +256,12 @@ class KnowledgeBase:
             return pl.Series("categories", dtype=pl.List(pl.String))
         return spans.select(categories=pl.lit(names).list.slice("start", "size")).to_series()
 
+    def in_script(self, texts: pl.Series) -> pl.Series:
+        """Texts as the anchors are written: those of a Chinese wiki are in simplified characters."""
+        from tagsense.kb.phrases import simplify_chinese
+
+        return simplify_chinese(texts) if self.about.get("simplified") else texts
+
     def is_whole_title(self, senses: np.ndarray) -> np.ndarray:
         """Whether each sense's anchor is its page's title, and that title has no final bracket."""
         last_byte = self.titles.data.take(self.titles.offsets.take(self.senses.entity.take(senses) + 1) - 1)
@@ -235,7 +269,7 @@ class KnowledgeBase:
 
     def link_probabilities(self, phrases: pl.Series) -> np.ndarray:
         """The link probability of each phrase, 0 where it is no anchor."""
-        rows = self.table.rows(phrases)
+        rows = self.table.rows(self.in_script(phrases))
         probabilities = np.zeros(len(rows), np.float32)
         probabilities[rows >= 0] = self.anchors.link_probability[rows[rows >= 0]]
         return probabilities
@@ -253,7 +287,7 @@ class KnowledgeBase:
             >>> kb.meanings("mercury")["title"].to_list()  # doctest: +SKIP
             ['Mercury (planet)', 'Mercury (element)']
         """
-        anchor = self.table.rows(pl.Series([phrase]))[0]
+        anchor = self.table.rows(self.in_script(pl.Series([phrase])))[0]
         senses = np.arange(*self.senses.offsets[anchor : anchor + 2]) if anchor >= 0 else np.arange(0)
         pages = self.describe(self.senses.entity[senses])
         return pages.select(
@@ -286,6 +320,6 @@ def _rebuilding_command(path: str | Path) -> str:
         about = json.loads((Path(path).expanduser() / MANIFEST).read_bytes())["about"]
         if about.get("installed_as"):
             return f"tagsense kb install {about['installed_as']}"
-        if len(about["inputs"]) == 1:
-            return f"tagsense kb build {about['inputs'][0]['name']} -o {path}"
+        if len(about["inputs"]) <= 2:
+            return f"tagsense kb build {' '.join(each['name'] for each in about['inputs'])} -o {path}"
     return f"tagsense kb build DUMP... -o {path}"

@@ -18,7 +18,7 @@ from tagsense.kb.phrases import Spots
 from tagsense.kb.store import KnowledgeBase
 from tagsense.linking import EPSILON, RHO, Method, logistic, tagme
 from tagsense.linking.milne_witten import pair_relatedness
-from tagsense.linking.spots import LinkedSpots, spot_anchors, take
+from tagsense.linking.spots import LinkedSpots, spot_pages, take
 from tagsense.text.segmentation.segmenter import Segmenter
 from tagsense.text.tokens import tokenize
 from tagsense.text.words import Words, read_words
@@ -46,6 +46,8 @@ class Annotation(Spot):
     id: int
     url: str | None
     rho: float
+    wikidata: str | None = None
+    """The page's id in every language, such as "Q76", if the knowledge base was built with page_props."""
 
 
 class Links(NamedTuple):
@@ -115,12 +117,12 @@ class Linker:
             ['Barack Obama', 'New York City']
         """
         links = self.link_words(self.read([text]), rho=rho)
-        titles = self.kb.titles.take(links.entity)
-        columns = links.start, links.end, links.link_probability, self.kb.page_ids[links.entity], links.rho
+        pages = self.kb.describe(links.entity).select("title", "id", "url", "wikidata").rows()
+        columns = links.start, links.end, links.link_probability, links.rho
         return [
-            Annotation(start, end, text[start:end], probability, title, page, self.kb.url(title), score)
-            for title, start, end, probability, page, score in zip(
-                titles, *(column.tolist() for column in columns), strict=True
+            Annotation(start, end, text[start:end], probability, title, page, url, score, item)
+            for (title, page, url, item), start, end, probability, score in zip(
+                pages, *(column.tolist() for column in columns), strict=True
             )
         ]
 
@@ -145,10 +147,12 @@ class Linker:
             links = pl.concat(track(batches, "Linking", len(starts)))
         pages = self.kb.describe(links["entity"].unique().to_numpy())
         links = links.join(pages, on="entity", maintain_order="left")
-        return links.select("post", "start", "end", "spot", "title", "id", "url", "rho", "link_probability")
+        return links.select(
+            "post", "start", "end", "spot", "title", "id", "url", "rho", "link_probability", "wikidata"
+        )
 
     def link_words(self, words: Words, *, rho: float | None = None) -> Links:
-        spots, entity, scores = self.link_spots(words, spot_anchors(self.kb.table, words), rho=rho)
+        spots, entity, scores = self.link_spots(words, spot_pages(self.kb, words), rho=rho)
         return Links(words.post[spots.first], entity, scores, *self._spans(words, spots))
 
     def link_spots(self, words: Words, spots: Spots, *, rho: float | None = None) -> LinkedSpots:
@@ -173,9 +177,7 @@ class Linker:
             ['Obama', 'New York']
         """
         words = self.read([text])
-        spans = self._spans(
-            words, tagme.parse(self.kb, words, spot_anchors(self.kb.table, words), self.read_tags)
-        )
+        spans = self._spans(words, tagme.parse(self.kb, words, spot_pages(self.kb, words), self.read_tags))
         rows = zip(*(column.tolist() for column in spans), strict=True)
         return [Spot(start, end, text[start:end], probability) for start, end, probability in rows]
 

@@ -1,5 +1,6 @@
 """Spots: the runs of words that may name an entity, and their candidate senses."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,14 @@ def take(spots: Spots, rows: np.ndarray) -> Spots:
 def spot_anchors(table: PhraseTable, words: Words) -> Spots:
     """Every anchor in the words, overlaps included, by first word and then by length."""
     return table.spot(words.hashes, np.append(np.flatnonzero((words.flags & BREAK) != 0), len(words.flags)))
+
+
+def spot_pages(kb: KnowledgeBase, words: Words) -> Spots:
+    """`spot_anchors` for a knowledge base."""
+    vocabulary = kb.in_script(words.vocabulary)
+    return spot_anchors(
+        kb.table, words if vocabulary is words.vocabulary else replace(words, vocabulary=vocabulary)
+    )
 
 
 def usable_spots(

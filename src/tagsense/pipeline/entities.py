@@ -22,7 +22,7 @@ from tagsense.graph.shards import Shard
 from tagsense.kb.phrases import phrase_hashes
 from tagsense.kb.store import QUALIFIER, KnowledgeBase
 from tagsense.linking.linker import Linker
-from tagsense.linking.spots import spot_anchors, take
+from tagsense.linking.spots import spot_pages, take
 from tagsense.pipeline.corpus_phrases import phrase_spots
 from tagsense.pipeline.run import Numbering, Run
 from tagsense.pipeline.self_links import TagCounts, self_links
@@ -109,7 +109,7 @@ def _link(files: Files, scratch: Files, linkers: Linkers, shard: Shard) -> pl.Da
     wiki_of_post = _wiki_of_posts(files, shard, linkers.wikipedias)
     found = []
     for number, linker in enumerate(linkers.wikipedias):
-        spots = spot_anchors(linker.kb.table, words)
+        spots = spot_pages(linker.kb, words)
         if len(linkers.wikipedias) > 1:
             spots = take(spots, wiki_of_post[words.post[spots.first]] == number)
         found.append(linker.link_spots(words, spots))

@@ -46,7 +46,7 @@ def self_links(kb: KnowledgeBase, tag_words: pl.Series, counts: TagCounts) -> pl
     Columns: tag, entity, posts (of the tag, with that link), whole (all the tag's words name the page),
     is_title (they are its title) and supported.
     """
-    spelled = WordRuns.of(tag_words.list.join(" "))
+    spelled = WordRuns.of(kb.in_script(tag_words.list.join(" ")))
     spots = kb.table.spot(spelled.hashes, spelled.offsets)
     spot, sense = senses_of(kb, spots, logistic.MIN_COMMONNESS, logistic.MAX_SENSES)
     tag, entity = runs_of(spelled.offsets)[spots.first[spot]], kb.senses.entity[sense]

@@ -22,6 +22,11 @@ def read_packed(path: Path) -> Any:
     return msgpack.unpackb(gzip.decompress(path.read_bytes()), strict_map_key=False)
 
 
+def simplified_chinese() -> dict[int, str]:
+    """The simplified form of each traditional character, by code point."""
+    return read_packed(WORDFREQ / "_chinese_mapping.msgpack.gz")
+
+
 @cache
 def word_list(lang: str, *, small: bool = False) -> pl.DataFrame:
     """A language's words, commonest first, with their Zipf frequencies; empty if it has no list.

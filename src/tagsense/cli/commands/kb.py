@@ -57,7 +57,8 @@ def build(
     dumps: Annotated[
         list[Path],
         typer.Argument(
-            metavar="DUMP...", help="MediaWiki XML of one wiki: bz2, gz or plain files, or a folder."
+            metavar="DUMP...",
+            help="MediaWiki XML of one wiki (bz2, gz or plain) and its page_props.sql.gz, or a folder.",
         ),
     ],
     out: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")],

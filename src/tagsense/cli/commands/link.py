@@ -100,7 +100,8 @@ def _nested(linker: Linker, posts: pl.DataFrame) -> pl.DataFrame:
 def _flat(linker: Linker, posts: pl.DataFrame) -> pl.DataFrame:
     links = linker.link_many(posts["text"]).rename({"id": "page_id"})
     return _beside(
-        posts.select("id"), links.select("post", "start", "end", "spot", "title", "rho", "page_id", "url")
+        posts.select("id"),
+        links.select("post", "start", "end", "spot", "title", "rho", "page_id", "url", "wikidata"),
     )
 
 

@@ -18,7 +18,15 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Lang = Annotated[str, typer.Option("--lang", metavar="L", help="The language of the tags, such as en or fr.")]
+Lang = Annotated[
+    str | None,
+    typer.Option(
+        "--lang",
+        metavar="L",
+        help="The language of the tags, such as en or fr.",
+        show_default="chosen for each tag",
+    ),
+]
 
 VOCABULARY_SPLITS = 100
 
@@ -29,7 +37,7 @@ def segment(
     source: Annotated[
         Path | None, typer.Option("--input", metavar="FILE", help="One hashtag a line, or - to pipe them.")
     ] = None,
-    lang: Lang = "en",
+    lang: Lang = None,
     best: Annotated[
         int | None,
         typer.Option("--best", "-n", metavar="N", min=1, help="Give the N likeliest splits, with scores."),
@@ -75,12 +83,12 @@ def segment(
     show(rows.with_columns(hashtag=keys(rows["hashtag"])), format, output)
 
 
-def open_segmenter(lang: str, kb: str | None = None) -> Segmenter:
+def open_segmenter(lang: str | None, kb: str | None = None) -> Segmenter:
     from tagsense.base.progress import inform
     from tagsense.text.languages import WORD_LISTS, checked_language, word_list_code
     from tagsense.text.segmentation.segmenter import Segmenter
 
-    if word_list_code(checked_language(lang)) is None:
+    if lang is not None and word_list_code(checked_language(lang)) is None:
         inform(
             f"There is no word list for {lang!r}, so tags are split only at capitals, digits and underscores."
             f" There are lists for {', '.join(sorted(WORD_LISTS))}."

@@ -21,7 +21,7 @@ def segmentation(
             help="Rows with `hashtag` and `gold`: a JSON list of splits or, in a sheet, splits as a b|ab.",
         ),
     ],
-    lang: Lang = "en",
+    lang: Lang = None,
     encoding: Encoding = None,
     format: Format = None,
     output: Output = None,

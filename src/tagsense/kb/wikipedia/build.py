@@ -24,8 +24,10 @@ from tagsense.kb.wikipedia import links
 from tagsense.kb.wikipedia.categories import categories
 from tagsense.kb.wikipedia.dump import Dump, Site
 from tagsense.kb.wikipedia.links import Span
+from tagsense.kb.wikipedia.page_props import PageProps
 from tagsense.kb.wikipedia.pages import Catalogue, Piece, catalogue, read_piece
 from tagsense.kb.wikipedia.spill import Spill
+from tagsense.text.languages import language_code
 
 SETTINGS = {"max_words": MAX_WORDS, "min_links": links.MIN_LINKS, "title_links": links.TITLE_LINKS}
 # One thread decompresses as fast as this many can parse.
@@ -44,7 +46,9 @@ def build_kb(
     """Build a knowledge base from the dump of one wiki.
 
     Args:
-        dumps: Files, or folders of files, of MediaWiki XML: bz2, gzip or plain.
+        dumps: Files, or folders of files, of MediaWiki XML: bz2, gzip or plain. With the wiki's
+            page_props.sql.gz among them, entities have Wikidata ids, and disambiguation pages and hidden
+            categories are known in any language.
         out: The folder to write.
         lang: The wiki's language. By default, what the dump says.
         workers: How many threads to use. By default, one a core.
@@ -57,19 +61,20 @@ def build_kb(
     Example:
         >>> kb = build_kb("frwiki-20270101-pages-articles.xml.bz2", "kb-fr")  # doctest: +SKIP
     """
-    files = _find_dumps(dumps)
+    files, tables = _find_dumps(dumps)
     site = _common_site(files)
-    site = replace(site, lang=lang or site.lang)
+    site = replace(site, lang=language_code(lang) if lang else site.lang)
+    props = PageProps.read(tables, site)
     with write_folder(out, KIND) as draft, Workers(workers, scheduler) as pool:
         spill = Spill(draft.scratch)
-        pages, spans = _read(files, site, spill, pool)
+        pages, spans = _read(files, site, props, spill, pool)
         if not len(pages.entities) and not len(pages.category_pages):
             raise TagsenseError(f"{files[0].path} holds no article and no category")
         in_links, category_graph, labels = _link(pages, spans, site, spill, pool)
         phrases, senses = links.anchors_and_senses(spill.scan("labels", len(spans)), labels)
         table = PhraseTable.of(phrases)
         anchors = _count(table, len(phrases), spans, spill, pool).with_columns(phrase=phrases)
-        inputs = sorted((dump.describe() for dump in files), key=lambda each: each["name"])
+        inputs = sorted((dump.describe() for dump in files + tables), key=lambda each: each["name"])
         draft.about |= write_knowledge(
             draft.files,
             source="wikipedia",
@@ -86,23 +91,28 @@ def build_kb(
         )
         draft.about |= {"wiki": site.name, "base_url": site.base_url, "dump_date": files[0].date()}
         draft.about |= {"inputs": inputs, "settings": SETTINGS, "installed_as": installed_as}
+        draft.about |= {"simplified": site.mixes_chinese, "no_maintenance_categories": True}
     return KnowledgeBase.open(out)
 
 
-def _find_dumps(given: str | Path | Iterable[str | Path]) -> list[Dump]:
+def _find_dumps(given: str | Path | Iterable[str | Path]) -> tuple[list[Dump], list[Dump]]:
+    """The files of XML, and those of SQL."""
     paths = [Path(path).expanduser() for path in ([given] if isinstance(given, str | Path) else given)]
-    found = [
-        file for path in paths for file in (sorted(path.glob("[!.]*.xml*")) if path.is_dir() else [path])
-    ]
-    dumps = []
-    for dump in map(Dump, dict.fromkeys(found)):
+    dumps, tables = [], []
+    for dump in map(Dump, dict.fromkeys(file for path in paths for file in _files_in(path))):
         if dump.is_index():
             inform(f"{dump.path} is a multistream index, which is not needed")
+        elif dump.is_sql():
+            tables.append(dump)
         else:
             dumps.append(dump)
     if not dumps:
         raise TagsenseError(f"no XML dump in {', '.join(map(str, paths)) or 'an empty list of files'}")
-    return dumps
+    return dumps, tables
+
+
+def _files_in(path: Path) -> list[Path]:
+    return sorted([*path.glob("[!.]*.xml*"), *path.glob("*page_props.sql*")]) if path.is_dir() else [path]
 
 
 def _common_site(dumps: list[Dump]) -> Site:
@@ -113,7 +123,9 @@ def _common_site(dumps: list[Dump]) -> Site:
     return site
 
 
-def _read(dumps: list[Dump], site: Site, spill: Spill, pool: Workers) -> tuple[Catalogue, list[Span]]:
+def _read(
+    dumps: list[Dump], site: Site, props: PageProps, spill: Spill, pool: Workers
+) -> tuple[Catalogue, list[Span]]:
     threads = max(1, min(pool.count // WORKERS_PER_DECODER, cores()))
     with closing(_pieces(dumps, threads)) as pieces:  # so that the decoder's threads end on an error too
         shown = track_bytes(pieces, "Reading the dump", sum(dump.size for dump in dumps))
@@ -121,7 +133,7 @@ def _read(dumps: list[Dump], site: Site, spill: Spill, pool: Workers) -> tuple[C
     if not frames:
         raise TagsenseError(f"{dumps[0].path} holds no page")
     starts = np.cumsum([0, *map(len, frames[:-1])]).tolist()
-    return catalogue(pl.concat(frames)), [Span(*each) for each in enumerate(starts)]
+    return catalogue(pl.concat(frames), props), [Span(*each) for each in enumerate(starts)]
 
 
 def _pieces(dumps: list[Dump], threads: int) -> Generator[tuple[Piece, int], None, None]:

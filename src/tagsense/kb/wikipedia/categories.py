@@ -8,14 +8,15 @@ from tagsense.base.hashtable import HashTable
 from tagsense.kb.indexing import Categories
 from tagsense.kb.wikipedia import conventions
 from tagsense.kb.wikipedia.dump import Site
-from tagsense.kb.wikipedia.pages import Catalogue, Role
+from tagsense.kb.wikipedia.pages import Catalogue, Role, one_script
 
 MAX_DEPTH = 12
 
 
 def categories(pages: Catalogue, names: pl.Series, memberships: pl.DataFrame, site: Site) -> Categories:
     """`memberships` has the row of a page as read and the key of one of the `names`."""
-    own = pages.category_pages.select("row", "role", name=pl.col("title").str.splitn(":", 2).struct[1])
+    own = pages.category_pages
+    own = own.with_columns(name=one_script(own["title"].str.splitn(":", 2).struct[1], site))
     names = pl.concat([names.rename("name"), own["name"].drop_nulls()]).unique().sort()
     table = HashTable.of_hashes(hash_strings(names))
     own_category = table.get(hash_strings(own["name"]))

@@ -15,11 +15,14 @@ def _any(words: str) -> str:
 
 
 def _template(names: str) -> str:
-    return rf"\{{\{{\s*(?i:{names})\s*(?:\||\}}\}})"
+    """The name may follow that of its namespace."""
+    return rf"\{{\{{\s*(?:(?:Template|Vorlage|Шаблон|قالب):)?(?i:{names})\s*(?:\||\}}\}})"
 
 
 # A dump lists only its own name for the namespace, but other names work too.
-_CATEGORY_ALIASES = "Category, Catégorie, Categoria, Categoría, Kategorie, Категория, 分类, 分類, カテゴリ"
+_CATEGORY_ALIASES = (
+    "Category, Catégorie, Categoria, Categoría, Kategorie, Категория, К, Категорія, 分类, 分類, カテゴリ"
+)
 
 _DISAMBIGUATION_TEMPLATE = _template(
     _any(
@@ -27,26 +30,31 @@ _DISAMBIGUATION_TEMPLATE = _template(
         set index(?: article)?, surname, given name, homonymie, patronymie, toponymie, begriffsklärung,
         desambiguación, desambiguação, desambiguació, disambigua, dp, dpintro, ujednoznacznienie, förgrening,
         rozcestník, täsmennyssivu, anlam ayrımı, неоднозначность, многозначность, неоднозначність, aimai,
+        список (?:однофамильцев|тёзок|полных тёзок), однофамильцы-тёзки, НПы, одноимённые (?:НП|фильмы|реки),
+        (?:人名|地名|山|学校名)の曖昧さ回避, صفحة توضيح,
         曖昧さ回避, 消歧义, 消歧義, 동음이의, توضيح, ابهام.زدایی, פירושונים, बहुविकल्पी शब्द, định hướng"""
     )
 )
-_DISAMBIGUATION_OPENING = r"^[^.]* (?:may|can) (?:refer to|mean|stand for) ?:"
+# These only format a title, or ask editors to repair a link.
+_NOT_DISAMBIGUATION = r"(?i)italic|needs?\b|link|about|project"
+_DISAMBIGUATION_OPENING = r"^[^.]* (?:(?:may|can) (?:refer to|mean|stand for)|steht für|может означать) ?:"
 _DISAMBIGUATION_TITLE = (
     r"\("
     + _any(
         """disambiguation, homonymie, Begriffsklärung, desambiguación, desambiguação, disambigua,
-        doorverwijspagina, ujednoznacznienie, olika betydelser, значения, значення, 曖昧さ回避, 消歧义"""
+        doorverwijspagina, ujednoznacznienie, olika betydelser, значения, значення, 曖昧さ回避, 消歧义,
+        消歧義, توضيح, 동음이의"""
     )
     + r"\)$"
 )
 _LIST_TITLE = (
     "^"
     + _any(
-        """Lists? of, Index of .* articles, Outline of, Listes? (?:des?|du|d'.*), Liste (?:der|von|des),
+        """Lists? of, Index of .* articles, Outline of, Listes? (?:des?|du|d'.*), Liste [a-zäöü]+,
         Lista (?:de|di|dei|degli|delle|över), Elenco (?:di|dei|degli|delle), Lijst van, Seznam, Список,
-        Daftar, Danh sách, قائمة, فهرست"""
+        Списки, Daftar, Danh sách, قائمة, قوائم, فهرست"""
     )
-    + "(?: |$)|(?:一覧|列表| 목록)$"
+    + "(?: |$)|(?:一覧|列表| 목록)(?: ?[(（].*|/.*)?$"
 )
 _MONTH = _any(
     """january, february, march, april, may, june, july, august, september, october, november, december,
@@ -55,16 +63,20 @@ _MONTH = _any(
     enero, febrero, marzo, abril, mayo, junio, julio, agosto, septiembre, octubre, noviembre, diciembre,
     janeiro, fevereiro, março, maio, junho, julho, setembro, outubro, novembro, dezembro, gennaio, febbraio,
     aprile, maggio, giugno, luglio, settembre, ottobre, dicembre, января, февраля, марта, апреля, мая, июня,
-    июля, августа, сентября, октября, ноября, декабря"""
+    июля, августа, сентября, октября, ноября, декабря, январь, февраль, март, апрель, май, июнь, июль,
+    август, сентябрь, октябрь, ноябрь, декабрь,
+    يناير, فبراير, مارس, أبريل, مايو, يونيو, يوليو, أغسطس, سبتمبر, أكتوبر, نوفمبر, ديسمبر"""
 )
-_ERA = _any(r"s, er, 年代?, 년, \sгод, \sBCE?, s\sBC, \sav\. J\.-C\., \sa\. ?C\., \sv\. Chr\.")
+_YEAR = _any(r"s, er, er.Jahre, 年代?, 世[紀纪], 년대?, \sгод, -е(?:\sгоды)?, \.\sJahr(?:hundert|tausend)")
+_ERA = _any(r"BCE?, av\. J\.-C\., a\. ?C\., v\. Chr\., до н\. э\., ق\.? ?م, هـ")
 _DATES_AND_NUMBERS = (
-    rf"(?:AD |Années |Anni |Años |Década de )?\d+{_ERA}?",
-    r"\d+ \((?:number|nombre|numero|número)\)",
+    rf"(?:AD |Années |Anni |Años |Década de |عقد |القرن |紀元前|前)?\d+{_YEAR}?(?: {_ERA})?",
+    rf"[IVX]+ век(?: {_ERA})?",
+    r"\d+ \((?:number|nombre|numero|número|Zahl|число|عدد)\)",
     r"\d+(?:st|nd|rd|th) century(?: BC)?",
-    rf"{_MONTH} \d+",
+    rf"{_MONTH} \d+(?: года)?",
     rf"\d\d?(?:er|\.|º)? (?:de )?{_MONTH}",
-    r"\d\d?[月월] ?\d\d?[日일]",
+    r"(?:\d+[年년] ?)?\d\d?[月월](?: ?\d\d?[日일])?",
 )
 
 _MAINTENANCE_TEXT = r"__(?:HIDDENCAT|EXPECTUNUSEDCATEGORY)__|" + _template(
@@ -78,15 +90,20 @@ _MAINTENANCE_TEXT = r"__(?:HIDDENCAT|EXPECTUNUSEDCATEGORY)__|" + _template(
 _MAINTENANCE_NAME = (
     "^"
     + _any(
-        """All .*(?:articles|pages|disputes), AC with,
-        (?:Articles?|Pages?) (?:with|without|needing|lacking|containing|using|to be|that), CS1,
-        Hidden categories, Tracking categories, Redirects, Use .* from, Webarchive, Wikipedians?,
+        r"""All .*(?:articles|pages|disputes), AC with,
+        AC using, Accuracy disputes, Cite \w+ maint, Commons (?:category )?link,
+        (?:Articles?|Pages?) (?:with|without|needing|lacking|containing|using|to be|that|which),
+        Articles (?:including|about), CS1, Coordinates (?:not )?on Wikidata, Infobox(?:es)?,
+        (?:Year|Date|Place) of (?:birth|death) (?:missing|unknown), Short description, Taxonbars?,
+        Hidden categories, Tracking categories, Redirects, Use .* (?:dates|English), Webarchive, Wikipedians?,
         WikiProjects?, Disambiguation, Wikipédia, Ébauche,
         (?:Article|Page) (?:à|avec|sans|utilisant|contenant|manquant), Stub, Voci, Pagine, Utenti,
         Wikipediani, Artículos (?:con|sin|que), Esbozos?"""
     )
     + r"\b|(?: stubs| templates| disambiguation pages| no-target errors| articles by (?:quality|importance))$"
-    + r"|-(?:Class|importance) |^!"
+    + r"|-(?:Class|importance) |^!|(?i:\barticles? (?:with|needing)|\btracking category|with IMSLP links)"
+    + r"|\btemplates? (?:of|using|with|linking|existing)\b|\busing .*parameter"
+    + rf"| from (?i:{_MONTH}) 20\d\d$"
 )
 # The project and template namespaces, whose names start the names of their own categories.
 _BACKSTAGE = (4, 10)
@@ -119,7 +136,8 @@ def category_prefix(site: Site) -> str:
 
 
 def is_disambiguation(title: pl.Expr, text: pl.Expr) -> pl.Expr:
-    marked = text.str.contains(f"__DISAMBIG__|{_DISAMBIGUATION_TEMPLATE}")
+    marks = text.str.extract_all(f"__DISAMBIG__|{_DISAMBIGUATION_TEMPLATE}")
+    marked = marks.list.eval(~pl.element().str.contains(_NOT_DISAMBIGUATION)).list.any()
     opens_as_one = text.str.head(200).str.contains(_DISAMBIGUATION_OPENING)
     return marked | opens_as_one | title.str.contains(_DISAMBIGUATION_TITLE)
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -12,13 +13,14 @@ from tagsense.base.http import retrying
 from tagsense.base.progress import track_bytes
 
 _HINTS = {403: "Wikimedia may want a contact address"}
+_AS_STORED = {"Accept-Encoding": "identity"}
 _ALGORITHMS = {32: "md5", 40: "sha1", 64: "sha256"}
 
 
 @dataclass(frozen=True)
 class Remote:
     url: str
-    checksum: str
+    checksum: str | None
     size: int | None = None
     saved_as: str | None = None
 
@@ -40,6 +42,15 @@ class Downloader:
             return "" if absent else response.raise_for_status().text
 
         return retrying(attempt, f"cannot download {url}", hints=_HINTS)
+
+    def size(self, remote: Remote) -> int | None:
+        """As the dump's status gives it, or else the server."""
+        if remote.size:
+            return remote.size
+        request = partial(self.client.head, remote.url, headers=_AS_STORED)
+        reply = retrying(request, f"cannot download {remote.url}")
+        length = reply.headers.get("Content-Length", "")
+        return int(length) if reply.is_success and length.isdecimal() else None
 
     def fetch(self, remote: Remote, folder: Path) -> Path:
         """The file, whole and checked. What an earlier run left in `folder` is continued."""
@@ -64,7 +75,7 @@ class Downloader:
 
     def _append(self, remote: Remote, part: Path) -> None:
         have = part.stat().st_size
-        headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
+        headers = _AS_STORED | ({"Range": f"bytes={have}-"} if have else {})
         with self.client.stream("GET", remote.url, headers=headers) as reply:
             if have and reply.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
                 return
@@ -83,6 +94,8 @@ class Downloader:
             raise httpx.ReadError("the reply was cut short")
 
 
-def _matches(path: Path, checksum: str) -> bool:
+def _matches(path: Path, checksum: str | None) -> bool:
+    if checksum is None:
+        return True
     with path.open("rb") as file:
         return hashlib.file_digest(file, _ALGORITHMS.get(len(checksum), "sha1")).hexdigest() == checksum

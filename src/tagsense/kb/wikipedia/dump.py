@@ -1,7 +1,6 @@
 """A MediaWiki XML dump: its description of the site, and its pages in pieces of bounded size."""
 
 import gzip
-import hashlib
 import re
 import zlib
 from collections.abc import Iterator
@@ -15,6 +14,8 @@ import indexed_bzip2
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
+from tagsense.base.outputs import sha256
+from tagsense.text.languages import known_language
 
 ARTICLE = 0
 CATEGORY = 14
@@ -39,6 +40,11 @@ class Site:
     """Whether titles always start with a capital, as on Wikipedia but not on Wiktionary."""
     namespaces: dict[int, str]
 
+    @property
+    def mixes_chinese(self) -> bool:
+        """Whether simplified and traditional characters name the same pages."""
+        return self.lang in ("zh", "gan", "wuu", "yue", "lzh")
+
 
 @dataclass(frozen=True)
 class Dump:
@@ -50,14 +56,20 @@ class Dump:
     def size(self) -> int:
         return self.path.stat().st_size
 
+    def head(self, size: int) -> bytes:
+        with self.open() as file:
+            return file.read(size)
+
     def is_index(self) -> bool:
         """Whether this is the `offset:page_id:title` list that comes with a multistream dump."""
-        with self._open() as file:
-            return re.match(rb"\d+:\d+:", file.read(64)) is not None
+        return re.match(rb"\d+:\d+:", self.head(64)) is not None
+
+    def is_sql(self) -> bool:
+        """Whether this is the dump of a database table."""
+        return re.match(rb"\s*(--|/\*|(DROP|CREATE) TABLE|INSERT INTO)", self.head(64)) is not None
 
     def site(self) -> Site:
-        with self._open() as file:
-            start = file.read(HEADER_BYTES)
+        start = self.head(HEADER_BYTES)
         if not start:
             raise TagsenseError(f"{self.path} is empty")
         header, end, _ = start.partition(b"</siteinfo>")
@@ -75,16 +87,14 @@ class Dump:
         lang = root.get("{http://www.w3.org/XML/1998/namespace}lang", "").partition("-")[0]
         return Site(
             name=root.findtext(".//{*}dbname") or (base[1].partition("/")[0] if base else self.path.name),
-            lang={"simple": "en"}.get(lang, lang) or None,
+            lang="en" if lang == "simple" else known_language(lang),
             base_url=f"https://{base[1]}" if base else None,
             capitalises=root.findtext(".//{*}case") != "case-sensitive",
             namespaces=namespaces,
         )
 
     def describe(self) -> dict[str, Any]:
-        with self.path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
-        return {"name": self.path.name, "bytes": self.size, "fingerprint": digest}
+        return {"name": self.path.name, "bytes": self.size, "fingerprint": sha256(self.path)}
 
     def date(self) -> str | None:
         """The day that Wikimedia puts in a dump's name."""
@@ -94,7 +104,7 @@ class Dump:
     def pieces(self, threads: int = 1) -> Iterator[tuple[bytes, int]]:
         """Runs of whole pages, each with how many bytes of the file have been read so far."""
         rest = b""
-        with self.path.open("rb") as raw, self._open(threads, raw) as file:
+        with self.path.open("rb") as raw, self.open(threads, raw) as file:
             while more := file.read(PIECE_BYTES):
                 rest += more
                 if (end := rest.rfind(_PAGE_END)) >= 0:
@@ -110,7 +120,7 @@ class Dump:
             raise TagsenseError(f"{self.path} is cut short: download it again")
 
     @contextmanager
-    def _open(self, threads: int = 1, raw: IO[bytes] | None = None) -> Iterator[IO[bytes]]:
+    def open(self, threads: int = 1, raw: IO[bytes] | None = None) -> Iterator[IO[bytes]]:
         with ExitStack() as stack:
             raw = raw or stack.enter_context(self.path.open("rb"))
             magic = raw.read(3)

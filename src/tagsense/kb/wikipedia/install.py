@@ -1,22 +1,27 @@
 """`install_kb`: download a Wikipedia and build it in the user's data folder."""
 
 import json
+import math
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date as Date
+from datetime import timedelta
+from functools import cache, partial
+from operator import itemgetter
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.http import client
-from tagsense.base.progress import MEGABYTE, inform
+from tagsense.base.progress import MEGABYTE, inform, warn
 from tagsense.kb.installed import data_folder, installed_path, wiki_name
 from tagsense.kb.store import KnowledgeBase
 from tagsense.kb.wikipedia.build import build_kb
 from tagsense.kb.wikipedia.download import Downloader, Remote
+from tagsense.kb.wikipedia.dump import Dump
 
 WIKIMEDIA = "https://dumps.wikimedia.org"
 
@@ -27,55 +32,83 @@ _JOBS = (
     "articlesdump",
     "articlesdumprecombine",
 )
+_PROPS_JOB = "pagepropstable"
 _XML_NAME = re.compile(r"\w[\w.-]*\.xml(?:-p\d+p\d+)?\.bz2", re.ASCII)
+_PROPS_NAME = re.compile(r"\w[\w.-]*-page_props\.sql\.gz", re.ASCII)
+# An export holds every namespace, and so is far larger than a classic dump. But those are being phased out.
+CLASSIC_HEAD_START = timedelta(days=365)
+SPACE_PER_BYTE = 4  # the download, and what the build spills
 
 
-@dataclass(frozen=True)
+@dataclass
 class Mirror:
+    """Which files make up a dump, on a server laid out like dumps.wikimedia.org."""
+
     downloader: Downloader
     address: str
     wiki: str
     """The database name, such as `frwiki`."""
 
-    def files(self, day: Date | None) -> list[Remote]:
-        """The dump of that day, or else the newest one that is finished."""
-        for files in self._candidates(day):
-            if files:
+    def __post_init__(self) -> None:
+        self._text = cache(self.downloader.text)
+
+    def articles(self, day: Date | None) -> list[Remote]:
+        """The dump of that day, or else the newest finished one. One with checksums comes first."""
+        unchecked = []
+        for files in filter(None, self._candidates(day)):
+            if all(file.checksum for file in files):
                 return files
+            unchecked.append(files)
+        if unchecked:
+            warn(
+                f"{unchecked[0][0].name} has no published checksum, so only its compression's own is checked."
+            )
+            return unchecked[0]
         when = f" from {day}" if day else ""
         raise TagsenseError(
             f"{self.address} has no finished dump of {self.wiki}{when}: see {self.address}/{self.wiki}/"
         )
 
+    def page_props(self, day: Date | None) -> list[Remote]:
+        """The table of the day nearest the dump's. Page ids do not change, so another day's will do."""
+        days = sorted({day, *self._days(self._classics)}, key=lambda each: abs(each - day)) if day else []
+        found = (self._classic(each, [_PROPS_JOB], _PROPS_NAME) for each in days)
+        return next(filter(None, found), None) or self._latest("page_props.sql.gz")
+
     def _candidates(self, day: Date | None) -> Iterator[list[Remote]]:
-        for each in [day] if day else self._days():
-            yield self._classic(each)
-            yield self._export(each)
-        if day is None:
-            yield self._latest("sha1sums.txt")
-            yield self._latest("md5sums.txt")
+        classic = partial(self._classic, jobs=_JOBS, wanted=_XML_NAME)
+        if day:
+            yield classic(day)
+            yield self._export(day)
+            return
+        dumps = [(each + CLASSIC_HEAD_START, partial(classic, each)) for each in self._days(self._classics)]
+        dumps += [(each, partial(self._export, each)) for each in self._days(self._exports)]
+        for _, files in sorted(dumps, key=itemgetter(0), reverse=True):
+            yield files()
+        yield self._latest("pages-articles-multistream.xml.bz2")
+
+    @property
+    def _classics(self) -> str:
+        return f"{self.address}/{self.wiki}"
 
     @property
     def _exports(self) -> str:
         return f"{self.address}/other/mediawiki_content_current/{self.wiki}"
 
-    def _days(self) -> list[Date]:
-        listings = "".join(
-            self.downloader.text(f"{at}/") for at in (f"{self.address}/{self.wiki}", self._exports)
-        )
-        days = re.findall(r'href="(?:[^"]*/)?(20\d\d-?[01]\d-?[0-3]\d)/?"', listings)
-        return sorted({Date.fromisoformat(day) for day in days}, reverse=True)
+    def _days(self, folder: str) -> list[Date]:
+        days = re.findall(r'href="(?:[^"]*/)?(20\d\d-?[01]\d-?[0-3]\d)/?"', self._text(f"{folder}/"))
+        return sorted(set(map(Date.fromisoformat, days)))
 
-    def _classic(self, day: Date) -> list[Remote]:
-        folder = f"{self.address}/{self.wiki}/{day:%Y%m%d}"
-        status = self.downloader.text(f"{folder}/dumpstatus.json")
+    def _classic(self, day: Date, jobs: Sequence[str], wanted: re.Pattern[str]) -> list[Remote]:
+        folder = f"{self._classics}/{day:%Y%m%d}"
+        status = self._text(f"{folder}/dumpstatus.json")
         try:
-            jobs = json.loads(status)["jobs"] if status else {}
-            done = (jobs[job]["files"] for job in _JOBS if jobs.get(job, {}).get("status") == "done")
+            listed = json.loads(status)["jobs"] if status else {}
+            done = (listed[job]["files"] for job in jobs if listed.get(job, {}).get("status") == "done")
             return [
-                Remote(f"{folder}/{name}", file.get("sha1") or file["md5"], file["size"])
+                Remote(f"{folder}/{name}", file.get("sha1") or file.get("md5"), file.get("size"))
                 for name, file in sorted(next(done, {}).items())
-                if _XML_NAME.fullmatch(name)
+                if wanted.fullmatch(name)
             ]
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise TagsenseError(f"{folder}/dumpstatus.json is not a dump's status") from error
@@ -83,20 +116,20 @@ class Mirror:
     def _export(self, day: Date) -> list[Remote]:
         """The successor of the classic dumps."""
         folder = f"{self._exports}/{day}/xml/bzip2"
-        return [Remote(f"{folder}/{name}", checksum) for checksum, name in self._sums(f"{folder}/SHA256SUMS")]
+        sums = self._sums(f"{folder}/SHA256SUMS")
+        return [Remote(f"{folder}/{name}", checksum) for checksum, name in sums if _XML_NAME.fullmatch(name)]
 
-    def _latest(self, sums: str) -> list[Remote]:
+    def _latest(self, ending: str) -> list[Remote]:
         """For a mirror that lists no folders. The checksums in `latest` carry the dated names."""
-        folder = f"{self.address}/{self.wiki}/latest"
+        start = f"{self._classics}/latest/{self.wiki}-latest"
         return [
-            Remote(f"{folder}/{self.wiki}-latest-pages-articles-multistream.xml.bz2", checksum, saved_as=name)
-            for checksum, name in self._sums(f"{folder}/{self.wiki}-latest-{sums}")
-            if name.endswith("-pages-articles-multistream.xml.bz2")
+            Remote(f"{start}-{ending}", checksum, saved_as=name)
+            for checksum, name in self._sums(f"{start}-sha1sums.txt") or self._sums(f"{start}-md5sums.txt")
+            if name.endswith(f"-{ending}")
         ]
 
     def _sums(self, url: str) -> list[tuple[str, str]]:
-        lines = re.findall(r"(?m)^([0-9a-f]{32,64}) [ *]?(?:\S*/)?(\S+)\s*$", self.downloader.text(url))
-        return [(checksum, name) for checksum, name in lines if _XML_NAME.fullmatch(name)]
+        return re.findall(r"(?am)^([0-9a-f]{32,64}) [ *]?(?:\S*/)?(\w[\w.-]*)\s*$", self._text(url))
 
 
 def install_kb(
@@ -161,12 +194,28 @@ def _day(given: str | Date | None) -> Date | None:
 
 
 def _download(mirror: Mirror, day: Date | None, folder: Path) -> list[Path]:
-    remotes = mirror.files(day)
+    remotes = mirror.articles(day)
+    dated = Dump(Path(remotes[0].name)).date()
+    props = mirror.page_props(Date.fromisoformat(dated) if dated else None)
+    if not props:
+        warn(f"{mirror.address} has no page_props of {mirror.wiki}, so entities will have no Wikidata ids.")
+    remotes += props
     folder.mkdir(exist_ok=True)
     for part in folder.glob("*.part"):
         if part.stem not in {remote.name for remote in remotes}:
             part.unlink()  # of a dump that a newer one has overtaken
-    size = sum(remote.size or 0 for remote in remotes) / MEGABYTE
+    sizes = list(map(mirror.downloader.size, remotes))
+    size = sum(filter(None, sizes))
+    needs = f"{_megabytes(size)}; the build needs about {_megabytes(SPACE_PER_BYTE * size)} of disk"
     files = remotes[0].name + (f" and {len(remotes) - 1} more" if len(remotes) > 1 else "")
-    inform(f"Downloading {files}" + (f" ({size:,.0f} MB)" if size >= 1 else "") + f" to {folder}")
+    inform(f"Downloading {files} ({needs if all(sizes) else 'the server gives no size'}) to {folder}")
+    free = shutil.disk_usage(folder).free + sum(file.stat().st_size for file in folder.iterdir())
+    if size > free:
+        raise TagsenseError(
+            f"{folder} has room for only {_megabytes(free)}: set TAGSENSE_HOME to a larger disk"
+        )
     return [mirror.downloader.fetch(remote, folder) for remote in remotes]
+
+
+def _megabytes(size: int) -> str:
+    return f"{math.ceil(size / MEGABYTE):,} MB"

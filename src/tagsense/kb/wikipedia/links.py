@@ -8,7 +8,7 @@ import polars as pl
 from tagsense.base.compiled import kernel
 from tagsense.base.hashing import hash_strings
 from tagsense.kb.phrases import PhraseTable, WordRuns
-from tagsense.kb.wikipedia.pages import REPEATED
+from tagsense.kb.wikipedia.pages import REPEATED, find_titles
 from tagsense.kb.wikipedia.spill import Spill
 
 # Both as in TagMe: a title counts as two links, and a sense needs two.
@@ -36,7 +36,8 @@ def resolve_piece(spill: Spill, piece: Span) -> Resolved:
     numbers = spill.files.array("numbers")[piece.first_row :]
     links = spill.read("links", piece.number)
     links = links.with_columns(
-        entity=spill.table("titles").get(links["target"].to_numpy()), page=numbers[links["row"].to_numpy()]
+        entity=find_titles(spill.table("titles"), links["target"], links["simplified_target"]),
+        page=numbers[links["row"].to_numpy()],
     )
     entity, page, is_link = pl.col("entity"), pl.col("page"), pl.col("source") == 0
     links = links.filter(entity >= 0, page != REPEATED)

@@ -12,9 +12,11 @@ import polars as pl
 
 from tagsense.base.hashing import hash_strings
 from tagsense.base.hashtable import MISSING, HashTable
+from tagsense.kb.phrases import simplify_chinese
 from tagsense.kb.store import QUALIFIER, AnchorSource
 from tagsense.kb.wikipedia import conventions
 from tagsense.kb.wikipedia.dump import CATEGORY, Site, read_pages
+from tagsense.kb.wikipedia.page_props import PageProps
 from tagsense.kb.wikipedia.spill import Spill
 from tagsense.kb.wikipedia.wikitext import first_sentences, parse, simplify
 
@@ -42,7 +44,7 @@ class Piece(NamedTuple):
 
 
 def read_piece(site: Site, spill: Spill, piece: Piece) -> pl.DataFrame:
-    """Columns id, title, key (its hash), role, leads_to (a redirect's target's key) and description.
+    """Columns id, title, role, description, and the `_hashes` of the title (key) and of a redirect's target.
 
     What is spilled refers to these pages by row.
     """
@@ -50,7 +52,8 @@ def read_piece(site: Site, spill: Spill, piece: Piece) -> pl.DataFrame:
     pages = pages.with_columns(text=simplify(pages["text"]))
     prose, links = parse(pages["text"])
     pages = pages.with_columns(role=_role(), prose=prose).with_row_index("row").cast({"row": pl.Int32})
-    pages = pages.with_columns(key=hash_strings(pages["title"]), leads_to=_redirects(pages, links, site))
+    targets = conventions.normalise_titles(_redirect_targets(pages, links), site)
+    pages = pages.with_columns(**_hashes("key", pages["title"], site), **_hashes("target", targets, site))
     role = pl.col("role")
 
     links = links.with_columns(role=pages["role"].gather(links["row"])).filter(role != Role.REDIRECT)
@@ -58,18 +61,36 @@ def read_piece(site: Site, spill: Spill, piece: Piece) -> pl.DataFrame:
     links = links.with_columns(is_category=pl.col("target").str.contains(prefix))
     memberships = links.filter("is_category")
     names = conventions.normalise_titles(memberships["target"].str.replace(prefix, ""), site)
-    spill.write(
-        "memberships", piece.number, memberships.select("row", name=names).filter(pl.col("name") != "")
-    )
+    memberships = memberships.select("row", name=one_script(names, site)).filter(pl.col("name") != "")
+    spill.write("memberships", piece.number, memberships)
 
     links = links.filter(~pl.col("is_category"), role < Role.REDIRECT)
-    targets = hash_strings(conventions.normalise_titles(links["target"], site))
-    links = links.select("row", "label", "in_prose", target=targets, source=pl.lit(0, pl.UInt8))
-    spill.write("links", piece.number, pl.concat([links, _titles_as_links(pages)]))
-    spill.write("prose", piece.number, pages.filter(role < Role.REDIRECT).select("row", text="prose"))
+    targets = conventions.normalise_titles(links["target"], site)
+    links = links.select(
+        "row", "label", "in_prose", **_hashes("target", targets, site), source=pl.lit(0, pl.UInt8)
+    )
+    links = pl.concat([links, _titles_as_links(pages)])
+    spill.write("links", piece.number, links.with_columns(label=one_script(links["label"], site)))
+    articles = pages.filter(role < Role.REDIRECT)
+    spill.write("prose", piece.number, articles.select("row", text=one_script(articles["prose"], site)))
 
     lead = pages.select(pl.when(role == Role.ENTITY).then("prose").otherwise(pl.lit(""))).to_series()
-    return pages.select("id", "title", "key", "role", "leads_to", description=first_sentences(lead))
+    return pages.drop("row", "namespace", "redirect", "text", "prose").with_columns(
+        description=first_sentences(lead)
+    )
+
+
+def one_script(texts: pl.Series, site: Site) -> pl.Series:
+    return simplify_chinese(texts) if site.mixes_chinese else texts
+
+
+def _hashes(name: str, titles: pl.Series, site: Site) -> dict[str, np.ndarray]:
+    """Of each title as it is, and in simplified Chinese."""
+    hashes = hash_strings(titles)
+    return {
+        name: hashes,
+        f"simplified_{name}": hash_strings(simplify_chinese(titles)) if site.mixes_chinese else hashes,
+    }
 
 
 def _role() -> pl.Expr:
@@ -92,14 +113,17 @@ def _role() -> pl.Expr:
     )
 
 
-def _redirects(pages: pl.DataFrame, links: pl.DataFrame, site: Site) -> np.ndarray:
-    """The key of each redirect's target: the one that the XML names, or else its first link."""
+def _redirect_targets(pages: pl.DataFrame, links: pl.DataFrame) -> pl.Series:
+    """For a redirect, the target that the XML names, or else its first link. For other pages, nothing."""
     first = links.filter(pl.col("row").ne_missing(pl.col("row").shift())).select("row", "target")
-    redirects = pages.filter(pl.col("role") == Role.REDIRECT).join(first, on="row", how="left")
-    targets = redirects.select(pl.coalesce(pl.col("redirect").replace("", None), "target", pl.lit("")))
-    keys = np.zeros(len(pages), np.uint64)
-    keys[redirects["row"].to_numpy()] = hash_strings(conventions.normalise_titles(targets.to_series(), site))
-    return keys
+    target = pl.when(pl.col("role") == Role.REDIRECT).then(
+        pl.coalesce(pl.col("redirect").replace("", None), "target")
+    )
+    return (
+        pages.join(first, on="row", how="left", maintain_order="left")
+        .select(target.fill_null(""))
+        .to_series()
+    )
 
 
 def _titles_as_links(pages: pl.DataFrame) -> pl.DataFrame:
@@ -114,6 +138,7 @@ def _titles_as_links(pages: pl.DataFrame) -> pl.DataFrame:
         label=title.str.replace(QUALIFIER, ""),
         in_prose=False,
         target="key",
+        simplified_target="simplified_key",
         source=(source + qualified).cast(pl.UInt8),
     )
 
@@ -121,7 +146,7 @@ def _titles_as_links(pages: pl.DataFrame) -> pl.DataFrame:
 @dataclass(frozen=True)
 class Catalogue:
     entities: pl.DataFrame
-    """Columns title, id and description, sorted by title."""
+    """Columns title, id, description and wikidata, sorted by title."""
     redirects: pl.DataFrame
     """Columns title and entity."""
     category_pages: pl.DataFrame
@@ -134,9 +159,10 @@ class Catalogue:
     """How many pages have a number: Milne and Witten's W."""
 
 
-def catalogue(pages: pl.DataFrame) -> Catalogue:
+def catalogue(pages: pl.DataFrame, props: PageProps) -> Catalogue:
     """Number the pages by title, so that nothing depends on how the dump was cut into files."""
     role = pl.col("role")
+    pages = pages.with_columns(role=_role_by(props))
     numbers = np.full(len(pages), REPEATED, np.int32)
     pages = pages.with_row_index("row").filter(pl.col("key").is_last_distinct())
     numbers[pages["row"].to_numpy()] = MISSING
@@ -145,17 +171,41 @@ def catalogue(pages: pl.DataFrame) -> Catalogue:
     entities = sources.head((sources["role"] == Role.ENTITY).sum())  # type: ignore[arg-type]
 
     redirects = pages.filter(role == Role.REDIRECT)
-    keys = pl.concat([entities["key"], redirects["key"]]).to_numpy()
-    table = HashTable.of_hashes(keys)
-    entity = _follow(len(entities), table.get(redirects["leads_to"].to_numpy()))
+    named = pl.concat([entities, redirects])
+    others = named.with_row_index("place").filter(pl.col("simplified_key") != pl.col("key"))
+    table = HashTable.of_hashes(pl.concat([named["key"], others["simplified_key"]]).to_numpy())
+    place = np.concatenate([np.arange(len(named)), others["place"], [MISSING]]).astype(np.int32)
+    table = HashTable(table.keys, place[table.values])
+    entity = _follow(len(entities), find_titles(table, redirects["target"], redirects["simplified_target"]))
     return Catalogue(
-        entities=entities.select("title", "id", "description"),
+        entities=entities.select("title", "id", "description").join(
+            props.wikidata, on="id", how="left", maintain_order="left"
+        ),
         redirects=redirects.select("title", entity=entity[len(entities) : -1]).filter(pl.col("entity") >= 0),
         category_pages=pages.filter(role >= Role.CATEGORY).select("row", "title", "role"),
         titles=HashTable(table.keys, entity[table.values]),
         numbers=numbers,
         sources=len(sources),
     )
+
+
+def _role_by(props: PageProps) -> pl.Expr:
+    role, page = pl.col("role"), pl.col("id")
+    return (
+        pl.when((role < Role.NAVIGATION) & page.is_in(props.disambiguation.implode()))
+        .then(Role.NAVIGATION.value)
+        .when((role == Role.CATEGORY) & page.is_in(props.hidden_categories.implode()))
+        .then(Role.MAINTENANCE.value)
+        .otherwise(role)
+    )
+
+
+def find_titles(table: HashTable, keys: pl.Series, simplified_keys: pl.Series) -> np.ndarray:
+    """As MediaWiki does, take a title as it is written, or else in its other Chinese script."""
+    found = table.get(keys.to_numpy())
+    missing = np.flatnonzero(found == MISSING)
+    found[missing] = table.get(simplified_keys.gather(missing).to_numpy())
+    return found
 
 
 def _follow(entities: int, leads_to: np.ndarray) -> np.ndarray:

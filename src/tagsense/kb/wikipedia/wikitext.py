@@ -1,12 +1,12 @@
 """From wikitext to running text, links and a one-sentence description, in linear time."""
 
-import html
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from tagsense.base.compiled import kernel
+from tagsense.text.escapes import unescape
 
 END = 0
 """Ends each page in the input, and each string in the outputs."""
@@ -30,7 +30,14 @@ _NOT_WIKITEXT = "(?s)<!--.*?(?:-->|\\z)|" + "|".join(
 _ASIDES = "(?i-u:ref|gallery|table|imagemap)"
 _ARGUMENT = r"[^{}\[|=]*"
 _MORE_ARGUMENTS = r"(?:\|[^{}\[]*)?\}\}"
+# Text in several scripts, as in -{zh-cn:A;zh-tw:B}-: rules that show nothing, the first variant, plain text.
+_VARIANT_RULES = (
+    (r"-\{\s*[HTDN-]\|[^{}]*\}-", ""),
+    (r"-\{(?:[A-Z]\|)?\s*[a-z]{2,3}(?:-[a-zA-Z]+)?\s*:\s*([^;{}]*)[^{}]*\}-", "$1"),
+    (r"-\{(?:[A-Z]\|)?([^{}]*)\}-", "$1"),
+)
 _RULES = (
+    (r"\]\]<nowiki", "]]''<nowiki"),  # it ends the link's trail, as the empty italics will
     (_NOT_WIKITEXT, ""),
     (rf"<{_ASIDES}(?: [^<>]*[^/<>])? ?>", "{{"),
     (rf"</{_ASIDES} ?>", "}}"),
@@ -71,11 +78,13 @@ class Parsed(NamedTuple):
 
 def simplify(texts: pl.Series) -> pl.Series:
     """Drop comments, code and HTML tags. Notes and galleries become templates."""
-    marked = texts.str.contains_any(["<", "{{"]).arg_true()
-    simplified = texts.gather(marked)
-    for pattern, replacement in _RULES:
-        simplified = simplified.str.replace_all(pattern, replacement)
-    return texts.clone().scatter(marked, simplified)
+    for signs, rules in ((r"-\{", _VARIANT_RULES), (r"<|\{\{", _RULES)):
+        marked = texts.str.contains(signs).arg_true()
+        simplified = texts.gather(marked)
+        for pattern, replacement in rules:
+            simplified = simplified.str.replace_all(pattern, replacement)
+        texts = texts.clone().scatter(marked, simplified)
+    return texts
 
 
 def parse(texts: pl.Series) -> Parsed:
@@ -96,15 +105,7 @@ def parse(texts: pl.Series) -> Parsed:
 
 def _strings(data: np.ndarray) -> pl.Series:
     """The scanner's output as a column, with HTML entities decoded."""
-    joined = pl.Series([data.tobytes()]).cast(pl.String)
-    entities = joined.str.extract_all(r"&#?[0-9a-zA-Z]{1,10};")[0].unique()
-    decoded = {entity: _character(entity) for entity in entities}
-    return (joined.str.replace_many(decoded) if decoded else joined).str.split(_END)[0][:-1]
-
-
-def _character(entity: str) -> str:
-    # html.unescape alone would read "&region;" as "®ion;".
-    return html.unescape(entity) if entity[1] == "#" else html.entities.html5.get(entity[1:], entity)
+    return unescape(pl.Series([data.tobytes()]).cast(pl.String).str.split(_END)[0][:-1])
 
 
 def first_sentences(prose: pl.Series) -> pl.Series:
@@ -140,7 +141,7 @@ def _scan(
     Templates, table rows and captions are left out of the prose, but their links are listed.
     Each page must start with a newline.
     """
-    at = page = links = prose_end = targets_end = labels_end = templates = captions = _ZERO
+    at = page = links = last_link = prose_end = targets_end = labels_end = templates = captions = _ZERO
     in_row = hidden = False
     while at < len(text):
         byte = text[at]
@@ -175,7 +176,10 @@ def _scan(
                 while _TRAIL_BYTES[text[at]]:
                     at += _TRAIL_BYTES[text[at]]
                 label = pipe + 1 if pipe < end else start + (colon == start)
-                labels_end = _copy(text, label, end, labels, labels_end)
+                labels_end = _copy(
+                    text, _prefix_start(text, last_link, start - 2), start - 2, labels, labels_end
+                )
+                labels_end = _copy(text, label, end, labels, labels_end - 1)
                 labels_end = _copy(text, end + 2, at, labels, labels_end - 1)
                 targets_end = _copy(text, start, pipe, targets, targets_end)
                 in_prose = not hidden and not _is_special_link(text, start, colon, pipe, end)
@@ -183,7 +187,7 @@ def _scan(
                     prose_end = _copy(text, label, end, prose, prose_end) - 1
                     prose_end = _copy(text, end + 2, at, prose, prose_end) - 1
                 link_pages[links], link_in_prose[links] = page, in_prose
-                links += 1
+                links, last_link = links + 1, at
             else:
                 captions += colon > start
                 at = start
@@ -209,6 +213,14 @@ def _link_parts(text: np.ndarray, start: int) -> tuple[int, int, int]:
             colon = at
         at += 1
     return colon, pipe if pipe >= 0 else at, at
+
+
+@kernel
+def _prefix_start(text: np.ndarray, earliest: int, link: int) -> int:
+    """Arabic letters join the link after them, since that script writes "the" and "and" as prefixes."""
+    while link - 2 >= earliest and 0xD8A1 <= (np.int64(text[link - 2]) << 8 | text[link - 1]) <= 0xD992:
+        link -= 2
+    return link
 
 
 @kernel

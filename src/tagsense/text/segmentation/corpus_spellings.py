@@ -92,4 +92,4 @@ def _word_starts() -> np.ndarray:
 
 def _marked(tags: Letters) -> np.ndarray:
     """Whether each tag shows, by case or underscores, where a second word starts."""
-    return np.diff(np.searchsorted(np.flatnonzero(_marks()[tags.gaps]), tags.offsets)) > 1
+    return tags.count_marked(_marks()[tags.gaps]) > 1

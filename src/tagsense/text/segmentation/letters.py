@@ -14,9 +14,8 @@ from tagsense.base.arrays import as_series
 from tagsense.base.cache import Arrays, cached_arrays
 from tagsense.base.compiled import LazyKernel
 from tagsense.text.codepoints import code_points
-from tagsense.text.frequencies import read_packed
+from tagsense.text.frequencies import simplified_chinese
 from tagsense.text.hashtags import SIGNS
-from tagsense.text.languages import WORDFREQ
 
 # A letter's shape. The first four fit in two bits; a caseless letter counts as LOWER.
 EDGE, LOWER, UPPER, DIGIT, CASELESS, SYMBOL, MARK, UNDERSCORE = range(8)
@@ -59,6 +58,10 @@ class Letters(NamedTuple):
         folding = table["starts"], table["letters"], table["shapes"]
         _READ(room, points, bounds, *folding, letters, gaps, origins, offsets)
         return cls(letters[: offsets[-1]], gaps[: offsets[-1]], origins[: offsets[-1]], offsets)
+
+    def count_marked(self, marks: np.ndarray) -> np.ndarray:
+        """Given a mark for each letter, how many each string has."""
+        return np.diff(np.searchsorted(np.flatnonzero(marks), self.offsets))
 
 
 def gaps_like(pattern: str) -> np.ndarray:
@@ -139,8 +142,7 @@ def _folding() -> Arrays:
 
 def _tabulate() -> Arrays:
     """Each code point's folded letters and their shapes. Most code points fold to themselves."""
-    simplified = read_packed(WORDFREQ / "_chinese_mapping.msgpack.gz")
-    alike = simplified | str.maketrans(_LOOK_ALIKES)
+    alike = simplified_chinese() | str.maketrans(_LOOK_ALIKES)
     assigned = [*range(0xD800), *range(0xF900, 0x20000), *range(0xE0000, 0xE01F0)]
     special = {point: _fold(chr(point), alike) for point in assigned}
     sizes = np.ones(0x110000, np.uint8)

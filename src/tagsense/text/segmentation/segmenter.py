@@ -13,6 +13,7 @@ from tagsense.text.hashtags import fold_all
 from tagsense.text.languages import checked_language
 from tagsense.text.segmentation.corpus_spellings import CorpusSpellings
 from tagsense.text.segmentation.crf import UNIT, lexicon_for
+from tagsense.text.segmentation.guessing import prefer_other_languages
 from tagsense.text.segmentation.letters import Letters, TagText
 from tagsense.text.segmentation.viterbi import (
     ANY_MARGIN,
@@ -49,7 +50,7 @@ class Segmenter:
     Threads may share one segmenter.
 
     Args:
-        lang: The language of the tags.
+        lang: The language of the tags. By default, each tag's is chosen from its script and letters.
         spellings: A corpus's own tags, with the columns `spelling` (without a sign) and `count`.
         names: Gives the probability that each case-folded phrase is a name.
 
@@ -60,15 +61,16 @@ class Segmenter:
 
     def __init__(
         self,
-        lang: str = "en",
+        lang: str | None = None,
         *,
         spellings: pl.DataFrame | None = None,
         names: Callable[[pl.Series], np.ndarray] | None = None,
     ) -> None:
-        self.lang = checked_language(lang)
+        self.lang = None if lang is None else checked_language(lang)
         self._names = names
         self._corpus = None if spellings is None else CorpusSpellings(spellings)
-        self._lexicon = self._corpus.extend(lexicon_for(lang)) if self._corpus else lexicon_for(lang)
+        lexicon = lexicon_for(lang or "en")
+        self._lexicon = self._corpus.extend(lexicon) if self._corpus else lexicon
 
     def segment(self, tag: str) -> list[str]:
         """Split one tag.
@@ -143,6 +145,8 @@ class Segmenter:
     def _search(self, written: TagText, width: int, margin: int) -> Paths:
         letters = self._corpus.respell(written.letters) if self._corpus else written.letters
         paths = search(letters, self._lexicon, width, margin)
+        if self.lang is None:
+            prefer_other_languages(letters, paths, margin)
         if self._names:
             _favour_names(written, paths, self._names)
         return paths
@@ -158,12 +162,12 @@ def _favour_names(written: TagText, paths: Paths, names: Callable[[pl.Series], n
         scores[close] += (NAME_BONUS * np.sqrt(probabilities)).astype(np.int64)
 
 
-def segment(tag: str, lang: str = "en") -> list[str]:
+def segment(tag: str, lang: str | None = None) -> list[str]:
     """Split a hashtag into words. For many tags, make a `Segmenter`.
 
     Args:
         tag: A hashtag or a mention, with or without its sign.
-        lang: Its language.
+        lang: Its language. By default, it is chosen from the tag's script and letters.
 
     Returns:
         Its words, in their own case.
