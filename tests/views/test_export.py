@@ -51,9 +51,8 @@ def test_scipy_is_symmetric_and_follows_the_nodes(tiny):
 def test_each_tag_is_joined_to_its_five_nearest(example):
     matrix, nodes = example.to_scipy("nearest", top=60)
     rows = example.graph.rows(nodes["id"])
-    cosines = example.space.vectors[rows] @ example.space.vectors[rows].T - 2 * np.eye(60)
-    chosen = cosines >= np.sort(cosines, axis=1)[:, [-5]]
-    scores = example.measure("fused").across(rows, rows)
+    scores = example.measure().across(rows, rows) * (1 - np.eye(60))
+    chosen = scores >= np.sort(scores, axis=1)[:, [-5]]
     assert matrix.toarray() == pytest.approx((chosen | chosen.T) * scores, abs=1e-4)
 
 

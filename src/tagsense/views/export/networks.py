@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy.sparse import coo_array, csr_array, triu
+from scipy.sparse import coo_array, csr_array, triu, vstack
 
+from tagsense.base.arrays import in_blocks
 from tagsense.base.errors import TagsenseError, require
 from tagsense.views.map.atlas import Atlas, most_used
 from tagsense.views.map.discs import scatter
-from tagsense.views.map.tsne import nearest
 
 if TYPE_CHECKING:
     import networkx
@@ -23,6 +23,7 @@ NEIGHBOURS = 5
 # Guesses at a graph that stays connected, and readable, once it is cut down.
 EDGES_A_HASHTAG = 10
 HASHTAG_ENTITY_SHARE = 0.7
+_ROWS_AT_ONCE = 1000
 _ENTITY_COLUMNS = ("posts", "description", "url", "wikidata", "from_mention")
 
 
@@ -135,14 +136,16 @@ def _he_graph(atlas: Atlas, rows: np.ndarray, limit: int | None) -> Network:
 
 def _nearest_graph(atlas: Atlas, rows: np.ndarray, limit: int | None) -> Network:
     """Each hashtag is joined to its nearest among those exported, rare ones aside."""
-    space, measure = atlas.analysis.space, atlas.analysis.measure("fused")
-    vectors = space.vectors[rows]
-    common = vectors[: len(space.core)]
-    others, _ = nearest(vectors, common, min(NEIGHBOURS + 1, len(common)))
-    own = np.broadcast_to(np.arange(len(rows))[:, None], others.shape)
-    scores = np.column_stack([measure.between(rows, rows[column]) for column in others.T])
-    kept = (others != own) & (np.cumsum(others != own, axis=1) <= NEIGHBOURS) & (scores > 0)
-    chosen = csr_array((scores[kept], (own[kept], others[kept])), shape=(len(rows), len(rows)))
+    measure, common = atlas.analysis.measure(), rows[: len(atlas.analysis.space.core)]
+    blocks = []
+    for own in in_blocks(np.arange(len(rows)), _ROWS_AT_ONCE):
+        scores = measure.across(rows[own], common) * (own[:, None] != np.arange(len(common)))
+        np.put_along_axis(
+            scores, np.argpartition(-scores, min(NEIGHBOURS, len(common) - 1))[:, NEIGHBOURS:], 0, axis=1
+        )
+        blocks.append(csr_array(scores))
+    chosen = vstack(blocks, format="csr")
+    chosen.resize(len(rows), len(rows))
     return _hashtag_graph(atlas, rows, chosen.maximum(chosen.T), "nearest", limit)
 
 
