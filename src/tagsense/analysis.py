@@ -837,6 +837,7 @@ class Analysis:
         topics: Sequence[str] | str | None = None,
         labels: TableLike | None = None,
         k: int | None = None,
+        encoder: str | None = None,
     ) -> list[Path]:
         """Write a graph, the hashtags' vectors, or a row for each post and hashtag.
 
@@ -849,6 +850,7 @@ class Analysis:
             topics: As for `classify`.
             labels: As for `classify`.
             k: As for `cluster`.
+            encoder: What reads the posts for their topics, as for `classify(posts=True)`.
 
         Returns:
             The files written. A graph as tables is two: the edges, and `NAME.nodes.csv` beside them.
@@ -860,7 +862,9 @@ class Analysis:
         from tagsense.views.map.atlas import Atlas
 
         with self._protecting_inputs():
-            return export(Atlas(self, topics, k, labels), Path(path).expanduser(), what, top, max_edges)
+            return export(
+                Atlas(self, topics, k, labels), Path(path).expanduser(), what, top, max_edges, encoder
+            )
 
     def to_networkx(self, what: GraphName = "he-graph", top: int | None = None) -> networkx.Graph:
         """One of `export`'s graphs, with all its edges. It needs the `networkx` extra.

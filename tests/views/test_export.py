@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import coo_array
 
+import tagsense
 from tagsense.views.export.graph_xml import gexf, graphml
 from tagsense.views.export.networks import GRAPHS, Network, strongest
 from tagsense.views.map import atlas
@@ -124,6 +125,22 @@ def test_post_rows_join_back_by_id(personal, tmp_path):
     ]
     assert rows["id"][0] == "7100000000000000002"
     assert set(rows["hashtag", "cluster", "name"].rows()) <= set(personal.cluster()[:, :3].rows())
+
+
+def test_post_rows_have_the_posts_own_topics_and_the_users_columns(tmp_path):
+    texts = ["Baking bread and cooking soup #today", "The striker won the football match #today #goal", "x"]
+    posts = pl.DataFrame({"id": ["a", "b", "c"], "text": texts, "party": ["D", "R", "I"], "topic": "mine"})
+    analysis = tagsense.analyze(posts, kb="posts", lang="en")
+    rows = pl.read_parquet(*analysis.export(tmp_path / "rows.parquet", "posts", topics="food,sport"))
+    assert rows["id", "hashtag", "party", "topic_own"].rows() == [
+        ("a", "today", "D", "mine"),
+        ("b", "today", "R", "mine"),
+        ("b", "goal", "R", "mine"),
+    ]
+    assert rows["id", "topic", "confidence"].equals(
+        analysis.classify(posts=True, topics="food,sport")[[0, 1, 1]]
+    )
+    assert rows["topic"][0] != rows["topic"][1]
 
 
 def test_the_analysed_posts_are_not_overwritten(cli, example, tmp_path):

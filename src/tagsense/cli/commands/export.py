@@ -22,7 +22,7 @@ def export(
     ],
     what: Annotated[
         Literal["he-graph", "nearest", "cooccurrence", "vectors", "posts"],
-        typer.Option(help="One of three graphs, the hashtags' vectors, or post-hashtag-topic-cluster rows."),
+        typer.Option(help="One of three graphs, the hashtags' vectors, or a row for each post and hashtag."),
     ] = "he-graph",
     top: Annotated[int | None, typer.Option(metavar="N", help="Only the N most used hashtags.")] = None,
     max_edges: Annotated[
@@ -32,6 +32,10 @@ def export(
     topics: Topics = None,
     labels: Labels = None,
     k: Clusters = None,
+    encoder: Annotated[
+        str | None,
+        typer.Option(metavar="E", help="What reads the posts for --what posts, as in classify --posts."),
+    ] = None,
     *,
     filters: Filters,
 ) -> None:
@@ -42,4 +46,6 @@ def export(
     Example: tagsense export demo -o demo.gexf --what nearest --top 500
     """
     limit = None if all_edges else max_edges
-    filters.open(folder).export(output, what, top, max_edges=limit, topics=topics, labels=labels, k=k)
+    filters.open(folder).export(
+        output, what, top, max_edges=limit, topics=topics, labels=labels, k=k, encoder=encoder
+    )

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from tagsense.base.arrays import in_blocks
 from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import check_output, whole_file
 from tagsense.base.progress import counted, inform
@@ -16,19 +17,24 @@ from tagsense.views.map.atlas import Atlas, most_used
 
 _XML = {".gexf": gexf, ".graphml": graphml}
 _TABLE_ENDINGS = (".csv", ".tsv", ".parquet", ".jsonl", ".xlsx")
+_TABLES = ("vectors", "posts")
+_POST_COLUMNS = ("id", "hashtag", "topic", "cluster", "name", "confidence", "hashtag_topic")
 _VECTORS_AT_ONCE = 20_000
 
 
-def export(atlas: Atlas, path: Path, what: str, top: int | None, max_edges: int | None) -> list[Path]:
+def export(
+    atlas: Atlas, path: Path, what: str, top: int | None, max_edges: int | None, encoder: str | None
+) -> list[Path]:
     """As `Analysis.export`."""
-    if what not in GRAPHS | TABLES:
-        raise TagsenseError(f"cannot export {what!r}: choose from {', '.join(GRAPHS | TABLES)}")
-    endings = _TABLE_ENDINGS if what in TABLES else (*_XML, *_TABLE_ENDINGS)
+    if what not in (*GRAPHS, *_TABLES):
+        raise TagsenseError(f"cannot export {what!r}: choose from {', '.join((*GRAPHS, *_TABLES))}")
+    endings = _TABLE_ENDINGS if what in _TABLES else (*_XML, *_TABLE_ENDINGS)
     if path.suffix.lower() not in endings:
         raise TagsenseError(f"cannot export {what} to {path}: end its name in one of {', '.join(endings)}")
     check_output(path)
-    if what in TABLES:
-        write_table(TABLES[what](atlas, most_used(atlas.graph.by_use, top)), path)
+    if what in _TABLES:
+        rows = most_used(atlas.graph.by_use, top)
+        write_table(_post_rows(atlas, rows, encoder) if what == "posts" else _vector_rows(atlas, rows), path)
         inform(f"Wrote {path}.")
         return [path]
     graph = network(atlas, what, top, max_edges)
@@ -62,23 +68,23 @@ def _vector_rows(atlas: Atlas, rows: np.ndarray) -> Iterator[pl.DataFrame]:
     """hashtag, d0, d1, ..."""
     vectors = atlas.analysis.space.vectors
     columns = [f"d{number}" for number in range(vectors.shape[1])]
-    for batch in np.split(rows, range(_VECTORS_AT_ONCE, len(rows), _VECTORS_AT_ONCE)):
+    for batch in in_blocks(rows, _VECTORS_AT_ONCE):
         numbers = pl.DataFrame(vectors[batch], schema=columns, orient="row")
         yield numbers.insert_column(0, atlas.graph.hashtags["hashtag"].gather(batch))
 
 
-def _post_rows(atlas: Atlas, rows: np.ndarray) -> Iterator[pl.DataFrame]:
-    """One row for each post and hashtag: id, hashtag, topic, cluster, name, then the user's own columns."""
+def _post_rows(atlas: Atlas, rows: np.ndarray, encoder: str | None) -> pl.DataFrame:
+    """One row for each post and hashtag, in the posts' order, ending in the user's own columns."""
     graph = atlas.graph
     uses = graph.tag_post[rows].T.tocsr().tocoo()
-    tags = atlas.hashtags[rows].select("hashtag", "topic", "cluster", "name")
+    posts = atlas.analysis.classify(posts=True, topics=atlas.topics, labels=atlas.labels, encoder=encoder)
+    tags = atlas.hashtags[rows].select("hashtag", "cluster", "name", hashtag_topic="topic")
+    table = posts[uses.row].hstack(tags[uses.col]).select(_POST_COLUMNS)
     # A user's column may repeat the post's text.
-    own = {
-        f"{name}_own" if name in tags.columns else name: pl.when(pl.col("public").fill_null(True)).then(name)
+    own = [
+        pl.when(pl.lit(pl.Series(graph.privacy.public)))
+        .then(name)
+        .alias(f"{name}_own" if name in _POST_COLUMNS else name)
         for name in graph.posts.user_columns
-    }
-    posts = graph.posts.scan().select("id", **own).collect()[uses.row]
-    yield posts.select("id").hstack(tags[uses.col]).hstack(posts.drop("id"))
-
-
-TABLES = {"vectors": _vector_rows, "posts": _post_rows}
+    ]
+    return table.hstack(graph.posts.scan().select(own).collect()[uses.row]) if own else table
