@@ -19,9 +19,9 @@ from tagsense.meaning.explain.explainer import POSTS_READ
 from tagsense.meaning.explain.subjects import Subjects
 from tagsense.meaning.explain.uses import Uses
 
-SAMPLES = (POSTS_READ, 50, 25)  # posts a hashtag, so that small hashtags are learnt too
+SAMPLES = (POSTS_READ, 70, 40)  # posts a hashtag, so that small hashtags are learnt too
 UNLABELLED = 100  # each corpus's most used real hashtags, slogans among them, are taken to have one sense
-UNLABELLED_WEIGHT = 0.15  # since some do have several
+UNLABELLED_WEIGHT = 0.1  # since some do have several
 FALSE_ALARMS = 0.04  # the share of controls that are split
 
 

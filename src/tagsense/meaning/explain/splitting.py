@@ -12,6 +12,7 @@ from tagsense.meaning.explain.subjects import UBIQUITOUS, Subjects
 from tagsense.meaning.explain.uses import Uses
 
 LEAST_POSTS, LEAST_SHARE = 4, 0.05  # of one sense
+AMPLE_SHARE = 0.2  # a larger part is no likelier to be a sense: a slogan's posts split evenly
 STARTS, ROUNDS = 10, 8  # of 2-means
 NEIGHBOURS = 5
 FEATURES = (
@@ -73,7 +74,7 @@ def _split(
         gap, across = _two_means(vectors[span], inside)
         if gap > max(across / 2, 0):
             row = features[group]
-            row[0], row[1], row[2] = gap, across, np.log(inside.sum() / size)
+            row[0], row[1], row[2] = gap, across, np.log(min(inside.sum() / size, AMPLE_SHARE))
             row[3] = _shared_words(posts[span], inside, offsets, word, idf, sums, holders)
             row[4] = _shared_authors(authors[span], inside)
     return smaller, features

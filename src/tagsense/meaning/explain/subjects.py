@@ -22,10 +22,10 @@ from tagsense.meaning.explain.uses import Uses
 from tagsense.text.words import Words
 
 # Chosen on the tuning half of the merged hashtags.
-TAGS_USED = 4000
+TAGS_USED, TAGS_OFFERED = 12_000, 4000  # to place the words, and as neighbours
 AXES, POSTS_AN_AXIS = (16, 128), 40  # the discriminant analysis keeps half of the axes
 SHRINKAGE = 5.0  # of a rare word towards nothing
-RIDGE = 0.05
+RIDGE = 0.01
 CLASSES, CLASS_POSTS = 1500, 25
 UBIQUITOUS = 0.95  # a word in this share of a hashtag's posts is its own, or as good as
 _BLOCK = 1024
@@ -36,7 +36,7 @@ class Subjects:
         self.space, self.corpus, self._graph = space, corpus, space.graph
         self.common = self._graph.by_use[:TAGS_USED]
         """The rows of the hashtags that place the words."""
-        self._fitted = self._graph.kept("subjects-1", self._fit)
+        self._fitted = self._graph.kept("subjects-2", self._fit)
 
     def of_posts(self, rows: np.ndarray, uses: Uses) -> np.ndarray:
         """A unit row for each use, or zeros. Its hashtag is left out, as it would blur the senses."""
@@ -47,17 +47,18 @@ class Subjects:
 
     def nearest_tags(self, vectors: np.ndarray, own_rows: np.ndarray, count: int) -> np.ndarray:
         """For each vector, the rows of the nearest common hashtags other than its own, nearest first."""
-        count, found = min(count, len(self.common) - 1), []
+        offered = self.common[:TAGS_OFFERED]
+        count, found = min(count, len(offered) - 1), []
         for block in in_blocks(np.arange(len(vectors)), _BLOCK):
             distances = -vectors[block] @ self._common_vectors.T
-            distances[self.common == own_rows[block, None]] = np.inf
+            distances[offered == own_rows[block, None]] = np.inf
             near = np.argpartition(distances, count)[:, :count]
             found.append(np.take_along_axis(near, np.take_along_axis(distances, near, 1).argsort(1), 1))
-        return self.common[np.concatenate(found)]
+        return offered[np.concatenate(found)]
 
     @cached_property
     def _common_vectors(self) -> np.ndarray:
-        return self.of_tags(self.common)
+        return self.of_tags(self.common[:TAGS_OFFERED])
 
     def of_texts(self, words: Words, left_out: np.ndarray) -> np.ndarray:
         """A unit row for each text, from its words but those marked in `left_out`."""
