@@ -24,7 +24,7 @@ GlossaryFiles = Annotated[
         "--glossary", metavar="CSV", help="What `tagsense glossary` wrote, or a term list. May be repeated."
     ),
 ]
-LimitSite = Annotated[
+SiteLimit = Annotated[
     Literal["x", "mastodon", "bluesky"] | None,
     typer.Option(
         "--site", help="Whose length limit applies.", show_default="the strictest that the post fits"

@@ -132,7 +132,7 @@ def test_a_draft_cannot_leave_its_place_in_the_chat(server):
 
 
 def test_a_reasoning_model_gets_its_own_limits_and_its_thoughts_are_dropped(server):
-    server.script = [400, completion("<think>Hm.</think> Merci")]
+    server.script = [400, completion("<think>Hm.</think> <fr>Merci</fr>")]
     assert str(Translator("en", "fr", model="openai:o").translate("Thanks")) == "Merci"
     assert set(server.bodies[1]) == {"model", "messages", "max_completion_tokens"}
 

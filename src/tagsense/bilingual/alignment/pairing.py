@@ -19,6 +19,7 @@ from tagsense.posts.options import ReadOptions
 from tagsense.posts.reading import PostsLike
 from tagsense.tables.arguments import FilePath
 from tagsense.tables.writing import write_table
+from tagsense.text.sites import Site
 
 
 def align(
@@ -38,7 +39,7 @@ def align(
     author_column: str | None = None,
     date_format: str | None = None,
     encoding: str | None = None,
-    site: str | None = None,
+    site: Site | None = None,
 ) -> pl.DataFrame:
     """Pair each post of a feed with its translation in the twin feed.
 

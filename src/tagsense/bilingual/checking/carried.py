@@ -12,6 +12,7 @@ from tagsense.bilingual.wording import ALIKE, Language, likeness, plain
 
 # Guesses.
 _TYPO = 0.95  # the likeness of a link and its misspelling
+_VARIANT = 0.7  # of two wordings of a hashtag
 _SAME_SITE = 0.7  # and of `example.ca` and `exemple.ca`
 _LONGEST_SHORT_LINK = 24  # characters; two short links can differ in one letter and both be right
 
@@ -89,6 +90,8 @@ class CarriedChecker:
                 return None  # an account can have two twins
             if entry.is_firm:
                 return f"{text} is {usual} in the glossary, and became {found}", usual
+            if entry.kind == "hashtag" and likeness(entry.target, found) >= _VARIANT:
+                return None  # one sighting does not settle the wording
             return f"{text} became {found}, but was once {usual}", None
         if entry.kind == "link":
             return self._link_differs(text, found, is_same)

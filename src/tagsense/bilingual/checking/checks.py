@@ -18,7 +18,7 @@ from tagsense.text.languages import same_language, word_list_code
 from tagsense.text.length import LIMITS, lengths, may_be_over
 from tagsense.text.tokens import Kind
 
-Site = Literal["x", "mastodon", "bluesky"]
+LimitSite = Literal["x", "mastodon", "bluesky"]
 Row = tuple[int, Finding]
 
 MOST_PARTS = 200  # hashtags, handles, links or numbers in one post: each is compared with each
@@ -32,7 +32,7 @@ _NOT_PROSE = [kind for kinds in _KINDS.values() for kind in kinds]
 
 # X's exports end a post with links to its pictures and the post that it quotes, which X does not count.
 _ATTACHMENTS = r"(\s*(pic\.(twitter|x)\.com/\w+|https://(twitter|x)\.com/\w+/status/\S+))+\s*…?$"
-_NO_FIGURES = r"\b(k?m|CO)[23]\b|(^|\s)\(?\d{0,2}/\d{1,2}\)?[\s|]*$"  # units, and a thread's `1/3`
+_NO_FIGURES = r"\b(k?m|CO)[23]\b|(^|\s)\(?\d{0,2}/(\d{1,2}|\.\.\.)\)?[\s|]*$"  # units, and a thread's `1/3`
 
 # Evidence that copied words were left untranslated, in Zipf units. Chosen on English and French pairs.
 _MOST_FROM_A_WORD = 1.5
@@ -42,7 +42,7 @@ _WITHOUT_LISTS = 0.7  # for each word, where a language has no word list
 
 
 class Checker:
-    def __init__(self, languages: Languages, glossary: Glossary, site: Site | None = None) -> None:
+    def __init__(self, languages: Languages, glossary: Glossary, site: LimitSite | None = None) -> None:
         if site is not None and site not in LIMITS:
             raise TagsenseError(f"`site=` must be one of {', '.join(LIMITS)}, and not {site!r}")
         self.languages, self.site = languages, site
@@ -78,52 +78,40 @@ class Checker:
 
     def _figures(self, texts: list[pl.Series], tokens: list[pl.DataFrame]) -> Iterator[Row]:
         readers = [figure_reader(lang) for lang in self.languages]
-        figures = [reader.read(_prose(*side)) for reader, *side in zip(readers, texts, tokens, strict=True)]
+        figures = [readers[side].read(_prose(texts[side], tokens[side])) for side in (0, 1)]
         tags = [_by_post(side, [Kind.HASHTAG.value, Kind.MENTION.value]) for side in tokens]
         for row, both in enumerate(zip(*figures, strict=True)):
             if any(both):
                 named = " ".join(tags[0].get(row, ())), " ".join(tags[1].get(row, ()))
-                yield from _within_limit(row, both, "numbers", figure_findings(*both, readers[1], named))
+                yield from _within_limit(
+                    row, both, "numbers", figure_findings(both[0], both[1], readers[1], named)
+                )
 
     def _untranslated(self, texts: pl.Series, source: pl.DataFrame, target: pl.DataFrame) -> Iterator[Row]:
         """Runs of words that are copied from the post, and are commoner in its language than in the other."""
         if same_language(*self.languages):
             return
-        source, target = (_with_neighbours(side) for side in (source, target))
-        copied = target.join(
-            source.select("pair", "before", "key", continues=True).unique(),
-            on=["pair", "before", "key"],
-            how="left",
-            maintain_order="left",
-        )
-        words = copied.with_columns(
-            run=(pl.col("continues").is_null() | (pl.col("before") == "")).cum_sum()
-        ).join(source, on=["pair", "key"], how="semi", maintain_order="left")
+        source, target = _with_neighbours(source), _with_neighbours(target)
+        words = _copied_words(source, target)
         if all(map(word_list_code, self.languages)):
             here, there = (pl.Series(zipf(words["key"], lang)) for lang in self.languages)
             lead = (here - there).clip(-_MOST_FROM_A_WORD, _MOST_FROM_A_WORD)
         else:
             lead = pl.repeat(_WITHOUT_LISTS, words.height, eager=True)
-        is_capitalised = pl.col("text").str.contains(r"^\p{Lu}") & (pl.col("before") != "")
+        capital, evidence = pl.col("text").str.contains(r"^\p{Lu}"), pl.col("evidence")
+        weight = pl.when(capital & (pl.col("before") != "")).then(_CAPITALISED).otherwise(1.0)
         runs = (
-            words.with_columns(evidence=pl.when(is_capitalised).then(_CAPITALISED).otherwise(1.0) * lead)
+            words.with_columns(capital=capital, evidence=weight * lead)
             .group_by("pair", "run", maintain_order=True)
             .agg(
-                pl.col("start").min(),
-                pl.col("end").max(),
-                pl.col("evidence").sum(),
-                pl.len(),
-                is_name=pl.col("text").str.contains(r"^\p{Lu}").mean() > 0.5,
+                pl.col("start").min(), pl.col("end").max(), evidence.sum(), pl.col("capital").mean(), pl.len()
             )
         )
-        whole = target.group_by("pair").len("words")
-        is_whole = (pl.col("len") == pl.col("words")) & (pl.col("evidence") > 1)
-        is_prose = (
-            (pl.col("evidence") >= _ENOUGH)
-            & (pl.col("len") > 1)
-            & ~(pl.col("is_name") & (pl.col("evidence") < 2 * _ENOUGH))
+        is_whole_post = (pl.col("len") == pl.col("words")) & (evidence > 1)
+        needed = pl.when(pl.col("capital") > 0.5).then(2 * _ENOUGH).otherwise(_ENOUGH)
+        found = runs.join(target.group_by("pair").len("words"), on="pair", maintain_order="left").filter(
+            is_whole_post | ((pl.col("len") > 1) & (evidence >= needed))
         )
-        found = runs.join(whole, on="pair", maintain_order="left").filter(is_whole | is_prose)
         for row, start, end in found.select("pair", "start", "end").iter_rows():
             left = texts[row][start:end]
             yield row, Finding("untranslated", f"left untranslated: {left}", left)
@@ -135,7 +123,8 @@ class Checker:
             after = lengths(translations[row])
             if any(after[site] > limit for site, limit in LIMITS.items()):
                 before, sites = lengths(sources[row]), sorted(LIMITS, key=LIMITS.__getitem__)
-                site = self.site or next((it for it in sites if before[it] <= LIMITS[it]), sites[-1])
+                fitting = [site for site in sites if before[site] <= LIMITS[site]] or sites[-1:]
+                site = self.site or fitting[0]
                 if (over := after[site] - LIMITS[site]) > 0:
                     message = f"too long for {site.capitalize()}: {after[site]:,} of {LIMITS[site]}"
                     yield row, Finding("too_long", f"{message}; cut {over:,}")
@@ -164,6 +153,17 @@ def _with_neighbours(tokens: pl.DataFrame) -> pl.DataFrame:
     return kept.with_columns(
         before=pl.when(is_first).then(pl.lit("")).otherwise(pl.col("key").shift())
     ).filter(is_word)
+
+
+def _copied_words(source: pl.DataFrame, target: pl.DataFrame) -> pl.DataFrame:
+    """The translation's words that the post has too. Those that follow each other in both share a `run`."""
+    on = ["pair", "before", "key"]
+    bigrams = source.filter(pl.col("before") != "").select(*on, follows=True).unique()
+    return (
+        target.join(bigrams, on=on, how="left", maintain_order="left")
+        .with_columns(run=pl.col("follows").is_null().cum_sum())
+        .join(source, on=["pair", "key"], how="semi", maintain_order="left")
+    )
 
 
 def _within_limit(row: int, both: Sequence[Sized], what: str, findings: Iterator[Finding]) -> Iterator[Row]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import cache, lru_cache
+from itertools import filterfalse
 from typing import NamedTuple, TypeVar
 
 import polars as pl
@@ -42,8 +43,12 @@ _SIGNS = r"\p{Sc}%"
 _UNIT_WORDS = {"dollar": "$", "dólar": "$", "euro": "€"}
 _LONGEST_NUMBER = 30  # digits; a longer run is a code, and compared as it stands
 _SPELLED = (*range(101), 150, *range(200, 1000, 100))
-# Abbreviations that posts use and the CLDR lacks.
-_MORE_SCALES = {"en": {"k": 3, "m": 6, "bn": 9}, "fr": {"K": 3, "G": 9}}
+# Words that posts use and the CLDR lacks.
+_MORE_SCALES = {"en": {"k": 3, "m": 6, "bn": 9}, "fr": {"K": 3, "m": 6, "G": 9}}
+_MORE_WORDS = {
+    "en": {"Sept": ("month", 9), "decade": ("word", 10), "dozen": ("word", 12), "century": ("word", 100)},
+    "fr": {"décennie": ("word", 10), "douzaine": ("word", 12), "siècle": ("word", 100)},
+}
 
 
 class Figure(NamedTuple):
@@ -68,7 +73,7 @@ class FigureReader:
         self._decimal_point = get_decimal_symbol(self.locale)
         self._twelve_hours = "h" in self.locale.time_formats["short"].pattern
         self._scales = self._scale_words() | _MORE_SCALES.get(lang, {})
-        self._words = self._date_words() | _number_words(language_code(lang))
+        self._words = self._date_words() | _number_words(language_code(lang)) | _MORE_WORDS.get(lang, {})
         self._words |= {word: ("word", 10**power) for word, power in self._scales.items() if len(word) > 4}
         scale, word = _alternation(self._scales), _alternation(self._words)
         unit = rf"[{_SIGNS}]|(?:\w\w? )?(?:{'|'.join(_UNIT_WORDS)})"
@@ -149,7 +154,7 @@ class FigureReader:
         return _in_any_case({word: power for word, power in scales.items() if len(word) > 2}) | scales
 
     def _date_words(self) -> dict[str, tuple[str, int]]:
-        words = {}
+        words: dict[str, tuple[str, int]] = {}
         for context in ("format", "stand-alone"):
             for kind, names in (
                 ("month", self.locale.months[context]["abbreviated"]),
@@ -181,17 +186,31 @@ def figure_findings(
         like = min(others, key=lambda it: abs(len(it.text) - len(figure.text)), default=None)
         added = [it for it in added if it is not like]
         pairs.append((figure, like))
+    # The source may have the month as a number, as in `2027-03-05`. Without any, it has no date to compare.
+    if (months := {it.value for it in source if it.kind in ("month", "number")}) and not _only(
+        source, target, "month"
+    ):
+        has_names = any(it.kind == "month" for it in source)
+        added += [it for it in _only(target, source, "month") if has_names or it.value not in months]
     for kind in ("month", "weekday", "word"):
         pairs += zip(_only(source, target, kind), _only(target, source, kind), strict=False)
     for figure, like in pairs:
-        kind = {"month": "date", "weekday": "date", "word": "number"}.get(figure.kind, figure.kind)
-        if like is None:
-            yield Finding(f"{kind}_differs", f"{figure.text} is missing")
-        else:
+        if like is None and not _is_wording(figure):
+            yield Finding(_finding_kind(figure), f"{figure.text} is missing")
+        elif like is not None:
             fix = reader.written(figure, like)
-            yield Finding(f"{kind}_differs", f"{figure.text} became {like.text}", like.text, fix)
-    for figure in added:
-        yield Finding(f"{figure.kind}_differs", f"{figure.text} is not in the source", figure.text)
+            yield Finding(_finding_kind(figure), f"{figure.text} became {like.text}", like.text, fix)
+    for figure in filterfalse(_is_wording, added):
+        yield Finding(_finding_kind(figure), f"{figure.text} is not in the source", figure.text)
+
+
+def _finding_kind(figure: Figure) -> str:
+    return {"month": "date", "weekday": "date", "word": "number"}.get(figure.kind, figure.kind) + "_differs"
+
+
+def _is_wording(figure: Figure) -> bool:
+    """A bare 1 or 2 on one side only is mostly "a" or "both" on the other."""
+    return figure.text in ("1", "2")
 
 
 def _unmatched(figures: Sequence[Figure], others: Sequence[Figure], tags: str) -> list[Figure]:

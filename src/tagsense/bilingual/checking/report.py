@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from tagsense.base.outputs import protecting
-from tagsense.bilingual.checking.checks import Checker, Site
+from tagsense.bilingual.checking.checks import Checker, LimitSite
 from tagsense.bilingual.checking.findings import corrected, findings_column
 from tagsense.bilingual.glossary.lookup import Glossary, GlossaryLike
 from tagsense.bilingual.pairs import read_sheets
@@ -20,7 +20,7 @@ def check(
     target_lang: str,
     *,
     glossary: "GlossaryLike | None" = None,
-    site: Site | None = None,
+    site: LimitSite | None = None,
     output: FilePath | None = None,
     encoding: str | None = None,
 ) -> pl.DataFrame:
@@ -56,7 +56,7 @@ def check_sheet(
     sheet: SheetLike | list[tuple[str, str]],
     languages: Languages,
     glossary: "GlossaryLike | None",
-    site: Site | None,
+    site: LimitSite | None,
     encoding: str | None,
 ) -> SheetOutput:
     terms = Glossary.read({} if glossary is None else glossary, *languages, encoding=encoding)

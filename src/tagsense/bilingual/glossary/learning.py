@@ -166,7 +166,7 @@ def _updated(earlier: Entries, uses: pl.DataFrame) -> dict[tuple[str, str], Entr
         named = uses.select("kind", "key", "fingerprint").iter_rows()
         is_new = [_is_new(fingerprint, earlier.get((kind, key))) for kind, key, fingerprint in named]
         uses = uses.filter(pl.Series(is_new, dtype=pl.Boolean))
-    entries = {}
+    entries: dict[tuple[str, str], Entry] = {}
     for entry in _entries(uses):
         if old := earlier.get(entry.key):
             entries[entry.key] = old.plus(entry, overlapping=overlapping)

@@ -83,7 +83,9 @@ def term_uses(pairs: pl.DataFrame, source: Language, target: Language) -> pl.Dat
             continue
         has_name = sources.str.to_lowercase().str.contains(name.lower(), literal=True)
         has_phrase = lowered.str.contains(phrase.lower().replace("’", "'"), literal=True)
-        if 2 * (has_name & has_phrase).sum() >= _LEAST_DICE * (has_name.sum() + has_phrase.sum()):
+        if 2 * int((has_name & has_phrase).sum()) >= _LEAST_DICE * (
+            int(has_name.sum()) + int(has_phrase.sum())
+        ):
             rows += [(pair, "term", name, phrase if has_phrase[pair] else None) for pair in holders]
     schema = {"pair": pl.Int32, "kind": pl.String, "source": pl.String, "target": pl.String}
     return pl.DataFrame(rows, schema, orient="row")

@@ -23,8 +23,8 @@ GUARDED = ADDRESSES | {Kind.HASHTAG, Kind.EMOJI}
 FIRST_SYMBOL = 0xF0000
 CUT = "\U0010ffff"
 """Marks the end of a sentence."""
-SYMBOL = regex.compile("[\U000f0000-\U0010fffe]")
-RESERVED = regex.compile("[\U000f0000-\U0010ffff]")
+SYMBOL: regex.Pattern[str] = regex.compile("[\U000f0000-\U0010fffe]")
+RESERVED: regex.Pattern[str] = regex.compile("[\U000f0000-\U0010ffff]")
 LINE_BREAKS = "\n\r\v\f\x85\u2028\u2029"
 _LINE = regex.compile(f"[^{LINE_BREAKS}]*[{LINE_BREAKS}]*")
 _RUNNING_TAG = regex.compile(r"\p{Ll}+ #\p{Ll}+")

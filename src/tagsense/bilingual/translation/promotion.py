@@ -79,9 +79,9 @@ class Promotion:
     def _place_by_difference(self, other: str) -> None:
         for symbol in [*self.missing]:
             ours, theirs = ([*_UNIT.finditer(text)] for text in (self.text, other))
-            stems = ([self._stem(unit[0]) for unit in units] for units in (ours, theirs))
+            stems = [[self._stem(unit[0]) for unit in units] for units in (ours, theirs)]
             at = [unit[0] for unit in theirs].index(symbol)
-            blocks = SequenceMatcher(None, *stems, autojunk=False).get_opcodes()
+            blocks = SequenceMatcher(None, stems[0], stems[1], autojunk=False).get_opcodes()
             units = next(ours[start:end] for _, start, end, first, last in blocks if first <= at < last)
             content = [unit for unit in units if unit[0][0].isalnum() and self._stem(unit[0])]
             most = len(self.source.content_words(self.parts[symbol][0].words.split())) + _EXTRA_WORDS

@@ -197,5 +197,7 @@ class ChatEngine(RemoteEngine):
         if choice.get("finish_reason") in ("length", "content_filter"):
             return [""]  # which is tried again in parts
         answer = content.rpartition("</think>")[2]
-        wrapped = re.search("(?s)<draft>(.*?)</draft>", answer)
-        return [html.unescape(wrapped[1] if wrapped else answer).strip().removesuffix("</draft>")]
+        wrapped = re.fullmatch(r"(?s)\s*<(\w+)>(.*)</\1>\s*", answer)  # `<draft>`, or markup of its own
+        if wrapped and f"<{wrapped[1]}>" not in texts[0]:
+            answer = wrapped[2]
+        return [html.unescape(answer).strip()]

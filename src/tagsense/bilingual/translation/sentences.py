@@ -153,6 +153,8 @@ def _finish(sentence: Sentence, promotion: Promotion) -> str | list[Sentence]:
     if codes := [held for held in missing if held.proposal and not held.proposal.is_phrase]:
         return _with_placeholders(sentence, codes)
     if not _LETTER.search(answer):
+        if not promotion.parts:
+            return _simpler(sentence)
         sentence.post.notes.append(f"words were left out of: {sentence.prompt()}")
     sentence.post.moved += [held for held in missing if held.proposal]
     if (sentence.core[-1].isalnum() or SYMBOL.match(sentence.core[-1])) and answer.endswith("."):

@@ -13,7 +13,7 @@ from tagsense.base.arrays import as_series
 from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import check_output, protect, protecting
 from tagsense.base.progress import inform, track, warn
-from tagsense.bilingual.checking.checks import Checker, Site
+from tagsense.bilingual.checking.checks import Checker, LimitSite
 from tagsense.bilingual.glossary.lookup import Glossary, GlossaryLike
 from tagsense.bilingual.sheet_output import SheetOutput
 from tagsense.bilingual.sheets import language_pair
@@ -82,7 +82,7 @@ class Translator:
         strategy: Strategy = "promote",
         tags: Policy = "translate",
         confidence: float | None = None,
-        site: Site | None = None,
+        site: LimitSite | None = None,
         beam: int = 1,
         device: Device = "auto",
         workers: int | None = None,
@@ -343,7 +343,7 @@ def translate(
     strategy: Strategy = "promote",
     tags: Policy = "translate",
     confidence: float | None = None,
-    site: Site | None = None,
+    site: LimitSite | None = None,
     beam: int = 1,
     device: Device = "auto",
     workers: int | None = None,
@@ -362,7 +362,7 @@ def translate(
     strategy: Strategy = "promote",
     tags: Policy = "translate",
     confidence: float | None = None,
-    site: Site | None = None,
+    site: LimitSite | None = None,
     beam: int = 1,
     device: Device = "auto",
     workers: int | None = None,
@@ -384,7 +384,7 @@ def translate(
     strategy: Strategy = "promote",
     tags: Policy = "translate",
     confidence: float | None = None,
-    site: Site | None = None,
+    site: LimitSite | None = None,
     beam: int = 1,
     device: Device = "auto",
     workers: int | None = None,
