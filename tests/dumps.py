@@ -29,6 +29,7 @@ PAGE = """\
     <id>{id}</id>{redirect}
     <revision>
       <id>9{id}</id>
+      <parentid>8{id}</parentid>
       <text xml:space="preserve">{text}</text>
     </revision>
   </page>

@@ -54,3 +54,11 @@ def ranges(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarr
 def in_blocks(items: np.ndarray, size: int) -> list[np.ndarray]:
     """At least one block, which may be empty."""
     return np.split(items, range(size, len(items), size))
+
+
+def byte_slices(data: pl.Series, starts: np.ndarray, sizes: np.ndarray) -> pl.Series:
+    """Strings cut out of the one binary value that `data` holds."""
+    if not len(starts):
+        return pl.Series(dtype=pl.String)
+    spans = pl.DataFrame({"start": starts, "size": sizes})
+    return spans.select(pl.lit(data).first().bin.slice("start", "size").alias("")).to_series().cast(pl.String)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from tagsense.base.arrays import offsets_of, ranges
+from tagsense.base.arrays import byte_slices, offsets_of, ranges
 from tagsense.base.errors import TagsenseError
 
 if TYPE_CHECKING:
@@ -37,14 +37,9 @@ class Strings:
 
     def take(self, indices: Iterable[int] | np.ndarray) -> pl.Series:
         at = np.asarray(indices, dtype=np.int64)
-        if not len(at):
-            return pl.Series(dtype=pl.String)
         sizes = self.offsets[at + 1] - self.offsets[at]
         joined = pl.Series([self.data[ranges(self.offsets[at], sizes)[1]].tobytes()])
-        spans = pl.DataFrame({"start": offsets_of(sizes)[:-1], "size": sizes})
-        return spans.select(
-            pl.lit(joined).first().bin.slice("start", "size").cast(pl.String).alias("")
-        ).to_series()
+        return byte_slices(joined, offsets_of(sizes)[:-1], sizes)
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,10 @@ from typing import IO, Any
 from xml.etree import ElementTree
 
 import indexed_bzip2
+import numpy as np
 import polars as pl
 
+from tagsense.base.arrays import byte_slices
 from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import sha256
 from tagsense.text.languages import known_language
@@ -138,28 +140,38 @@ class Dump:
 
 def read_pages(xml: bytes, name: str) -> pl.DataFrame:
     """The articles and categories: id, namespace, title, redirect (null if none) and the last text."""
-    # MediaWiki escapes every "<" in content, so each one starts a tag.
+    content = pl.Series([xml])
     try:
-        tags = pl.Series("tag", [xml]).cast(pl.String).str.split("<")[0].to_frame("tag")
+        content.cast(pl.String)
     except pl.exceptions.PolarsError as error:
         raise TagsenseError(f"{name} is damaged: it holds bytes that are not UTF-8") from error
-    tag, page = pl.col("tag"), pl.col("page")
-    tags = tags.with_columns(page=tag.str.starts_with("/page>").cum_sum())
+    # MediaWiki escapes every "<" in content, so each one starts a tag. Four bytes tell the tags apart.
+    data = np.frombuffer(xml, np.uint8)
+    opens, closes = np.flatnonzero(data == ord("<")), np.flatnonzero(data == ord(">"))
+    letters = np.ndarray(len(xml) - 3, "<u4", xml, strides=(1,))[opens + 1]
 
-    def field(opening: str, value: pl.Expr, step: int = 1) -> pl.Series:
-        """Each page's first such tag or, with a step of -1, its last."""
-        found = tags.filter(tag.str.starts_with(opening)).filter(page.ne_missing(page.shift(step)))
-        values = found.select(value).to_series()
-        return values.clear(tags["page"][-1]).scatter(found["page"], values)
+    def tags(start: bytes) -> np.ndarray:
+        return np.flatnonzero(letters & (1 << 8 * len(start)) - 1 == int.from_bytes(start, "little"))
 
-    content = tag.str.splitn(">", 2).struct[1]
+    page_ends = opens[tags(b"/pag")]
+
+    def field(tag: bytes, *, last: bool = False, attributes: bool = False) -> pl.Series:
+        """The content, or the attributes, of each page's first or last such tag."""
+        found = tags(tag)
+        page = np.searchsorted(page_ends, opens[found])
+        chosen = np.diff(page, append=-1) != 0 if last else np.diff(page, prepend=-1) != 0
+        found, page = found[chosen], page[chosen]
+        start = opens[found] if attributes else closes[np.searchsorted(closes, opens[found])] + 1
+        values = byte_slices(content, start, (opens[found + 1] - start).clip(min=0))
+        return values.clear(len(page_ends)).scatter(page, values)
+
     pages = pl.DataFrame(
         {
-            "id": field("id>", content.cast(pl.Int64, strict=False)),
-            "namespace": field("ns>", content.cast(pl.Int32, strict=False)),
-            "title": field("title>", content),
-            "redirect": field("redirect", tag.str.extract('title="([^"]*)"').fill_null("")),
-            "text": field("text", content.str.strip_chars_end(), -1).fill_null(""),
+            "id": field(b"id>").cast(pl.Int64, strict=False),
+            "namespace": field(b"ns>").cast(pl.Int32, strict=False),
+            "title": field(b"titl"),
+            "redirect": field(b"redi", attributes=True).str.replace(r'(?s)^(?:[^"]*title="([^"]*))?.*', "$1"),
+            "text": field(b"text", last=True).str.strip_chars_end().fill_null(""),
         }
     )
     if b"\0" in xml or any(pages[column].has_nulls() for column in ("id", "namespace", "title")):

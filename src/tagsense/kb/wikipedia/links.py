@@ -50,7 +50,7 @@ def resolve_piece(spill: Spill, piece: Span) -> Resolved:
 
     memberships = spill.read("memberships", piece.number)
     return Resolved(
-        links.filter(is_link, page >= 0, page != entity).select("entity", "page").unique(),
+        links.filter(is_link, page >= 0, page != entity).select("entity", "page"),
         memberships.select(pl.col("row") + piece.first_row, key=hash_strings(memberships["name"])),
         len(labels),
     )

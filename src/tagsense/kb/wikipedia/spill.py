@@ -26,8 +26,8 @@ class Spill:
             raise TagsenseError(f"a worker cannot reach {self.root}: write to storage that all of them share")
         # Renamed when whole, since a cluster may run a task twice, or lose it midway.
         partial = self.root / f"{uuid.uuid4().hex}.partial"
-        with partial.open("wb") as file:
-            frame.write_ipc(file, compression="lz4")
+        with partial.open("wb") as file:  # the rest is mostly hashes, which do not compress
+            frame.write_ipc(file, compression="lz4" if name == "prose" else "uncompressed")
         partial.replace(self._path(name, piece))
 
     def read(self, name: str, piece: int) -> pl.DataFrame:
