@@ -55,6 +55,22 @@ def speed(bench: Bench) -> None:
     bench.command("drift of every hashtag, all posts", "drift", folder, target="10 s")
 
 
+def scale(bench: Bench) -> None:
+    """On the ten million posts that the analysis benchmark leaves in the same work folder."""
+    for command in (
+        ("trends", "#covid19"),
+        ("bursts",),
+        ("drift",),
+        ("contrast", "--by", "lang"),
+        ("variants",),
+    ):
+        for size, folder in (
+            ("all posts", bench.analysis_wiki),
+            ("ten million", bench.work / "analysis-10m"),
+        ):
+            bench.command(f"{command[0]}, {size}", command[0], folder, *command[1:], repeat=2)
+
+
 def planted_analysis(bench: Bench, corpus: str, seed: int) -> tuple[tagsense.Analysis, pl.DataFrame]:
     """An analysis of real posts and planted hashtags; and each of those with its kind and true date."""
     random = np.random.default_rng(seed)

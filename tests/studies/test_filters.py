@@ -149,3 +149,25 @@ def test_the_methods_paragraph(year):
     body, references = text.split("References")
     cited = set(re.findall(r"(\w+)(?: et al\.| and [A-Z]\w+)? (\d{4})[;)]", body))
     assert cited == set(re.findall(r"^(\w+), .*?\((\d{4})\)", references, re.MULTILINE))
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_every_question_is_answered_from_the_chosen_posts(example, tmp_path):
+    spring, autumn = example.filter(until="2026-08"), example.filter(since="2026-10")
+    assert (spring.explain("#apple").posts, autumn.explain("#apple").posts) == (6, 7)
+    assert "iphone" in spring.related("#apple", 5)["hashtag"]
+    assert "harvest" in autumn.related("#apple", 5)["hashtag"]
+    assert [each.classify(tags="#apple")["topic"].item() for each in (spring, autumn)] == [
+        "technology",
+        "food",
+    ]
+    assert autumn.classify(posts=True, encoder="static")["id"].to_list() == ids(autumn)
+    assert len(autumn.cluster()) == len(autumn.define()) == len(autumn.hashtags) < len(example.hashtags)
+    for measure in ("exp-cos-entity", "topk-pairs", "cos-ppr", "cos-text"):
+        assert autumn.related("#vegan", measure=measure)["score"].is_between(0, 1).all()
+    assert autumn.suggest("Pressing cider in the orchard")["hashtag"][0] in ("apple", "harvest")
+    (rows,) = autumn.export(tmp_path / "posts.csv", "posts")
+    assert set(pl.read_csv(rows, infer_schema=False)["id"]) <= set(ids(autumn))
+    assert "since 2026-10" in autumn.summary()
+    assert autumn.report(tmp_path / "autumn.html").stat().st_size

@@ -75,6 +75,12 @@ def test_drift_is_dated_and_worded_and_every_tag_asked_for_gets_a_row(year):
     assert year.drift().filter(hashtag="crane").to_dicts() == [crane]
 
 
+def test_drift_does_not_depend_on_the_batch_size(year, monkeypatch):
+    whole = year.drift(year.hashtags["hashtag"])
+    monkeypatch.setattr("tagsense.studies.drift._BATCH_POSTS", 40)
+    assert year.drift(year.hashtags["hashtag"]).equals(whole)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_the_change_points_z_is_the_discrepancy_over_its_spread_under_shuffling(seed):
     random = np.random.default_rng(seed)

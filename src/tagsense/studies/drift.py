@@ -106,7 +106,7 @@ def _sample(every: pl.DataFrame) -> pl.DataFrame:
 
 def _changes(space: Space, terms: Terms, sample: pl.DataFrame) -> Iterator[tuple[int, int, float, float]]:
     """The row, first period after the change, z and score of each hashtag that can be tested."""
-    batches = sample.with_columns(batch=pl.int_range(pl.len()).first().over("row") // _BATCH_POSTS)
+    batches = sample.with_row_index().with_columns(batch=pl.col("index").first().over("row") // _BATCH_POSTS)
     for batch in track(batches.partition_by("batch"), "Comparing"):
         rows, periods = batch["row"].to_numpy(), batch["period"].to_numpy()
         posts = batch["post"].to_numpy()
