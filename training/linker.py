@@ -23,7 +23,7 @@ from tagsense.evaluation.linking import (
 from tagsense.linking import RHO
 from tagsense.linking import logistic as method
 from tagsense.linking.features import SENSE_INPUTS, sense_features, spot_features
-from tagsense.linking.linker import Linker
+from tagsense.linking.linker import Linker, linker_words
 from tagsense.linking.spots import senses_of, spot_pages, usable_spots
 
 FOLDS = 10
@@ -38,7 +38,7 @@ def read_sets(files: list[Path]) -> pl.DataFrame:
 
 def fit(linker: Linker, posts: pl.DataFrame) -> dict[str, float]:
     """Logistic regression on every candidate. Coherence needs weights itself, hence the rounds."""
-    kb, words = linker.kb, linker.read(posts["text"])
+    kb, words = linker.kb, linker_words(linker, posts["text"])
     spots = usable_spots(kb, words, spot_pages(kb, words), method.MIN_LINK_PROBABILITY, read_tags=True)
     spot, sense = senses_of(kb, spots, method.MIN_COMMONNESS, method.MAX_SENSES)
     post, entity = words.post[spots.first[spot]], kb.senses.entity[sense]

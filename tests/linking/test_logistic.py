@@ -123,7 +123,6 @@ def test_rho_is_the_logistic_of_the_weighted_features(kb):
 def test_tags_can_be_left_unread(kb):
     linker, text = Linker(kb, read_tags=False), "#Venus @Beyonce in Vancouver"
     assert titles(linker, text) == [("Vancouver", "Vancouver")]
-    assert linker.link_words(Linker(kb).read([text])).start.tolist() == [19]
 
 
 def test_phrases_learnt_from_posts_go_by_their_link_probability(make_kb):

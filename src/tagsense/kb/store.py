@@ -180,7 +180,17 @@ class KnowledgeBase:
         return None
 
     def find_id(self, page_id: int) -> int | None:
-        """The entity with this Wikipedia page id."""
+        """Look up a page by its id in this Wikipedia.
+
+        Args:
+            page_id: The id.
+
+        Returns:
+            The entity's number, or None.
+
+        Example:
+            >>> kb.titles[kb.find_id(29969)]  # doctest: +SKIP
+        """
         entities = np.flatnonzero(self.page_ids == page_id)
         return int(entities[0]) if len(entities) else None
 
@@ -203,7 +213,17 @@ class KnowledgeBase:
         return int(entities[0]) if len(entities) else None
 
     def url(self, title: str) -> str | None:
-        """The address of a title's page; phrases learnt from posts have none."""
+        """The address of a page.
+
+        Args:
+            title: Its title.
+
+        Returns:
+            The address, or None for phrases that were learnt from posts.
+
+        Example:
+            >>> kb.url("Green tea")  # doctest: +SKIP
+        """
         base = self.about.get("base_url")
         return base + quote(title.replace(" ", "_"), safe=_URL_SAFE) if base else None
 
@@ -245,31 +265,21 @@ class KnowledgeBase:
             >>> kb.categories(kb.find("Tea"))  # doctest: +SKIP
             ['Drinks']
         """
-        return self.category_lists(np.array([entity]))[0].to_list()
-
-    def category_lists(self, entities: np.ndarray) -> pl.Series:
-        members = self.page_categories[entities]
-        used, places = np.unique(members.indices, return_inverse=True)
-        names = self.category_names.take(used).gather(places).implode()
-        spans = pl.DataFrame({"start": members.indptr[:-1], "size": np.diff(members.indptr)})
-        if spans.is_empty():
-            return pl.Series("categories", dtype=pl.List(pl.String))
-        return spans.select(categories=pl.lit(names).list.slice("start", "size")).to_series()
-
-    def in_script(self, texts: pl.Series) -> pl.Series:
-        """Texts as the anchors are written: those of a Chinese wiki are in simplified characters."""
-        from tagsense.kb.phrases import simplify_chinese
-
-        return simplify_chinese(texts) if self.about.get("simplified") else texts
-
-    def is_whole_title(self, senses: np.ndarray) -> np.ndarray:
-        """Whether each sense's anchor is its page's title, and that title has no final bracket."""
-        last_byte = self.titles.data.take(self.titles.offsets.take(self.senses.entity.take(senses) + 1) - 1)
-        return (self.senses.source.take(senses) & np.uint8(AnchorSource.TITLE) != 0) & (last_byte != ord(")"))
+        return category_lists(self, np.array([entity]))[0].to_list()
 
     def link_probabilities(self, phrases: pl.Series) -> np.ndarray:
-        """The link probability of each phrase, 0 where it is no anchor."""
-        rows = self.table.rows(self.in_script(phrases))
+        """How often phrases are links where they occur. A `Segmenter` takes this as its `names`.
+
+        Args:
+            phrases: A column of phrases.
+
+        Returns:
+            The link probability of each, or 0 where it is no anchor.
+
+        Example:
+            >>> kb.link_probabilities(pl.Series(["green tea"]))  # doctest: +SKIP
+        """
+        rows = self.table.rows(in_script(self, phrases))
         probabilities = np.zeros(len(rows), np.float32)
         probabilities[rows >= 0] = self.anchors.link_probability[rows[rows >= 0]]
         return probabilities
@@ -287,7 +297,7 @@ class KnowledgeBase:
             >>> kb.meanings("mercury")["title"].to_list()  # doctest: +SKIP
             ['Mercury (planet)', 'Mercury (element)']
         """
-        anchor = self.table.rows(self.in_script(pl.Series([phrase])))[0]
+        anchor = self.table.rows(in_script(self, pl.Series([phrase])))[0]
         senses = np.arange(*self.senses.offsets[anchor : anchor + 2]) if anchor >= 0 else np.arange(0)
         pages = self.describe(self.senses.entity[senses])
         return pages.select(
@@ -313,6 +323,29 @@ class KnowledgeBase:
 
     def _arrays(self, group: str, fields: Sequence[str]) -> list[np.ndarray]:
         return [self.files.array(f"{group}_{field}") for field in fields]
+
+
+def category_lists(kb: KnowledgeBase, entities: np.ndarray) -> pl.Series:
+    members = kb.page_categories[entities]
+    used, places = np.unique(members.indices, return_inverse=True)
+    names = kb.category_names.take(used).gather(places).implode()
+    spans = pl.DataFrame({"start": members.indptr[:-1], "size": np.diff(members.indptr)})
+    if spans.is_empty():
+        return pl.Series("categories", dtype=pl.List(pl.String))
+    return spans.select(categories=pl.lit(names).list.slice("start", "size")).to_series()
+
+
+def in_script(kb: KnowledgeBase, texts: pl.Series) -> pl.Series:
+    """Texts as the anchors are written: those of a Chinese wiki are in simplified characters."""
+    from tagsense.kb.phrases import simplify_chinese
+
+    return simplify_chinese(texts) if kb.about.get("simplified") else texts
+
+
+def is_whole_title(kb: KnowledgeBase, senses: np.ndarray) -> np.ndarray:
+    """Whether each sense's anchor is its page's title, and that title has no final bracket."""
+    last_byte = kb.titles.data.take(kb.titles.offsets.take(kb.senses.entity.take(senses) + 1) - 1)
+    return (kb.senses.source.take(senses) & np.uint8(AnchorSource.TITLE) != 0) & (last_byte != ord(")"))
 
 
 def _rebuilding_command(path: str | Path) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from tagsense.kb.phrases import Spots
-from tagsense.kb.store import AnchorSource, KnowledgeBase
+from tagsense.kb.store import AnchorSource, KnowledgeBase, is_whole_title
 from tagsense.linking.spots import across, cuts_a_tag, flags_after, rest
 from tagsense.text.frequencies import word_list
 from tagsense.text.words import (
@@ -94,7 +94,7 @@ def sense_features(kb: KnowledgeBase, of_spots: Features, spot: np.ndarray, sens
     prominence = np.log(np.minimum(1, (in_links + 1).astype(np.float32) / (FAMOUS * kb.pages)))
     obscurity = np.minimum(1, prominence / np.float32(np.log(FAMOUS)))
     is_name, everyday = kb.senses.capitals.take(sense), of_spots["everyday"].take(spot)
-    own_title = kb.is_whole_title(sense)
+    own_title = is_whole_title(kb, sense)
     seldom_linked = 1 / np.log2(1 + kb.senses.links.take(sense), dtype=np.float32)
     return {
         "commonness": np.log(kb.senses.commonness.take(sense)),

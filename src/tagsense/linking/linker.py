@@ -116,7 +116,7 @@ class Linker:
             >>> [each.title for each in linker.link("Obama lands in #NewYork")]  # doctest: +SKIP
             ['Barack Obama', 'New York City']
         """
-        links = self.link_words(self.read([text]), rho=rho)
+        links = self._links([text], rho)
         pages = self.kb.describe(links.entity).select("title", "id", "url", "wikidata").rows()
         columns = links.start, links.end, links.link_probability, links.rho
         return [
@@ -151,18 +151,6 @@ class Linker:
             "post", "start", "end", "spot", "title", "id", "url", "rho", "link_probability", "wikidata"
         )
 
-    def link_words(self, words: Words, *, rho: float | None = None) -> Links:
-        spots, entity, scores = self.link_spots(words, spot_pages(self.kb, words), rho=rho)
-        return Links(words.post[spots.first], entity, scores, *self._spans(words, spots))
-
-    def link_spots(self, words: Words, spots: Spots, *, rho: float | None = None) -> LinkedSpots:
-        if self.method == "tagme":
-            found = tagme.annotate(self.kb, words, spots, self.read_tags, self.epsilon)
-        else:
-            found = logistic.annotate(self.kb, words, spots, self.read_tags, self.lang, self.weights)
-        kept = np.flatnonzero(found.rho >= (self.rho if rho is None else rho))
-        return LinkedSpots(take(found.spots, kept), found.entity[kept], found.rho[kept])
-
     def spot(self, text: str) -> list[Spot]:
         """Find the phrases that may name something: TagMe's first step.
 
@@ -176,7 +164,7 @@ class Linker:
             >>> [each.spot for each in linker.spot("Obama lands in New York")]  # doctest: +SKIP
             ['Obama', 'New York']
         """
-        words = self.read([text])
+        words = linker_words(self, [text])
         spans = self._spans(words, tagme.parse(self.kb, words, spot_pages(self.kb, words), self.read_tags))
         rows = zip(*(column.tolist() for column in spans), strict=True)
         return [Spot(start, end, text[start:end], probability) for start, end, probability in rows]
@@ -199,9 +187,6 @@ class Linker:
             self.kb.in_links, np.array([self._entity(a)]), np.array([self._entity(b)])
         ).item()
 
-    def read(self, texts: Iterable[str]) -> Words:
-        return read_words(tokenize(texts), self._segment if self.read_tags else None)
-
     @cached_property
     def _segmenter(self) -> Segmenter:
         return Segmenter(self.lang, names=self.kb.link_probabilities)
@@ -209,12 +194,17 @@ class Linker:
     def _segment(self, tags: pl.Series) -> pl.Series:
         return self._segmenter.segment_many(tags, workers=1)
 
+    def _links(self, texts: Iterable[str], rho: float | None = None) -> Links:
+        words = linker_words(self, texts)
+        spots, entity, scores = link_spots(self, words, spot_pages(self.kb, words), rho=rho)
+        return Links(words.post[spots.first], entity, scores, *self._spans(words, spots))
+
     def _spans(self, words: Words, spots: Spots) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         last = spots.first + spots.length - 1
         return words.start[spots.first], words.end[last], self.kb.anchors.link_probability[spots.anchor]
 
     def _link_batch(self, texts: pl.Series, first_row: int) -> pl.DataFrame:
-        links = pl.DataFrame(self.link_words(self.read(texts))._asdict())
+        links = pl.DataFrame(self._links(texts)._asdict())
         text = pl.lit(texts).gather(pl.col("post"))
         return links.with_columns(
             post=pl.col("post").cast(pl.Int64) + first_row,
@@ -226,6 +216,21 @@ class Linker:
         if entity is None:
             raise TagsenseError(f"the knowledge base has no page {page!r}")
         return entity
+
+
+def link_spots(linker: Linker, words: Words, spots: Spots, *, rho: float | None = None) -> LinkedSpots:
+    """Link spots that were already found."""
+    if linker.method == "tagme":
+        found = tagme.annotate(linker.kb, words, spots, linker.read_tags, linker.epsilon)
+    else:
+        found = logistic.annotate(linker.kb, words, spots, linker.read_tags, linker.lang, linker.weights)
+    kept = np.flatnonzero(found.rho >= (linker.rho if rho is None else rho))
+    return LinkedSpots(take(found.spots, kept), found.entity[kept], found.rho[kept])
+
+
+def linker_words(linker: Linker, texts: Iterable[str]) -> Words:
+    """Texts as the linker reads them."""
+    return read_words(tokenize(texts), linker._segment if linker.read_tags else None)
 
 
 def link(

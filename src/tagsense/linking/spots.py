@@ -7,7 +7,7 @@ import numpy as np
 
 from tagsense.base.arrays import ranges
 from tagsense.kb.phrases import PhraseTable, Spots
-from tagsense.kb.store import KnowledgeBase
+from tagsense.kb.store import KnowledgeBase, in_script
 from tagsense.text.words import BREAK, JOINED, TAG, Words
 
 
@@ -31,7 +31,7 @@ def spot_anchors(table: PhraseTable, words: Words) -> Spots:
 
 def spot_pages(kb: KnowledgeBase, words: Words) -> Spots:
     """`spot_anchors` for a knowledge base."""
-    vocabulary = kb.in_script(words.vocabulary)
+    vocabulary = in_script(kb, words.vocabulary)
     return spot_anchors(
         kb.table, words if vocabulary is words.vocabulary else replace(words, vocabulary=vocabulary)
     )

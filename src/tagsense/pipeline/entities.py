@@ -20,8 +20,8 @@ from tagsense.base.workers import Workers
 from tagsense.graph.post_words import stored_words
 from tagsense.graph.shards import Shard
 from tagsense.kb.phrases import phrase_hashes
-from tagsense.kb.store import QUALIFIER, KnowledgeBase
-from tagsense.linking.linker import Linker
+from tagsense.kb.store import QUALIFIER, KnowledgeBase, category_lists
+from tagsense.linking.linker import Linker, link_spots
 from tagsense.linking.spots import spot_pages, take
 from tagsense.pipeline.corpus_phrases import phrase_spots
 from tagsense.pipeline.run import Numbering, Run
@@ -112,9 +112,9 @@ def _link(files: Files, scratch: Files, linkers: Linkers, shard: Shard) -> pl.Da
         spots = spot_pages(linker.kb, words)
         if len(linkers.wikipedias) > 1:
             spots = take(spots, wiki_of_post[words.post[spots.first]] == number)
-        found.append(linker.link_spots(words, spots))
+        found.append(link_spots(linker, words, spots))
     if linkers.phrases:
-        found.append(linkers.phrases.link_spots(words, phrase_spots(scratch, shard)))
+        found.append(link_spots(linkers.phrases, words, phrase_spots(scratch, shard)))
     spans = pl.concat(
         pl.DataFrame({"first": each.spots.first, "length": each.spots.length, "entity": each.entity + offset})
         for each, offset in zip(found, offsets, strict=False)
@@ -196,7 +196,7 @@ def _describe(run: Run, linkers: Linkers, entities: np.ndarray) -> pl.DataFrame:
         parts.append(
             kb.describe(rows).with_columns(
                 pl.col("entity") + int(offset),
-                categories=kb.category_lists(rows),
+                categories=category_lists(kb, rows),
                 source=pl.lit(kb.kind),
                 from_mention=np.isin(rows, np.asarray(handles)),
             )

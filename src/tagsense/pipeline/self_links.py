@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from tagsense.base.arrays import ranges, runs_of
 from tagsense.base.counts import cells, incidence, row_numbers
 from tagsense.kb.phrases import WordRuns
-from tagsense.kb.store import KnowledgeBase
+from tagsense.kb.store import KnowledgeBase, in_script, is_whole_title
 from tagsense.linking import logistic
 from tagsense.linking.features import RARE_ZIPF, everyday_frequencies
 from tagsense.linking.milne_witten import pair_relatedness
@@ -46,13 +46,13 @@ def self_links(kb: KnowledgeBase, tag_words: pl.Series, counts: TagCounts) -> pl
     Columns: tag, entity, posts (of the tag, with that link), whole (all the tag's words name the page),
     is_title (they are its title) and supported.
     """
-    spelled = WordRuns.of(kb.in_script(tag_words.list.join(" ")))
+    spelled = WordRuns.of(in_script(kb, tag_words.list.join(" ")))
     spots = kb.table.spot(spelled.hashes, spelled.offsets)
     spot, sense = senses_of(kb, spots, logistic.MIN_COMMONNESS, logistic.MAX_SENSES)
     tag, entity = runs_of(spelled.offsets)[spots.first[spot]], kb.senses.entity[sense]
     links = (
         pl.DataFrame({"tag": tag, "entity": entity, "posts": cells(counts.pages, tag, entity)})
-        .with_columns(length=spots.length[spot], is_title=kb.is_whole_title(sense))
+        .with_columns(length=spots.length[spot], is_title=is_whole_title(kb, sense))
         .with_columns(whole=pl.col("length") == spelled.lengths[tag])
         .filter(pl.col("posts") > 0)
         .sort("tag", "entity", "length", "is_title")
