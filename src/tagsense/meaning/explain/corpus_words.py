@@ -4,12 +4,15 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
 
-from tagsense.base.arrays import offsets_of, rows_in_sorted
+from tagsense.base.arrays import offsets_of, rows_in_sorted, runs_of
 from tagsense.base.cache import Arrays
+from tagsense.base.counts import incidence
 from tagsense.base.workers import Workers
 from tagsense.graph.graph import Graph
 from tagsense.graph.shards import Shard
+from tagsense.text.frequencies import zipf
 from tagsense.text.words import SHOUTED, TAG
 
 PROSE_BONUS, SHORT_POST = 0.5, 3  # guesses: the first is added to a cosine, the second is in words
@@ -33,6 +36,27 @@ class CorpusWords:
     def rows(self, words: pl.Series) -> np.ndarray:
         """Each case-folded word's row, or -1."""
         return rows_in_sorted(self.vocabulary, words)
+
+    def holding(self, posts: np.ndarray, but: int) -> csr_array:
+        """These posts by the words that they hold, leaving out uses that have the flag `but`."""
+        offsets = offsets_of(self.offsets[posts + 1] - self.offsets[posts])
+        post = runs_of(offsets)
+        places = np.arange(len(post)) + (self.offsets[posts] - offsets[:-1])[post]
+        kept = self.flags[places] & but == 0
+        return incidence(post[kept], self.word[places[kept]], (len(posts), len(self.vocabulary)))
+
+    def zipf(self, words: pl.Series) -> np.ndarray:
+        """Each case-folded word's Zipf frequency in the main language or in English, whichever is higher."""
+
+        def listed(words: pl.Series) -> np.ndarray:
+            return np.max([zipf(words, lang) for lang in {self.graph.lang, "en"}], axis=0)
+
+        rows = self.rows(words)
+        known = self.graph.kept("word-zipf-1", lambda: {"zipf": np.append(listed(self.vocabulary), 0)})
+        found = known["zipf"][rows]
+        if (rows < 0).any():
+            found[rows < 0] = listed(words.filter(rows < 0))
+        return found
 
     @cached_property
     def posts(self) -> np.ndarray:

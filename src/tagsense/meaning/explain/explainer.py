@@ -16,7 +16,7 @@ from tagsense.meaning.explain.definitions import Definer
 from tagsense.meaning.explain.explanation import Citation, Definition, Entity, Explanation, Neighbour
 from tagsense.meaning.explain.own_words import own_words
 from tagsense.meaning.explain.profiles import Profiles
-from tagsense.meaning.explain.senses import Group, describe_senses, label_senses
+from tagsense.meaning.explain.senses import describe_senses, label_senses
 from tagsense.meaning.explain.subjects import Subjects
 from tagsense.meaning.explain.uses import Uses
 from tagsense.meaning.measures.measure import Measure
@@ -25,7 +25,7 @@ from tagsense.posts.privacy import mask_contacts
 
 POSTS_READ = 200  # of one hashtag, for its senses and typical posts
 CATEGORIES, CATEGORY_ENTITIES = 5, 10
-TYPICAL_POSTS = 3
+TYPICAL_POSTS, SHORTLIST = 3, 15
 SAME_POST = 0.97  # a guess: the cosine from which two posts are copies of one template
 DOMINANT_SHARE, DOMINANT_POSTS = 0.4, 5  # a guess
 
@@ -69,7 +69,8 @@ class Explainer:
         sample = uses.sample(POSTS_READ)
         vectors = self._subjects.of_posts(rows, sample)
         typical = _typical_posts(sample, vectors, self._corpus.prose[sample.post])
-        senses = self._senses(rows, sample, vectors)
+        labels = label_senses(rows, sample, vectors, self._subjects)
+        senses = describe_senses(rows, sample, vectors, labels, self._subjects)
         definitions = self._definer.define(rows, uses).to_dicts()
         entities = self._entities(rows, uses, n)
         nearest = self._measure.nearest_many(rows, n)
@@ -128,22 +129,13 @@ class Explainer:
             found.append((entities, _categories((each[2][3] for each in known), top.weights)))
         return found
 
-    def _senses(self, rows: np.ndarray, sample: Uses, vectors: np.ndarray) -> dict[int, list[Group]]:
-        labels, senses = label_senses(rows, sample, vectors, self._subjects), {}
-        for tag in np.unique(sample.tag[labels > 0]).tolist():
-            own = np.arange(*sample.offsets[tag : tag + 2])
-            senses[tag] = describe_senses(
-                rows[tag], sample.take(own), vectors[own], labels[own], self._subjects
-            )
-        return senses
-
     def _neighbours(self, rows: np.ndarray, scores: np.ndarray) -> list[Neighbour]:
         found = zip(rows.tolist(), scores.tolist(), self._posts[rows].tolist(), strict=True)
         return [Neighbour(self._names[other], round(score, 4), posts) for other, score, posts in found]
 
     def _dominance(self, rows: np.ndarray, uses: Uses) -> pl.DataFrame:
         most = np.zeros(len(rows), np.int64)
-        np.maximum.at(most, uses.tag, uses.author_posts.astype(np.int64))
+        np.maximum.at(most, uses.tag, uses.author_posts)
         known = (self._graph.hashtags["authors"].to_numpy()[rows] > 0) & (most > 0)
         share = np.where(known, most / uses.sizes.clip(1), np.nan)
         return pl.DataFrame(
@@ -174,6 +166,9 @@ def _typical_posts(uses: Uses, vectors: np.ndarray, bonus: np.ndarray) -> list[l
     one_author = uses.author_posts == uses.sizes[uses.tag]
     chosen: list[list[int]] = [[] for _ in range(uses.tags)]
     left = np.lexsort((-scores, uses.tag))
+    ranked = uses.take(left).to_frame().select(pl.struct("tag", "author").is_first_distinct()).to_series()
+    left = left[ranked.to_numpy() | one_author[left]]
+    left = left[np.arange(len(left)) - np.searchsorted(uses.tag[left], uses.tag[left]) < SHORTLIST]
     for _ in range(TYPICAL_POSTS):
         is_first = np.diff(uses.tag[left], prepend=-1) != 0
         for tag, post in zip(
@@ -181,9 +176,7 @@ def _typical_posts(uses: Uses, vectors: np.ndarray, bonus: np.ndarray) -> list[l
         ):
             chosen[tag].append(post)
         first = left[is_first][np.cumsum(is_first) - 1]
-        allowed = ~is_first & ((uses.author[left] != uses.author[first]) | one_author[left])
-        left, first = left[allowed], first[allowed]
-        left = left[np.einsum("ij,ij->i", vectors[left], vectors[first]) < SAME_POST]
+        left = left[~is_first & (np.einsum("ij,ij->i", vectors[left], vectors[first]) < SAME_POST)]
     return chosen
 
 

@@ -22,7 +22,8 @@ SIMILARITY, POPULARITY, BIAS = 12.0, 0.5, -13.5
 OWN_PAGE = 2.5
 TWO_INITIALS = -3.5  # dozens of names share them
 OWN_PAGE_SHARE = 0.3  # of the hashtag's posts
-SUPPORTED = 0.25  # the least cosine of a hashtag with its page's description
+# The least cosine of a hashtag with its page's description; less where the linker found support too.
+SUPPORTED, SUPPORTED_IF_LINKED = 0.25, 0.1
 
 
 def bare(titles: pl.Series) -> pl.Series:
@@ -50,13 +51,14 @@ class Names:
         by_text = np.einsum("ij,ij->i", vectors, self._subjects.of_texts(words, own_word.to_numpy()))
         by_use = np.einsum("ij,ij->i", vectors, self._by_other_tags(entity, vectors, pairs["together"]))
         popularity = POPULARITY * np.log(known["posts"].to_numpy().clip(1))
+        least = np.where(entity == self._graph.tag_page[rows[tag]], SUPPORTED_IF_LINKED, SUPPORTED)
         pairs = pairs.with_columns(
             search=np.arange(len(pairs)),
             title=titles,
             text=texts,
             by_text=by_text,
             context=SIMILARITY * (by_text + by_use) / 2 + popularity + BIAS,
-        ).filter(~pl.col("own") | (pl.col("by_text") >= SUPPORTED))
+        ).filter(~pl.col("own") | pl.Series(by_text >= least))
         return pairs.join(
             self._expansions(pairs, abbreviations, words), "search", how="left", maintain_order="left"
         )

@@ -5,7 +5,6 @@ import polars as pl
 
 from tagsense.meaning.explain.acronyms import LONGEST_ABBREVIATION, STOP_WORD_ZIPF
 from tagsense.meaning.explain.corpus_words import CorpusWords
-from tagsense.text.frequencies import zipf
 from tagsense.text.hashtags import fold_all
 
 # Guesses, from reading the results in four languages. Word lists hold "nba" and "nasa" too, so a short
@@ -56,7 +55,7 @@ def _ordinary(words: pl.Series, corpus: CorpusWords) -> np.ndarray:
     folded = fold_all(words)
     rows = corpus.rows(folded)
     plain, uppercase = (uses[rows] * (rows >= 0) for uses in (corpus.plain_uses, corpus.uppercase_uses))
-    frequency = np.maximum(zipf(folded, corpus.graph.lang), zipf(folded, "en"))
+    frequency = corpus.zipf(folded)
     letters, used = folded.str.len_chars().to_numpy(), plain - uppercase
     has_vowel = ~folded.str.contains(r"^[b-df-hj-np-tv-xz\d]+$|^[бвгджзклмнпрстфхцчшщ]+$").to_numpy()
     like_a_name = words.str.contains(r"^\p{Lu}\p{Ll}{3}").to_numpy()

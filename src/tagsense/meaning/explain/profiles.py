@@ -1,6 +1,7 @@
 """Which entities tell most about a hashtag, and which ones two hashtags have in common."""
 
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -34,22 +35,22 @@ class Profiles:
         """The first `count` entities of each hashtag. A phrase that only repeats the hashtag is none."""
         graph = self.graph
         balanced = uses.members() @ graph.post_entity[uses.post].astype(np.float32)
+        counts = graph.tag_entity[rows]
+        # With `posts_per_tag` only some of the posts were counted, so an entity may be in one matrix alone.
+        balanced, counts = (
+            each.multiply(other > 0).tocsr() for each, other in ((balanced, counts), (counts, balanced))
+        )
         balanced.sort_indices()
-        counts, profiles = graph.tag_entity, []
-        for place, (row, hashtag) in enumerate(
-            zip(rows, graph.hashtags["hashtag"].gather(rows), strict=True)
+        counts.sort_indices()
+        weights, profiles = balanced.data * self._idf[balanced.indices], []
+        for (start, end), hashtag in zip(
+            pairwise(counts.indptr), graph.hashtags["hashtag"].gather(rows), strict=True
         ):
-            span, counted = slice(*balanced.indptr[place : place + 2]), slice(*counts.indptr[row : row + 2])
-            # With `posts_per_tag`, only some of the posts were counted.
-            entities, in_span, in_counted = np.intersect1d(
-                balanced.indices[span], counts.indices[counted], assume_unique=True, return_indices=True
-            )
-            weights = balanced.data[span][in_span] * self._idf[entities]
-            best = largest(weights, count + 1)
-            best = best[[self._phrase(each) != hashtag for each in entities[best].tolist()] or slice(0)][
-                :count
-            ]
-            profiles.append(Profile(entities[best], counts.data[counted][in_counted[best]], weights[best]))
+            best = start + largest(weights[start:end], count + 1)
+            best = best[
+                np.array([self._phrase(each) != hashtag for each in counts.indices[best].tolist()], bool)
+            ][:count]
+            profiles.append(Profile(counts.indices[best], counts.data[best], weights[best]))
         return profiles
 
     def in_common(self, first: int, second: int, *, with_links: bool) -> tuple[list[str], list[str]]:

@@ -1,9 +1,12 @@
 """The senses of a hashtag such as #apple: its posts are split in two for as long as the parts differ."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array, diags_array
 
+from tagsense.base.arrays import offsets_of
 from tagsense.base.linalg import largest, unit
 from tagsense.meaning.explain.explanation import Citation, Sense
 from tagsense.meaning.explain.splitting import are_senses, split
@@ -48,57 +51,66 @@ def label_senses(rows: np.ndarray, uses: Uses, vectors: np.ndarray, subjects: Su
 
 
 def describe_senses(
-    row: int, uses: Uses, vectors: np.ndarray, labels: np.ndarray, subjects: Subjects
-) -> list[Group]:
-    """The senses of one hashtag, the largest first."""
-    corpus, graph, groups = subjects.corpus, subjects.corpus.graph, []
-    spans = [slice(*corpus.offsets[post : post + 2]) for post in uses.post]
-    words = [np.unique(corpus.word[span][corpus.flags[span] & MENTION == 0]) for span in spans]
-    linked = graph.post_entity
-    entities = [linked.indices[slice(*linked.indptr[post : post + 2])] for post in uses.post]
-    sizes = np.bincount(labels[labels >= 0])
-    for label in largest(sizes, int(np.count_nonzero(sizes))):
-        inside = labels == label
-        # The share of this sense's authors that use something, less the share of the others'.
-        weights = uses.weight * np.where(
-            inside, 1 / uses.weight[inside].sum(), -1 / uses.weight[~inside].sum()
-        )
-        rows, surplus = _surplus(entities, weights, inside)
-        known = graph.entities[rows].select("title", "posts", "from_mention")
-        best = largest(surplus * np.log1p(len(graph.posts) / known["posts"].to_numpy()), SHOWN)
-        names = known[best].filter(~known["from_mention"].to_numpy()[best] & (surplus[best] >= NAME_SHARE))[
-            "title"
+    rows: np.ndarray, uses: Uses, vectors: np.ndarray, labels: np.ndarray, subjects: Subjects
+) -> dict[int, list[Group]]:
+    """The senses of each hashtag that has several, by its place in `rows`, the largest first."""
+    kept = np.flatnonzero(np.isin(uses.tag, uses.tag[labels > 0]) & (labels >= 0))
+    if not len(kept):
+        return {}
+    corpus, graph = subjects.corpus, subjects.corpus.graph
+    uses, vectors = uses.take(kept), vectors[kept]
+    keys = uses.tag.astype(np.int64) * 2**ROUNDS + labels[kept]
+    _, first, sense, sizes = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+    tag = uses.tag[first]
+    inside = csr_array((uses.weight, (sense, np.arange(len(kept)))))
+    centres = unit(inside @ vectors).astype(np.float32)
+    closeness = np.einsum("ij,ij->i", vectors, centres[sense]) + corpus.prose[uses.post]
+    typical = uses.post[np.lexsort((-closeness, sense))[offsets_of(sizes)[:-1]]]
+    neighbours = subjects.nearest_tags(centres, rows[tag], SHOWN)
+
+    outside = uses.members()[tag] - inside.astype(np.float32)
+    entities = _surplus(inside, outside, graph.post_entity[uses.post])
+    words = _surplus(inside, outside, corpus.holding(uses.post, but=MENTION))
+    entity_idf = np.log1p(len(graph.posts) / graph.entities["posts"].to_numpy().clip(1))
+    word_idf = (corpus.idf - COMMON_IDF).clip(0)
+    all_titles, from_mention = graph.entities.select("title", "from_mention").rechunk()
+
+    senses = defaultdict(list)
+    for each in np.lexsort((first, -sizes)).tolist():
+        best, surplus = _best(entities, each, entity_idf, SHOWN)
+        titles = [all_titles[row] for row in best]
+        names = [
+            all_titles[row]
+            for row, share in zip(best, surplus, strict=True)
+            if share >= NAME_SHARE and not from_mention[row]
         ]
-        rows, surplus = _surplus(words, weights, inside)
-        keywords = corpus.vocabulary.gather(
-            rows[largest(surplus * (corpus.idf[rows] - COMMON_IDF).clip(0), 4 * NAME_WORDS)]
-        )
-        centre = unit(uses.weight[inside] @ vectors[inside]).astype(np.float32)
-        near = subjects.nearest_tags(centre[None], np.array([row]), SHOWN)[0]
-        typical = np.where(inside, vectors @ centre + corpus.prose[uses.post], -np.inf).argmax()
-        groups.append(
-            Group(
-                name=_name(
-                    names.to_list(), keywords.filter(keywords.str.contains(r"^\D{3}|[^\p{Ll}\d]")).to_list()
-                ),
-                share=round(float(sizes[label] / sizes.sum()), 2),
-                entities=known["title"].gather(best).to_list(),
-                neighbours=graph.hashtags["hashtag"].gather(near).to_list(),
-                typical=int(uses.post[typical]),
-            )
-        )
-    return groups
+        keywords = [corpus.vocabulary[row] for row in _best(words, each, word_idf, 4 * NAME_WORDS)[0]]
+        name = _name(names, [word for word in keywords if word[0].isalpha() and len(word.encode()) > 2])
+        share = round(float(sizes[each] / uses.sizes[tag[each]]), 2)
+        near = graph.hashtags["hashtag"].gather(neighbours[each]).to_list()
+        senses[int(tag[each])].append(Group(name, share, titles, near, int(typical[each])))
+    return senses
 
 
-def _surplus(
-    items: list[np.ndarray], weights: np.ndarray, inside: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The items that two or more posts inside hold, and whose posts' weights add up to more than 0."""
-    post = np.repeat(np.arange(len(items)), [len(each) for each in items])
-    rows, places = np.unique(np.concatenate(items), return_inverse=True)
-    surplus = np.bincount(places, weights[post])
-    kept = (np.bincount(places, inside[post]) > 1) & (surplus > 1e-9)
-    return rows[kept], surplus[kept]
+def _surplus(inside: csr_array, outside: csr_array, holds: csr_array) -> csr_array:
+    """Senses by items: the weighted share of its posts that hold the item, less that of the other senses'.
+
+    Only for items that two or more of its posts hold.
+    """
+    holds = holds.astype(np.float32)
+    own, others = (diags_array(1 / part.sum(axis=1)) @ part @ holds for part in (inside, outside))
+    surplus = csr_array((own - others).multiply(inside.astype(bool).astype(np.float32) @ holds > 1))
+    surplus.sort_indices()
+    return surplus
+
+
+def _best(surplus: csr_array, sense: int, idf: np.ndarray, count: int) -> tuple[list[int], list[float]]:
+    span = slice(*surplus.indptr[sense : sense + 2])
+    items, shares = surplus.indices[span], surplus.data[span]
+    scores = (shares * idf[items]).round(5)
+    best = largest(scores, count)
+    best = best[scores[best] > 0]
+    return items[best].tolist(), shares[best].tolist()
 
 
 def _name(titles: list[str], keywords: list[str]) -> str:

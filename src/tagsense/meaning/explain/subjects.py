@@ -36,14 +36,14 @@ class Subjects:
         self.space, self.corpus, self._graph = space, corpus, space.graph
         self.common = self._graph.by_use[:TAGS_USED]
         """The rows of the hashtags that place the words."""
-        self._fitted = self._graph.kept("subjects-2", self._fit)
+        self._fitted = self._graph.kept("subjects-3", self._fit)
 
     def of_posts(self, rows: np.ndarray, uses: Uses) -> np.ndarray:
         """A unit row for each use, or zeros. Its hashtag is left out, as it would blur the senses."""
-        return unit(self._means(rows, uses, self._fitted))
+        return unit(self._means(rows, uses, self._fitted["tags"][rows], self._fitted))
 
     def of_tags(self, rows: np.ndarray) -> np.ndarray:
-        return unit(self.space.vectors[rows] @ self._fitted["axes"] - self._fitted["centre"])
+        return unit(self._fitted["tags"][rows] - self._fitted["centre"])
 
     def nearest_tags(self, vectors: np.ndarray, own_rows: np.ndarray, count: int) -> np.ndarray:
         """For each vector, the rows of the nearest common hashtags other than its own, nearest first."""
@@ -68,10 +68,9 @@ class Subjects:
         holds = incidence(words.post[kept], words.word[kept], (len(words.offsets) - 1, len(known)))
         return unit(holds @ (vectors * self.corpus.idf[known, None]))
 
-    def _means(self, rows: np.ndarray, uses: Uses, fitted: Arrays) -> np.ndarray:
+    def _means(self, rows: np.ndarray, uses: Uses, tags: np.ndarray, fitted: Arrays) -> np.ndarray:
         corpus, weights = self.corpus, self._weights(rows)
-        tags = self.space.vectors[rows] @ fitted["axes"] * np.isin(rows, self.common)[:, None]
-        own = weights.data * np.isin(rows, self.common)[row_numbers(weights)]
+        own = weights.data * np.repeat(np.isin(rows, self.common), np.diff(weights.indptr))
         return _means(
             uses.offsets,
             uses.post.astype(np.int64),
@@ -99,11 +98,14 @@ class Subjects:
         rows = self.common[:CLASSES]
         uses = Uses.of(self._graph, rows).sample(CLASS_POSTS)
         axes = principal_axes(tags, int(np.clip(len(uses.post) // POSTS_AN_AXIS, *AXES)))[0]
-        before = {"axes": axes, "sums": weights @ (tags @ axes), "mass": weights.sum(axis=1)}
-        posts = self._means(rows, uses, before | {"centre": np.zeros(axes.shape[1], np.float32)})
+        tags = tags @ axes
+        before = {"sums": weights @ tags, "mass": weights.sum(axis=1)}
+        posts = self._means(
+            rows, uses, tags[:CLASSES], before | {"centre": np.zeros(axes.shape[1], np.float32)}
+        )
         centre, discriminants = _discriminants(posts, uses.tag)
         return before | {
-            "axes": axes @ discriminants,
+            "tags": self.space.vectors @ (axes @ discriminants),
             "sums": before["sums"] @ discriminants,
             "centre": centre @ discriminants,
         }

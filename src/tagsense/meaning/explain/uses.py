@@ -11,6 +11,8 @@ from tagsense.base.arrays import offsets_of
 from tagsense.base.counts import row_numbers
 from tagsense.graph.graph import Graph
 
+_SPREAD = 0x1E3779B97F4A7C15  # any large odd number: authors are hashes already
+
 
 @dataclass(frozen=True)
 class Uses:
@@ -45,7 +47,9 @@ class Uses:
     @cached_property
     def author_posts(self) -> np.ndarray:
         """How many posts the same author wrote with the same hashtag."""
-        return self.to_frame().select(pl.len().over("tag", "author")).to_series().to_numpy()
+        pairs = self.author + self.tag.astype(np.int64) * _SPREAD
+        _, pair, posts = np.unique(pairs, return_inverse=True, return_counts=True)
+        return posts[pair]
 
     @cached_property
     def weight(self) -> np.ndarray:
