@@ -153,14 +153,14 @@ def _check_lengths(texts: pl.Series, where: Callable[[int], str]) -> None:
 
 
 def _ids(ids: pl.Series) -> pl.Series:
-    ids = present(ids)
+    ids = present(ids).str.strip_suffix(".0")  # pandas makes floats of a column with gaps
     return ids.set(ids.str.contains(RUINED_ID), None) if ids.str.contains("+", literal=True).any() else ids
 
 
 def _references(ids: pl.Series) -> pl.Series:
     if ids.null_count() == len(ids):
         return ids
-    ids = _ids(ids).str.strip_suffix(".0")
+    ids = _ids(ids)
     return ids.set(ids.is_in(_NO_REFERENCE) | ids.str.starts_with("["), None)
 
 

@@ -168,7 +168,7 @@ def _put_utf8(point: int, out: np.ndarray, size: int) -> int:
 
 @lean_kernel
 def decode(data: np.ndarray, starts: np.ndarray, ends: np.ndarray, out: np.ndarray) -> int:
-    """Write these strings and literals as UTF-8, each followed by a NUL, and return the size."""
+    """Write these strings and literals as UTF-8, less any NUL but with one after each. Returns the size."""
     size = 0
     for value in range(len(starts)):
         quoted = data[starts[value]] == QUOTE
@@ -176,11 +176,11 @@ def decode(data: np.ndarray, starts: np.ndarray, ends: np.ndarray, out: np.ndarr
         while at < end:
             byte = data[at]
             if byte != BACKSLASH or at + 1 == end:
-                out[size] = byte if byte else SPACE
-                at, size = at + 1, size + 1
+                out[size] = byte
+                at, size = at + 1, size + (byte != 0)
             elif data[at + 1] != LOWER_U or at + 6 > end:
-                out[size] = ESCAPES[data[at + 1]] if data[at + 1] else SPACE
-                at, size = at + 2, size + 1
+                out[size] = ESCAPES[data[at + 1]]
+                at, size = at + 2, size + (data[at + 1] != 0)
             else:
                 point, at = _code_point(data, at), at + 6
                 follows = at + 6 <= end and data[at] == BACKSLASH and data[at + 1] == LOWER_U
@@ -188,7 +188,8 @@ def decode(data: np.ndarray, starts: np.ndarray, ends: np.ndarray, out: np.ndarr
                     point >> 10 == 0x36 and follows and _code_point(data, at) >> 10 == 0x37
                 ):  # a surrogate pair
                     point, at = 0x10000 + ((point & 0x3FF) << 10 | _code_point(data, at) & 0x3FF), at + 6
-                size = _put_utf8(REPLACEMENT if point >> 11 == 0x1B else point or SPACE, out, size)
+                if point:
+                    size = _put_utf8(REPLACEMENT if point >> 11 == 0x1B else point, out, size)
         out[size] = 0
         size += 1
     return size

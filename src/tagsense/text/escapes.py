@@ -9,10 +9,10 @@ import polars as pl
 
 # Only with the semicolon: `html.unescape` alone would also take the `&reg` of `&region=2`.
 _ENTITY = r"&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
-_HTML = r"</(?:a|p|span|div)>|<br\s*/?>"
+_HTML = r"</(?:a|p|span|div|b|i|em|strong)>|<br\s*/?>"
 _BYTE_STRING = r"""^b(?:'[ -~]*'|"[ -~]*")$"""
 # As Python, JSON, R and Excel spell a character that they could not, or would not, write.
-_ESCAPE = r"(?:\\x[0-9a-f]{2})+|(?:\\u[0-9a-fA-F]{4})+|\\U[0-9a-fA-F]{8}|<U\+[0-9A-F]{4,8}>|_x000D_|\\[nr]"
+_ESCAPE = r"(?:\\x[0-9a-f]{2})+|(?:\\u[0-9a-fA-F]{4})+|\\U[0-9a-fA-F]{8}|<U\+[0-9A-F]{4,8}>|_x000D_|\\n|\\r\b"
 _WINDOWS_PATH = r"\b[A-Za-z]:\\[^nr]|\b[A-Z]:\\"
 _SHORT_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 # UTF-8 read as Latin-1, Windows-1252 or Mac Roman: a first byte, then one that continues it.

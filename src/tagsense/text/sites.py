@@ -26,7 +26,7 @@ _RULES = {
     "telegram": 0,
     "threads": JOINED | WITH_EMOJI,
     "tiktok": JOINED | WITH_EMOJI,
-    "vk": 0,
+    "vk": JOINED,
     "weibo": CLOSED,
     "youtube": JOINED,
 }
