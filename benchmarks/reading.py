@@ -10,15 +10,34 @@ import polars as pl
 from benchmarks.harness import Bench
 from tagsense.posts.deduplicate import Deduplicator
 from tagsense.posts.reading import PostReader
+from tagsense.posts.tags import with_hashtags
 from tagsense.tables.writing import write_table
+from tagsense.text.escapes import repair_encoding
 
 NESTED = ("twitter_v1/stream_examples.jsonl", "twitter_v2/twarc2_page.jsonl", "bluesky/jetstream.jsonl")
 NESTED_BYTES = 50_000_000
 
 
+def accuracy(bench: Bench) -> None:
+    """What real files give with no options."""
+    corpora = [bench.data / "languages" / f"{name}.jsonl.zst" for name in ("zh", "instagram")]
+    for path in [*sorted((bench.data / "exports" / "other").iterdir()), *corpora]:
+        unique, reader = Deduplicator(), PostReader(path)
+        posts = pl.concat(with_hashtags(unique.fold(batch)) for batch in reader)
+        counts = {
+            "posts": posts.height,
+            "repeats and reposts": unique.repeats + unique.reposts,
+            "dated": posts["created_at"].count(),
+            "with an author": posts["author"].count(),
+            "with a hashtag": int((posts["hashtags"].list.len() > 0).sum()),
+        }
+        bench.figure(path.name, ", ".join(f"{count:,} {name}" for name, count in counts.items()))
+
+
 def speed(bench: Bench) -> None:
     _read_and_fold(["warm up"])
     bench.call("read and fold all posts, .jsonl.zst", lambda: _read_and_fold(bench.data / "posts"), "", 3)
+    bench.call("of which repairing mojibake", lambda: repair_encoding(bench.texts), "", 3)
     bench.command("posts, the examples", "posts", bench.examples / "posts.csv", repeat=3)
     with TemporaryDirectory() as folder:
         posts = pl.concat(PostReader(bench.data / "posts")).select("id", "created_at", "author", "text")

@@ -111,6 +111,12 @@ def test_the_site_and_its_hashtags(read, content, site, hashtags):
     assert read("a.csv", content, "site hashtags") == [(site, tags) for tags in hashtags]
 
 
+def test_a_list_that_is_sometimes_empty_is_not_taken_for_a_text(read):
+    tags = [[], [{"text": "a"}, {"text": "b"}]]
+    posts = [{"text": "#a #b…", "entities": {"hashtags": listed}} for listed in tags]
+    assert read("a.jsonl", posts, "hashtags") == [["a", "b"]] * 2
+
+
 def test_turkish_capitals_and_emoji_selectors_give_one_key():
     tags = ["#İstanbul", "ISTANBUL", "#kadın", "KADIN", "#❤️"]
     assert keys(pl.Series(tags)).to_list() == list(map(key, tags)) == ["istanbul"] * 2 + ["kadin"] * 2 + ["❤"]

@@ -32,6 +32,7 @@ from tagsense.tables.json_scanner import (
     KEY_END,
     KIND,
     LABEL,
+    LITERAL,
     NULL,
     OBJECT,
     PARENT,
@@ -59,19 +60,15 @@ class JsonBatch(Batch):
 
     @cached_property
     def names(self) -> list[str]:
-        """The paths to strings, numbers and nulls, and to lists that hold nothing."""
-        deep = np.zeros(len(self.nodes), bool)
-        deep[self.nodes[:, PARENT][self.nodes[:, PARENT] >= 0]] = True
-        plain = (self.nodes[:, KIND] != OBJECT) & ~deep
-        leaves = set(pl.Series(self.paths[plain]).unique())
-        return list(
-            dict.fromkeys(name or "text" for name, firsts in self._hashes.items() if leaves & firsts.keys())
-        )
+        """The paths to strings and numbers, and to what is always null or an empty list."""
+        parents = {*self.holders, *(name.removesuffix(EACH) for name in self._hashes if name.endswith(EACH))}
+        plain = self._having(LITERAL, STRING)
+        leaves = (name for name in self._hashes if name in plain or name not in parents)
+        return list(dict.fromkeys(name or "text" for name in leaves))
 
     @cached_property
     def holders(self) -> list[str]:
-        objects = set(pl.Series(self.paths[self.nodes[:, KIND] == OBJECT]).unique())
-        return [name for name, firsts in self._hashes.items() if objects & firsts.keys()]
+        return list(self._having(OBJECT, OBJECT))
 
     def where(self, place: int) -> str:
         return f"{self.name}, {self.unit} {self.block.line_at(self.nodes[place, START]):,}"
@@ -121,6 +118,12 @@ class JsonBatch(Batch):
                 names[path] = joined(names[parent], step or " ")
             hashes[names.setdefault(path, "")][path] = first
         return dict(hashes)
+
+    def _having(self, least: int, most: int) -> dict[str, None]:
+        """The names under which a value's kind lies in this range."""
+        kinds = self.nodes[:, KIND]
+        paths = set(pl.Series(self.paths[(kinds >= least) & (kinds <= most)]).unique())
+        return dict.fromkeys(name for name, firsts in self._hashes.items() if paths & firsts.keys())
 
     def _is_top(self, firsts: dict[int, int]) -> bool:
         return any(self.paths[self.nodes[first, PARENT]] == 0 for first in firsts.values())

@@ -104,8 +104,7 @@ def _batches(
 def _strings(batch: Batch, columns: Sequence[str], optional: Sequence[str], as_written: bool) -> pl.DataFrame:
     asked = {plain_name(name): name for name in ([*columns] if as_written else [*columns, *optional])}
     found: dict[str, str] = {}
-    # A list that is empty in some rows has a name both with and without `[]`.
-    for written in (name for name in batch.names if name + EACH not in batch.names):
+    for written in batch.names:
         bare = written.removesuffix(EACH)
         name = asked.get(plain_name(bare), bare.strip() if as_written else bare.strip().lower())
         if name in found and name in columns:
