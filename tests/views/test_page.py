@@ -128,6 +128,26 @@ def test_trends_draw_and_download_the_chosen_hashtags(visit, report, example):
     assert download.value.path().read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_card_opens_with_the_definition_and_has_the_senses_of_explain(visit, report, example):
+    page = visit(f"{report}#tag=apple")
+    senses = example.explain("apple").senses
+    assert len(senses) == 2
+    expect(page.locator(".sense strong")).to_have_text([sense.name for sense in senses])
+    defined = example.define().drop_nulls("meaning").row(0, named=True)
+    page.goto(f"{report}#tag={defined['hashtag']}")
+    expect(page.locator("h1 + .definition bdi")).to_have_text(defined["meaning"])
+
+
+def test_bursts_and_groups_lead_to_cards(visit, example, tmp_path):
+    page = visit(example.report(tmp_path / "r.html", by="country").as_uri())
+    page.get_by_role("link", name="Trends").click()
+    page.locator("tbody a").first.click()
+    expect(page.locator(".bursts").first).to_contain_text(f"{example.bursts()['posts'][0]} posts")
+    page.get_by_role("link", name="Groups").click()
+    page.locator(".contrast a").first.click()
+    expect(page).to_have_url(re.compile(f"#tag={example.contrast('country')['hashtag'][0]}$"))
+
+
 def test_the_map_zooms_pans_and_opens_what_is_clicked(visit, report):
     page = visit(f"{report}#tag=sourdough")
     canvas = page.locator("#canvas")

@@ -12,6 +12,7 @@ from tagsense.base.progress import collecting_warnings
 from tagsense.server.app import create_app
 from tagsense.views.export.networks import GRAPHS
 from tagsense.views.map import atlas
+from tagsense.views.report import explorer
 from tagsense.views.report.cards import shorten
 from tagsense.views.report.overview import spread_colours
 
@@ -93,6 +94,42 @@ def test_every_hashtag_that_a_card_leads_to_has_a_card(example, tmp_path, monkey
 )
 def test_a_long_quote_ends_with_a_word(text, shortened):
     assert shorten(text, 62) == shortened
+
+
+def test_a_report_drops_quotes_to_stay_within_its_size(example, tmp_path, monkeypatch):
+    size = example.report(tmp_path / "r.html").stat().st_size
+    monkeypatch.setattr(explorer, "MOST_BYTES", size - 2000)
+    assert example.report(tmp_path / "r.html").stat().st_size <= size - 2000
+    cards = data_of(tmp_path / "r.html")[1]["cards"]
+    assert len(cards[0]["quotes"]) == 3
+    assert all(card["quotes"] for card in cards)
+
+
+def test_bursts_and_contrasts_are_the_commands_and_columns_stay_out_unless_asked_for(cli, example, tmp_path):
+    plain = example.report(tmp_path / "r.html")
+    assert data_of(plain)[0]["contrast"] is None
+    assert cli("report", example.path, "-o", plain, "--by", "country").status == 0
+    overview = data_of(plain)[0]
+    marked = [
+        (group["name"], tag["hashtag"], tag["odds_ratio"])
+        for group in overview["contrast"]["groups"]
+        for tag in group["hashtags"]
+    ]
+    assert marked == example.contrast("country", n=20)["group", "hashtag", "odds_ratio"].rows() != []
+    bursts = [(burst["hashtag"], burst["posts"]) for burst in overview["bursts"]]
+    assert bursts == example.bursts()["hashtag", "posts"].rows() != []
+    food = next(topic["use"] for topic in overview["topics"] if topic["id"] == "food")
+    assert food[1:] == example.trends(of="topics").filter(topic="food")["posts"].to_list()
+    assert "names no author" in cli("report", example.path, "-o", plain, "--by", "Author").err
+
+
+def test_a_filtered_page_says_so_and_leaves_the_whole_one_alone(cli, personal, tmp_path):
+    assert "give a file" in cli("report", personal.path, "--since", "2026-03-03").err
+    assert cli("report", personal.path, "-o", tmp_path / "r.html", "--where", "author=marlo_v92").status == 0
+    overview = data_of(tmp_path / "r.html")[0]
+    assert overview["corpus"]["posts"] == 3
+    assert "@…" in overview["filter"]
+    assert "marlo" not in (tmp_path / "r.html").read_text("utf-8")
 
 
 def test_a_long_quote_with_no_spaces_keeps_its_length():

@@ -69,6 +69,11 @@ class Atlas:
     def mapped(self) -> np.ndarray:
         return self.by_use[:MAPPED_TAGS]
 
+    @property
+    def fingerprint(self) -> str:
+        """Of the hashtags on the map, for the names of what is cached about them."""
+        return f"{zlib.crc32(self.mapped.tobytes()):08x}"
+
     @cached_property
     def hashtags(self) -> pl.DataFrame:
         """By row of the graph: hashtag, spelling, posts, topic, confidence, cluster, name and label."""
@@ -86,7 +91,7 @@ class Atlas:
         """Centres (complex) and radii of the `count` most used. One off the map lies by its nearest."""
         if not len(self.mapped):
             return np.zeros(0, complex), np.zeros(0)
-        points = self.graph.kept(f"map-5-{zlib.crc32(self.mapped.tobytes()):08x}", self._lay_out)["points"]
+        points = self.graph.kept(f"map-5-{self.fingerprint}", self._lay_out)["points"]
         sizes = radii(self.posts[self.by_use[:count]], self.posts[self.mapped])
         if count <= len(points):
             return points[:count], sizes

@@ -24,19 +24,17 @@ DESCRIPTION_BYTES = 160
 _LONGEST_WORD = 20  # letters; past that, the text is taken to have no spaces to cut at
 
 
-def full_cards(atlas: Atlas, rows: np.ndarray, periods: Periods | None, quotes: bool) -> Json:
-    """The `cards` of these hashtags, and once each the `entities` that they list."""
+def explained(atlas: Atlas, rows: np.ndarray, quotes: bool) -> Json:
+    """What `explain` adds to these hashtags' `cards`, and once each the `entities` that they list."""
     graph = atlas.graph
-    explanations = atlas.analysis.explain_many(graph.hashtags["hashtag"].gather(rows))
-    explanations = redact(atlas, explanations, quotes)
-    parts = zip(short_cards(atlas, rows, periods), explanations, _drawings(graph, explanations), strict=True)
-    cards = [card | _evidence(explanation) | drawing for card, explanation, drawing in parts]
+    explanations = redact(atlas, atlas.analysis.explain_many(graph.hashtags["hashtag"].gather(rows)), quotes)
+    drawings = _drawings(graph, explanations)
     entities = {
         entity.row: (entity.title, shorten(entity.description, DESCRIPTION_BYTES), entity.url)
         for each in explanations
         for entity in each.entities
     }
-    return {"cards": cards, "entities": entities}
+    return {"cards": [_evidence(each) | next(drawings) for each in explanations], "entities": entities}
 
 
 def short_cards(atlas: Atlas, rows: np.ndarray, periods: Periods | None) -> list[Json]:
@@ -56,6 +54,14 @@ def linked_hashtags(cards: list[Json]) -> list[str]:
     """The hashtags that these cards lead to."""
     near = [tag for card in cards for tag, _ in card["nearest"]]
     return near + [tag for card in cards for sense in card["senses"] for tag in sense["hashtags"]]
+
+
+def drop_quotes(cards: list[Json], size: int) -> None:
+    """Free `size` bytes, from the last card up: first the third quotes, then the second, then the first."""
+    for kept in (2, 1, 0):
+        for card in reversed(cards):
+            if size > 0 and len(card.get("quotes", ())) > kept:
+                size -= len(card["quotes"].pop().encode())
 
 
 def use_over_time(periods: np.ndarray) -> list[int] | None:

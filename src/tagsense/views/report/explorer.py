@@ -1,5 +1,7 @@
 """All that the page shows of an analysis, whether it is written into a report or served."""
 
+import json
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from html import escape
@@ -9,6 +11,7 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
+from tagsense import __version__
 from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import whole_file
 from tagsense.base.progress import collecting_warnings
@@ -17,11 +20,19 @@ from tagsense.posts.privacy import quotes_allowed, remember_quotes
 from tagsense.studies.periods import Periods
 from tagsense.views.map.atlas import Atlas
 from tagsense.views.report import findings
-from tagsense.views.report.cards import TAG_COLUMNS, Json, full_cards, linked_hashtags, short_cards
+from tagsense.views.report.cards import (
+    TAG_COLUMNS,
+    Json,
+    drop_quotes,
+    explained,
+    linked_hashtags,
+    short_cards,
+)
 from tagsense.views.report.document import document
 from tagsense.views.report.figures import corpus_figures, facts
 from tagsense.views.report.overview import map_and_groups
 
+MOST_BYTES = 10_000_000  # what any e-mail service takes
 SEARCHED_TAGS = 200_000  # as many as a browser searches between two keys; rarer ones open by their name
 _FRAME = (
     '<iframe title="A map of hashtags" style="width:100%;height:720px;border:1px solid #8884" '
@@ -56,17 +67,19 @@ class Explorer:
 
     def report(self) -> str:
         """One file. The hashtags on the map have full cards, and others that it links to short ones."""
-        atlas = self._atlas
-        mapped = atlas.mapped
-        # The overview is nearly all NumPy, so it runs beside the cards. BLAS's own threads would only spin.
+        atlas, mapped = self._atlas, self._atlas.mapped
+        # Most of the work is NumPy's, so two threads overlap. BLAS's own threads would only spin.
         with threadpool_limits(1), ThreadPoolExecutor(1) as beside:
             made = beside.submit(copy_context().run, self._overview)
-            held = full_cards(atlas, mapped, self._periods, self._quotes)
+            name = "cards" if self._quotes else "cards-without-quotes"
+            held = self._kept(name, lambda: explained(atlas, mapped, self._quotes))
         overview = made.result()
-        linked = linked_hashtags(held["cards"]) + [tag[0] for tag in overview["others"]]
-        others = np.setdiff1d(self._graph.rows(linked), mapped)
-        held["cards"] += short_cards(atlas, others, self._periods)
-        return document(overview, held | {"tags": self._tags(others)})
+        held = self._with_linked(held, mapped, [tag[0] for tag in overview["others"]])
+        page = document(overview, held)
+        if (excess := len(page.encode()) - MOST_BYTES) > 0:
+            drop_quotes(held["cards"], excess)
+            page = document(overview, held)
+        return page
 
     def notebook_frame(self) -> str:
         """The report in a frame, which keeps its styles and scripts apart from the notebook's."""
@@ -80,14 +93,37 @@ class Explorer:
         rows = self._graph.rows([hashtag])
         if rows[0] < 0 or not self._atlas.shown[rows[0]]:
             return {"cards": [], "entities": {}, "tags": []}
-        held = full_cards(self._atlas, rows, self._periods, self._quotes)
-        if self._periods and rows[0] not in self._atlas.mapped:
-            with collecting_warnings(quiet=True):
-                held["bursts"] = findings.bursts(self._atlas, rows)
-        return held | {"tags": self._tags(np.union1d(rows, self._graph.rows(linked_hashtags(held["cards"]))))}
+        held = self._with_linked(explained(self._atlas, rows, self._quotes), rows, [])
+        if rows[0] not in self._atlas.mapped:
+            held["bursts"] = self._bursts(rows)["bursts"]
+        return held | {"cards": held["cards"][:1], "tags": self._tags(rows) + held["tags"]}
 
     def searched_tags(self) -> list[tuple]:
         return self._tags(self._atlas.by_use[:SEARCHED_TAGS])
+
+    def _with_linked(self, held: Json, rows: np.ndarray, more: list[str]) -> Json:
+        """The full cards of `rows`, then short ones for the `tags` that they link to and for `more`."""
+        others = np.setdiff1d(self._graph.rows(linked_hashtags(held["cards"]) + more), rows)
+        cards = short_cards(self._atlas, np.append(rows, others), self._periods)
+        for card, evidence in zip(cards, held["cards"], strict=False):
+            card.update(evidence)
+        return held | {"cards": cards, "tags": self._tags(others)}
+
+    def _kept(self, name: str, compute: Callable[[], Json]) -> Json:
+        """For what the map's hashtags alone decide, so that a page with other topics is quick to write."""
+        kept = self._graph.kept(
+            f"page-{__version__}-{name}-{self._atlas.fingerprint}",
+            lambda: {"json": np.frombuffer(json.dumps(compute(), ensure_ascii=False).encode(), np.uint8)},
+        )
+        return json.loads(kept["json"].tobytes())
+
+    def _bursts(self, rows: np.ndarray) -> Json:
+        # Nobody asked for bursts, so what they warn of is said beside them and not in the terminal.
+        with collecting_warnings(quiet=True) as warnings:
+            return {
+                "bursts": findings.bursts(self._atlas, rows) if self._periods else [],
+                "warnings": warnings,
+            }
 
     def _tags(self, rows: np.ndarray) -> list[tuple]:
         return self._atlas.hashtags[rows].select(TAG_COLUMNS).rows()
@@ -97,20 +133,18 @@ class Explorer:
         with collecting_warnings() as warnings:
             contrast = findings.contrast(atlas, self._by) if self._by else None
             overview = map_and_groups(atlas, periods)
-        # Nobody asked for bursts, so what they warn of is said beside them and not in the terminal.
-        with collecting_warnings(quiet=True) as time_warnings:
-            bursts = findings.bursts(atlas, atlas.mapped) if periods else []
+        over_time = self._kept("bursts", lambda: self._bursts(atlas.mapped))
         contrasted = (
             [tag["hashtag"] for group in contrast["groups"] for tag in group["hashtags"]] if contrast else []
         )
         chosen = graph.privacy.mask(pl.Series([graph.filter]))[0]
         return overview | {
             "others": self._tags(np.setdiff1d(graph.rows(contrasted), atlas.mapped)),
-            "bursts": bursts,
+            "bursts": over_time["bursts"],
             "contrast": contrast,
             "corpus": corpus_figures(graph),
             "facts": facts(graph, periods),
-            "periods": periods and _axis(periods) | {"warnings": time_warnings},
+            "periods": periods and _axis(periods) | {"warnings": over_time["warnings"]},
             "wikipedia": graph.manifest.has_wikipedia,
             "lang": graph.lang,
             "filter": chosen and f"This page shows a part of the analysis: {chosen}.",

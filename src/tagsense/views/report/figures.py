@@ -2,11 +2,11 @@
 
 from collections import Counter
 from dataclasses import asdict
-from importlib.metadata import version
 
 import numpy as np
 import polars as pl
 
+from tagsense import __version__
 from tagsense.graph.graph import Graph
 from tagsense.graph.manifest import Manifest
 from tagsense.graph.statistics import degree_distributions
@@ -16,7 +16,7 @@ from tagsense.text.layout import Region
 from tagsense.views.report.cards import Json
 
 MOST_TAGS_A_POST = 10
-SAMPLED_POSTS = 40_000  # enough for shares to within half a point
+SAMPLED_POSTS = 20_000  # enough for shares to within a point
 _ZIPF_POINTS = 200
 _INPUTS_NAMED = 12
 _LANGUAGES_NAMED = 6
@@ -61,7 +61,7 @@ def facts(graph: Graph, periods: Periods | None) -> list[tuple[str, str]]:
             for name, value in asdict(manifest.settings).items()
         ),
         "Map": "t-SNE of the hashtags' vectors. Nearness has meaning; long distances and directions do not.",
-        "Made with": f"tagsense {version('tagsense')}",
+        "Made with": f"tagsense {__version__}",
     }
     return [(term, value) for term, value in rows.items() if value]
 
