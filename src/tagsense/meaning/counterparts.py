@@ -1,0 +1,126 @@
+"""A hashtag's equivalent in another language, from posts that are not translations of each other."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+from sklearn.feature_extraction.text import HashingVectorizer
+
+from tagsense.base.arrays import in_blocks, offsets_of, ranges
+from tagsense.base.errors import TagsenseError
+from tagsense.base.linalg import largest, principal_axes, shrunk_mean, softmax, unit
+from tagsense.embedding.encoders import MULTILINGUAL, STATIC
+from tagsense.embedding.space import Space
+from tagsense.embedding.terms import date_vectors
+from tagsense.meaning.query import Query
+from tagsense.text.languages import language_code, language_name, main_languages, same_language
+from tagsense.text.normalize import strip_accents_all
+
+# Fitted by training/counterparts.py: a weight for each of `Matcher.evidence`, the last for "no counterpart".
+WEIGHTS = np.array([5, 5, 5, 5, 1, 1, 1, 0.0, 8])
+
+MOST_TAGS = 6_000  # of each language, as possible counterparts and as their competitors; a bound on time
+SHORTLIST = 20
+_POSTS_PER_TAG = 50
+_BLOCK = 512
+
+
+@dataclass(frozen=True)
+class Side:
+    """Hashtags as the posts of one language use them. The vectors are of length 1, a row each."""
+
+    rows: np.ndarray
+    posts: np.ndarray
+    text: np.ndarray
+    name: np.ndarray
+    """The hashtag's own words, encoded."""
+    spelling: csr_array
+    dates: csr_array
+
+    def __getitem__(self, places: np.ndarray) -> Side:
+        return Side(*(values[places] for values in vars(self).values()))
+
+    def cosines(self, other: Side) -> np.ndarray:
+        """These by the others by (text, name, spelling, dates)."""
+        dense = [self.text @ other.text.T, self.name @ other.name.T]
+        sparse = [self.spelling @ other.spelling.T, self.dates @ other.dates.T]
+        return np.stack(dense + [each.toarray() for each in sparse], axis=-1, dtype=np.float32)
+
+
+class Matcher:
+    def __init__(self, space: Space, source_lang: str, target_lang: str) -> None:
+        if same_language(language_code(source_lang), language_code(target_lang)):
+            raise TagsenseError(f"give two different languages, not {source_lang} and {target_lang}")
+        self.space = space
+        self.source_posts, target_posts = (_tag_post(space, lang) for lang in (source_lang, target_lang))
+        if space.encoder_name in (None, STATIC):
+            raise TagsenseError(
+                "finding counterparts takes a multilingual encoder, which this analysis lacks: "
+                f'refit it with `encoder="{MULTILINGUAL}"`'
+            )
+        used = [_most_used(each) for each in (self.source_posts, target_posts)]
+        raw = [self._encoded(*each) for each in zip((self.source_posts, target_posts), used, strict=True)]
+        self._means = [[shrunk_mean(vectors) for vectors in side] for side in raw]
+        centred = np.vstack([unit(text) - means[0] for (text, _), means in zip(raw, self._means, strict=True)])
+        axes, variances = principal_axes(centred, 256)
+        self._whitening = axes * (variances / variances.mean() + 1) ** -0.5
+        self.sources = self._side(self.source_posts, used[0], raw[0], self._means[0])
+        self.targets = self._side(target_posts, used[1], raw[1], self._means[1])
+        self._scale = target_posts.nnz / self.source_posts.nnz
+
+    def source_side(self, rows: np.ndarray) -> Side:
+        places = np.searchsorted(self.sources.rows, rows).clip(max=len(self.sources.rows) - 1)
+        if np.array_equal(self.sources.rows[places], rows):
+            return self.sources[places]
+        return self._side(self.source_posts, rows, self._encoded(self.source_posts, rows), self._means[0])
+
+    def _encoded(self, tag_post: csr_array, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The mean vector of each hashtag's posts, and the vector of its own words."""
+        assert self.space.encoder is not None
+        means = []
+        for block in in_blocks(rows, _BLOCK):
+            uses = tag_post[block]
+            counts = np.diff(uses.indptr)
+            taken = np.minimum(counts, _POSTS_PER_TAG)
+            tag, turn = ranges(np.zeros(len(block), np.int64), taken)
+            posts = uses.indices[uses.indptr[tag] + turn * counts[tag] // taken[tag]]
+            means.append(np.add.reduceat(self.space.text_vectors_of_posts(posts), offsets_of(taken)[:-1]))
+        names = self.space.graph.hashtags["words"].gather(rows).list.join(" ")
+        return np.vstack(means), self.space.encoder.encode(names.to_list())
+
+    def _side(
+        self, tag_post: csr_array, rows: np.ndarray, raw: tuple[np.ndarray, np.ndarray], means: list[np.ndarray]
+    ) -> Side:
+        graph = self.space.graph
+        plain = strip_accents_all(graph.hashtags["hashtag"].gather(rows))
+        letters = HashingVectorizer(analyzer="char_wb", ngram_range=(2, 3), alternate_sign=False, n_features=2**16)
+        return Side(
+            rows,
+            np.diff(tag_post.indptr)[rows],
+            unit((unit(raw[0]) - means[0]) @ self._whitening),
+            unit(raw[1] - means[1]),
+            csr_array(letters.transform(plain)),
+            date_vectors(tag_post[rows], graph.post_times),
+        )
+
+
+def _tag_post(space: Space, lang: str) -> csr_array:
+    """Hashtags by posts, for the posts of one language."""
+    graph = space.graph
+    codes = [code for code in graph.manifest.languages if same_language(code, lang)]
+    in_language = graph.posts.scan().select(pl.col("lang").is_in(codes).fill_null(False)).collect().to_series()
+    tag_post = graph.tag_post.astype(np.float32)
+    tag_post.data *= in_language.to_numpy()[tag_post.indices]
+    tag_post.eliminate_zeros()
+    if not tag_post.nnz:
+        found = ", ".join(main_languages(graph.manifest.languages))
+        raise TagsenseError(f"no post with a hashtag is in {language_name(lang)}: the posts are in {found}")
+    return tag_post
+
+
+def _most_used(tag_post: csr_array) -> np.ndarray:
+    posts = np.diff(tag_post.indptr)
+    return np.sort(largest(posts, min(MOST_TAGS, np.count_nonzero(posts))))
