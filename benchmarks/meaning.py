@@ -14,9 +14,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 from benchmarks.harness import Bench
 from tagsense.analysis import Analysis, analyze
-from tagsense.base.files import Files
 from tagsense.base.linalg import largest, unit
-from tagsense.embedding.fitting import fit_space
 from tagsense.evaluation import metrics
 from tagsense.graph.graph import Graph
 from tagsense.meaning.suggestions import Suggester
@@ -39,7 +37,6 @@ def speed(bench: Bench) -> None:
     analysis = Analysis(folder)
     tags = analysis.hashtags["hashtag"].gather_every(50).head(300).to_list()
     drafts = bench.texts.gather_every(5000).to_list()
-    bench.call("fit_space", lambda: fit_space(analysis.graph, Files(bench.work / "space")))
     bench.latency("related, open", analysis.related, tags, "<= 10 ms")
     bench.latency("suggest, open", analysis.suggest, drafts)
     bench.command("related, whole command", "related", folder, "nba", target="<= 0.8 s", repeat=5)

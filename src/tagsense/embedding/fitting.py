@@ -102,10 +102,9 @@ def _fit(
     del text, lsa
 
     parts = workers.map(lambda at: reader.tag_sums(table, core[at], counts[at]), _batches(len(core)))
-    sums = map(np.concatenate, zip(*parts, strict=True))
-    projection = Projection.fit(
-        next(sums), next(sums), graph.hashtags["lang"].gather(core), corpus_size(reader.posts)
-    )
+    text, lsa = map(np.concatenate, zip(*parts, strict=True))
+    languages, size = graph.hashtags["lang"].gather(core), corpus_size(reader.posts)
+    projection = Projection.fit(reader.with_names(table, core, text), lsa, languages, size)
     model = Model(terms, table, projection)
     for placed in workers.map(partial(model.place_tags, reader), _batches(len(reader.posts))):
         writer.write("tags", placed)

@@ -20,16 +20,16 @@ STRONGLY_RELATED = 0.6
 # For a small corpus, chosen on the twin test; and for a vast one, on the labelled hashtags' tuning half.
 # A small corpus is on one subject, and smoothing would blur what tells its hashtags apart.
 SMOOTHED_WEIGHT = (0.04, 0.43)
-WHITENED_WEIGHT = (0.26, 0.33)
-TFIDF_WEIGHT = (0.70, 0.24)
-DATE_BOOST = (2.0, 0.1)
+WHITENED_WEIGHT = (0.3, 0.33)
+TFIDF_WEIGHT = (0.66, 0.24)
+DATE_BOOST = (2.5, 0.1)
 OVERLAP_DISCOUNT = (0.6, 0.3)
+SIZE_DISCOUNT = (0.05, 0.0)
 WELL_USED_TAGS = (1_000, 10_000)  # with ten posts, up to which a corpus is small and from which it is vast
 
 # Chosen on labelled pairs in corpora of several sizes.
 RELATED_DEVIATIONS = 3.0
-LEAST_RELATED = 0.12
-PRIOR_TAGS = 5
+LEAST_RELATED = 0.11
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Similarity:
     dense_weights: np.ndarray
     """For each dimension."""
     weights: np.ndarray
-    """`TFIDF_WEIGHT`, `DATE_BOOST` and `OVERLAP_DISCOUNT` for this corpus."""
+    """`TFIDF_WEIGHT`, `DATE_BOOST`, `OVERLAP_DISCOUNT` and `SIZE_DISCOUNT` for this corpus."""
     thresholds: np.ndarray
     """The raw similarities that score `RELATED` and `STRONGLY_RELATED`."""
 
@@ -82,7 +82,14 @@ class Similarity:
         """Most pairs of hashtags are unrelated, so those of `sample` show how high such a pair can score."""
         well_used = max((graph.hashtags["posts"] >= 10).sum(), 1)
         vastness = np.interp(np.log(well_used), np.log(WELL_USED_TAGS), (0, 1)) ** 2
-        settings = [SMOOTHED_WEIGHT, WHITENED_WEIGHT, TFIDF_WEIGHT, DATE_BOOST, OVERLAP_DISCOUNT]
+        settings = [
+            SMOOTHED_WEIGHT,
+            WHITENED_WEIGHT,
+            TFIDF_WEIGHT,
+            DATE_BOOST,
+            OVERLAP_DISCOUNT,
+            SIZE_DISCOUNT,
+        ]
         weights = (np.array(settings) @ [1 - vastness, vastness]).astype(np.float32)
         in_vectors = projection.output_weights / projection.output_weights.sum()
         dense = np.repeat(weights[:2] / in_vectors, [SMOOTHED_DIMENSIONS, WHITENED_DIMENSIONS])
@@ -104,12 +111,13 @@ class Similarity:
             dates=(first.dates * second.dates).sum(axis=1),
             overlap=graph.tag_tag[first.rows, second.rows] * _scales(graph, first) * _scales(graph, second),
         )
+        raw *= self._size_factors(graph, first) * self._size_factors(graph, second)
         return self._scaled(raw, first.rows, second.rows)
 
     def raw_across(self, graph: Graph, first: Vectors, second: Vectors) -> np.ndarray:
         tfidf, dates = second.inverted
         together = graph.tag_tag[first.rows][:, second.rows].astype(np.float32).toarray()
-        return self._raw(
+        return np.outer(self._size_factors(graph, first), self._size_factors(graph, second)) * self._raw(
             dense=(first.dense * self.dense_weights) @ second.dense.T,
             tfidf=(first.tfidf @ tfidf).toarray() - np.outer(first.commonness, second.commonness),
             dates=(first.dates @ dates).toarray(),
@@ -123,12 +131,17 @@ class Similarity:
 
         Hashtags in the same posts have the same words whatever they mean, so their overlap is discounted.
         """
-        tfidf_weight, date_boost, overlap_discount = self.weights
+        tfidf_weight, date_boost, overlap_discount, _ = self.weights
         return (dense + tfidf_weight * tfidf) * (1 + date_boost * dates) * (1 - overlap_discount * overlap)
 
+    def _size_factors(self, graph: Graph, tags: Vectors) -> np.ndarray:
+        """Many posts average out noise, so much-used hashtags are nearer to any other."""
+        return (1 + _posts(graph, tags) / 20) ** -self.weights[3]
+
     def _scaled(self, raw: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        knots = 0, *self.thresholds, 1, 2 + self.weights[1]
-        scores = np.interp(raw, knots, (0, RELATED, STRONGLY_RELATED, 0.95, 1)).astype(np.float32)
+        related, strongly = self.thresholds
+        knots = 0, related, strongly, min(2 * strongly, (1 + strongly) / 2), 1, 2 + self.weights[1]
+        scores = np.interp(raw, knots, (0, RELATED, STRONGLY_RELATED, 0.8, 0.95, 1)).astype(np.float32)
         scores[(first == second) & (first >= 0)] = 1
         return scores
 
@@ -136,11 +149,16 @@ class Similarity:
 def thresholds(pairs: np.ndarray, tags: int) -> np.ndarray:
     """From the median pair and the spread below it, which related pairs do not widen (an empirical null)."""
     low, median = np.quantile(pairs, [0.1587, 0.5]) if len(pairs) else (0, 0)
-    estimate = (median + RELATED_DEVIATIONS * (median - low)) * tags / (tags + PRIOR_TAGS)
+    # A handful of hashtags may well be all related.
+    estimate = (median + RELATED_DEVIATIONS * (median - low)) * (1 - 1 / max(tags - 1, 1))
     related = float(np.clip(estimate, LEAST_RELATED, 0.6))
     return np.array([related, min(2 * related, related + (1 - related) / 3)])
 
 
 def _scales(graph: Graph, tags: Vectors) -> np.ndarray:
     """Times these, two hashtags' posts in common become the cosine of their sets of posts."""
-    return ((tags.rows >= 0) / np.sqrt(graph.hashtags["posts"].to_numpy()[tags.rows])).astype(np.float32)
+    return (tags.rows >= 0) / np.sqrt(_posts(graph, tags).clip(1))
+
+
+def _posts(graph: Graph, tags: Vectors) -> np.ndarray:
+    return (graph.hashtags["posts"].to_numpy()[tags.rows] * (tags.rows >= 0)).astype(np.float32)

@@ -82,20 +82,7 @@ class Space:
         return self.place_words(texts).dense
 
     def place_words(self, texts: Sequence[Sequence[str]]) -> Vectors:
-        return self.model.place_words(texts, self.encoder).vectors
-
-    def wording_probes(self, texts: Sequence[Sequence[str]]) -> np.ndarray:
-        inputs = np.column_stack([self.core_vectors, np.ones(len(self.core), np.float32)])
-        probes = (self.encoder or load_encoder(STATIC)).encode([" ".join(words) for words in texts]).T
-        targets = (
-            self.text_vectors(self.core) @ probes if self.encoder else np.zeros((len(inputs), len(texts)))
-        )
-        return np.linalg.solve(inputs.T @ inputs + 0.01 * np.eye(inputs.shape[1]), inputs.T @ targets)
-
-    def nearest(self, vector: np.ndarray, n: int, own_row: int) -> tuple[np.ndarray, np.ndarray]:
-        from tagsense.meaning.measures.fused import Fused
-
-        return self.__dict__.setdefault("_fused", Fused(self)).nearest(own_row, n)
+        return self.model.place_words(texts, self.encoder)
 
     def restricted(self, graph: Graph) -> Space:
         """The same space with each hashtag placed by the posts of `graph`, a subgraph, alone."""

@@ -10,11 +10,12 @@ import polars as pl
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from tagsense.base.arrays import rows_in_sorted
+from tagsense.base.arrays import offsets_of, rows_in_sorted, runs_of
 from tagsense.base.counts import incidence, row_numbers
 from tagsense.base.linalg import largest, unit
 from tagsense.graph.graph import Graph
 from tagsense.text.frequencies import zipf
+from tagsense.text.hashtags import fold_all
 from tagsense.text.languages import main_languages
 from tagsense.text.normalize import strip_accents_all
 
@@ -26,7 +27,9 @@ LEAST_WEIGHT = 0.025  # in a sparse unit vector
 
 # Chosen on the twin test.
 STEM_LETTERS = 4
+TF_EXPONENT = 0.6
 DAYS_PER_BIN = (1, 16)
+HALF_DATED_POSTS = 100
 
 HALF_WEIGHT_ZIPF = 5.5  # a guess: about where a language's function words start
 PRIOR_ROWS = 30  # as in `shrunk_mean`
@@ -59,7 +62,7 @@ class Terms:
             strip_accents_all(words).str.slice(0, STEM_LETTERS).rank("dense").to_numpy().astype(np.int32) - 1
         )
         features = _features(stems)
-        counts = _frequent(graph.tag_word[core][:, columns], graph.hashtags["posts"].to_numpy()[core])
+        counts = frequent(graph.tag_word[core][:, columns], graph.hashtags["posts"].to_numpy()[core])
         counts = counts @ features
         documents = np.bincount(counts.indices, minlength=features.shape[1])
         content = content_weights(words, main_languages(graph.manifest.languages))
@@ -85,30 +88,38 @@ class Terms:
         """Words by features."""
         return _features(self.stems)
 
+    @cached_property
+    def _term_features(self) -> csr_array:
+        no_features = csr_array((len(self.entities), len(self.weights)), dtype=np.float32)
+        return sparse.vstack([self.features, no_features], format="csr")
+
     def __len__(self) -> int:
         return len(self.stems) + len(self.entities)
 
     def of_words(self, words: pl.Series) -> np.ndarray:
         """Each word's term, or -1."""
-        return rows_in_sorted(self.words, words)
+        return rows_in_sorted(self.words, words).astype(np.int32)
 
     def of_entities(self, entities: pl.Series) -> np.ndarray:
         rows = rows_in_sorted(pl.Series(self.entities), entities)
-        return np.where(rows < 0, -1, rows + len(self.stems))
+        return np.where(rows < 0, -1, rows + len(self.stems)).astype(np.int32)
 
-    def counts(self, posts: np.ndarray, *parts: tuple[csr_array, np.ndarray]) -> csr_array:
-        """Rows by terms, from count matrices that each come with the term of every column, or -1."""
-        renumbered = [
-            csr_array((counts.data * (terms >= 0), terms.clip(0), counts.indptr), (len(posts), len(self)))
-            for counts, columns in parts
-            for terms in [columns[counts.indices].astype(np.int32)]
-        ]
-        frequent = [_frequent(counts, posts) for counts in renumbered]
-        return sum(frequent[1:], frequent[0])
+    def in_lists(self, lists: pl.Series) -> csr_array:
+        """Which terms each list of words holds."""
+        found = self.of_words(fold_all(lists.explode(empty_as_null=False).fill_null("")))
+        owners = runs_of(offsets_of(lists.list.len().to_numpy()))
+        return incidence(owners[found >= 0], found[found >= 0], (len(lists), len(self))).astype(np.float32)
+
+    def renumbered(self, counts: csr_array, terms: np.ndarray) -> csr_array:
+        """The same rows by terms, given the term of each column. A column whose term is -1 is dropped."""
+        found = terms[counts.indices]
+        return _only(
+            csr_array((counts.data, found.clip(0), counts.indptr), (counts.shape[0], len(self))), found >= 0
+        )
 
     def tfidf(self, counts: csr_array) -> csr_array:
         """Sublinear TF-IDF, by features."""
-        return _tfidf(counts[:, : len(self.stems)] @ self.features, self.weights)
+        return _tfidf(counts @ self._term_features, self.weights)
 
     def post_lengths(self, shares: csr_array) -> np.ndarray:
         """The length of a post's weighted features; for a set of posts, the root mean square."""
@@ -126,7 +137,11 @@ def date_vectors(tag_post: csr_array, post_times: np.ndarray) -> csr_array:
         places = np.tile(tags, 2), (np.concatenate([bins, bins + 1]) % DATE_BINS).astype(np.int32)
         shares = np.concatenate([1 - past, past]).astype(np.float32)
         blocks.append(_pruned_unit(csr_array((shares, places), (tag_post.shape[0], DATE_BINS)).sqrt()))
-    return sparse.hstack(blocks, format="csr") * np.float32(len(blocks) ** -0.5)
+    # A hashtag with many posts has dates in common with most others.
+    scales = np.sqrt(HALF_DATED_POSTS / (HALF_DATED_POSTS + np.diff(tag_post.indptr)) / len(blocks))
+    both = sparse.hstack(blocks, format="csr")
+    both.data *= np.repeat(scales, np.diff(both.indptr))
+    return both
 
 
 def content_weights(words: pl.Series, languages: list[str]) -> np.ndarray:
@@ -147,11 +162,12 @@ def _features(stems: np.ndarray) -> csr_array:
 
 
 def _tfidf(counts: csr_array, weights: np.ndarray) -> csr_array:
-    values = (1 + np.log(counts.data)) * weights[counts.indices]
+    values = counts.data**TF_EXPONENT * weights[counts.indices]
     return _pruned_unit(csr_array((values, counts.indices, counts.indptr), counts.shape))
 
 
-def _frequent(counts: csr_array, posts: np.ndarray) -> csr_array:
+def frequent(counts: csr_array, posts: np.ndarray) -> csr_array:
+    """Without the terms that are in very few of a row's posts."""
     floor = np.repeat((LEAST_SHARE * posts).astype(np.float32), np.diff(counts.indptr))
     return _only(counts, counts.data > floor)
 

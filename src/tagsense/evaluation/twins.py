@@ -8,12 +8,12 @@ from string import ascii_lowercase
 import numpy as np
 import polars as pl
 
-from tagsense.text.hashtags import key
 from tagsense.analysis import Analysis, analyze
 from tagsense.base.errors import TagsenseError
 from tagsense.graph.graph import Graph
 from tagsense.meaning.measures.names import FUSED
 from tagsense.posts.reading import PostsLike, ReadOptions, read_posts
+from tagsense.text.hashtags import key
 from tagsense.text.sites import Site
 from tagsense.text.tokens import find_hashtags
 
@@ -44,7 +44,11 @@ class Twins:
         posts = self.posts.filter(pl.col("text").str.strip_chars() != "")
         site = posts["site"].mode().min()
         return analyze(
-            posts.select("text", "author", "created_at", "lang"), kb="posts", encoder=encoder, lang=lang, site=site
+            posts.select("text", "author", "created_at", "lang"),
+            kb="posts",
+            encoder=encoder,
+            lang=lang,
+            site=site,
         )
 
 
@@ -104,7 +108,9 @@ def twin_mrr(graph: Graph, twins: Twins, score: Scorer) -> float:
     fake, real = graph.rows(twins.twins), graph.rows(twins.real)
     candidates = np.setdiff1d(np.flatnonzero(graph.hashtags["posts"].to_numpy() >= LEAST_POSTS), fake)
     kept = (fake >= 0) & np.isin(real, candidates)  # else repeats were among their posts
-    return float(reciprocal_ranks(score(fake[kept], candidates), np.searchsorted(candidates, real[kept])).mean())
+    return float(
+        reciprocal_ranks(score(fake[kept], candidates), np.searchsorted(candidates, real[kept])).mean()
+    )
 
 
 def tfidf_scorers(graph: Graph) -> dict[str, Scorer]:
@@ -120,7 +126,9 @@ def tfidf_scorers(graph: Graph) -> dict[str, Scorer]:
         "TF-IDF, a document a hashtag": weigh(tag_post @ counts),
         "TF-IDF, the mean of its posts": tag_post @ weigh(counts),
     }
-    return {name: lambda a, b, each=each: cosine_similarity(each[a], each[b]) for name, each in vectors.items()}
+    return {
+        name: lambda a, b, each=each: cosine_similarity(each[a], each[b]) for name, each in vectors.items()
+    }
 
 
 def evaluate_twins(
@@ -172,7 +180,9 @@ def evaluate_twins(
         twins = plant_twins(sample, seed + draw)
         analysis = twins.analyze(encoder, lang)
         scorers = {FUSED: analysis.measure().across, **tfidf_scorers(analysis.graph)}
-        rows += [(name, twin_mrr(analysis.graph, twins, each), len(twins.real)) for name, each in scorers.items()]
+        rows += [
+            (name, twin_mrr(analysis.graph, twins, each), len(twins.real)) for name, each in scorers.items()
+        ]
     mrr = pl.col("mrr")
     return (
         pl.DataFrame(rows, ["measure", "mrr", "twins"], orient="row")

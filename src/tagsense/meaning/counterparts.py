@@ -21,6 +21,8 @@ from tagsense.text.normalize import strip_accents_all
 
 # Fitted by training/counterparts.py: a weight for each of `Matcher.evidence`, the last for "no counterpart".
 WEIGHTS = np.array([5, 5, 5, 5, 1, 1, 1, 0.0, 8])
+LEAST_SCORE = 0.2
+_LIKENESS = np.array([1, 1, 0.5, 1], np.float32)  # a guess, for the shortlist only
 
 MOST_TAGS = 6_000  # of each language, as possible counterparts and as their competitors; a bound on time
 SHORTLIST = 20
@@ -64,12 +66,47 @@ class Matcher:
         used = [_most_used(each) for each in (self.source_posts, target_posts)]
         raw = [self._encoded(*each) for each in zip((self.source_posts, target_posts), used, strict=True)]
         self._means = [[shrunk_mean(vectors) for vectors in side] for side in raw]
-        centred = np.vstack([unit(text) - means[0] for (text, _), means in zip(raw, self._means, strict=True)])
+        centred = np.vstack(
+            [unit(text) - means[0] for (text, _), means in zip(raw, self._means, strict=True)]
+        )
         axes, variances = principal_axes(centred, 256)
         self._whitening = axes * (variances / variances.mean() + 1) ** -0.5
         self.sources = self._side(self.source_posts, used[0], raw[0], self._means[0])
         self.targets = self._side(target_posts, used[1], raw[1], self._means[1])
-        self._scale = target_posts.nnz / self.source_posts.nnz
+        self._in_target = np.diff(target_posts.indptr) / target_posts.nnz
+        self._in_source = np.diff(self.source_posts.indptr) / self.source_posts.nnz
+        blocks = in_blocks(np.arange(len(used[0])), _BLOCK)
+        self._best_for_target = np.max(
+            [self._likeness(self.sources[at]).max(axis=0) for at in blocks], axis=0
+        )
+
+    def evidence(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each hashtag's shortlist of target rows; and, hashtags by options by features, the evidence.
+
+        The last option is that it has no counterpart.
+        """
+        sources = self.source_side(rows)
+        cosines = sources.cosines(self.targets)
+        likeness = cosines @ _LIKENESS
+        listed = np.argsort(-likeness, axis=1, kind="stable")[:, :SHORTLIST]
+        targets, own = self.targets.rows[listed], rows[:, None]
+        features = [
+            *np.moveaxis(np.take_along_axis(cosines, listed[..., None], axis=1), -1, 0),
+            # A target that suits another hashtag better is taken.
+            (np.take_along_axis(likeness, listed, axis=1) - self._best_for_target[listed]).clip(max=0),
+            -np.abs(np.log(self._in_target[targets] / self._in_source[own])),
+            np.log(np.minimum(sources.posts[:, None], self.targets.posts[listed])),
+            # A target that the source language uses too is no translation of another hashtag.
+            (targets != own)
+            * self._in_source[targets]
+            / (self._in_source[targets] + self._in_target[targets]),
+        ]
+        evidence = np.zeros((len(rows), listed.shape[1] + 1, len(features) + 1), np.float32)
+        evidence[:, :-1, :-1], evidence[:, -1, -1] = np.stack(features, axis=-1), 1
+        return targets, evidence
+
+    def _likeness(self, sources: Side) -> np.ndarray:
+        return sources.cosines(self.targets) @ _LIKENESS
 
     def source_side(self, rows: np.ndarray) -> Side:
         places = np.searchsorted(self.sources.rows, rows).clip(max=len(self.sources.rows) - 1)
@@ -92,11 +129,17 @@ class Matcher:
         return np.vstack(means), self.space.encoder.encode(names.to_list())
 
     def _side(
-        self, tag_post: csr_array, rows: np.ndarray, raw: tuple[np.ndarray, np.ndarray], means: list[np.ndarray]
+        self,
+        tag_post: csr_array,
+        rows: np.ndarray,
+        raw: tuple[np.ndarray, np.ndarray],
+        means: list[np.ndarray],
     ) -> Side:
         graph = self.space.graph
         plain = strip_accents_all(graph.hashtags["hashtag"].gather(rows))
-        letters = HashingVectorizer(analyzer="char_wb", ngram_range=(2, 3), alternate_sign=False, n_features=2**16)
+        letters = HashingVectorizer(
+            analyzer="char_wb", ngram_range=(2, 3), alternate_sign=False, n_features=2**16
+        )
         return Side(
             rows,
             np.diff(tag_post.indptr)[rows],
@@ -107,11 +150,37 @@ class Matcher:
         )
 
 
+def counterparts(space: Space, source_lang: str, target_lang: str, tags: Query | None) -> pl.DataFrame:
+    """The rows of `Analysis.counterparts`."""
+    matcher, graph = Matcher(space, source_lang, target_lang), space.graph
+    posts = np.diff(matcher.source_posts.indptr)
+    if tags is None:
+        tags = Query.of_rows(graph, largest(posts, int(np.count_nonzero(posts))))
+    tags.warn_of_unseen(space, "given no counterpart")
+    posts = posts[tags.rows] * tags.in_corpus
+    found, scores = np.zeros(len(posts), np.int64), np.full(len(posts), np.nan)
+    for block in filter(len, in_blocks(np.flatnonzero(posts), _BLOCK)):
+        targets, evidence = matcher.evidence(tags.rows[block])
+        probabilities = softmax(evidence @ WEIGHTS)[:, :-1]
+        best = np.arange(len(block)), probabilities.argmax(axis=1)
+        found[block], scores[block] = targets[best], probabilities[best]
+    is_given = pl.lit(pl.Series(scores >= LEAST_SCORE))
+    return pl.select(
+        hashtag=tags.hashtags,
+        counterpart=pl.when(is_given).then(graph.hashtags["hashtag"].gather(found)),
+        score=pl.Series(scores.round(4), nan_to_null=True),
+        posts=pl.Series(posts, dtype=pl.Int64),
+        hint=tags.hints(graph),
+    )
+
+
 def _tag_post(space: Space, lang: str) -> csr_array:
     """Hashtags by posts, for the posts of one language."""
     graph = space.graph
     codes = [code for code in graph.manifest.languages if same_language(code, lang)]
-    in_language = graph.posts.scan().select(pl.col("lang").is_in(codes).fill_null(False)).collect().to_series()
+    in_language = (
+        graph.posts.scan().select(pl.col("lang").is_in(codes).fill_null(False)).collect().to_series()
+    )
     tag_post = graph.tag_post.astype(np.float32)
     tag_post.data *= in_language.to_numpy()[tag_post.indices]
     tag_post.eliminate_zeros()

@@ -43,7 +43,10 @@ class Suggester:
         A score is the tag's probability among the tags considered, so scores add up to 1 at most.
         """
         found = self.proposals(self.words([text])[0], max(n, _SHORTLIST))
-        fresh = ~np.isin(found.rows, self._graph.rows(tag.text for tag in find_hashtags(text)))
+        fresh = ~np.isin(
+            found.rows,
+            self._graph.rows(tag.text for tag in find_hashtags(text, site=self._graph.manifest.site)),
+        )
         logits = found.evidence[fresh] @ (corpus_size(self._space.posts) @ WEIGHTS)
         scores = softmax(logits) if len(logits) else logits
         best = largest(scores, n)

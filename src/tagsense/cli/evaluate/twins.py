@@ -34,4 +34,8 @@ def twins(
     """
     from tagsense.evaluation.twins import evaluate_twins
 
-    show(evaluate_twins(paths, draws=draws, encoder=encoder, lang=lang, seed=seed, **vars(reading)), format, output)
+    show(
+        evaluate_twins(paths, draws=draws, encoder=encoder, lang=lang, seed=seed, **vars(reading)),
+        format,
+        output,
+    )

@@ -16,7 +16,7 @@ from tagsense.meaning.query import Query
 Neighbours = tuple[np.ndarray, np.ndarray]
 
 # Guesses. To be listed, a hashtag with one post competes with this share of its score, and from six with all.
-_LEAST_TRUST = 0.65
+_LEAST_TRUST = 0.55
 _SETTLED_POSTS = 6
 _OUTSIDE_CORE = 500  # candidates from each source
 _PAIRS_AT_ONCE = 4096

@@ -12,7 +12,7 @@ from tagsense.base.progress import track
 from tagsense.graph.graph import Graph
 from tagsense.graph.shards import Shard
 from tagsense.text.frequencies import zipf
-from tagsense.text.tokens import Kind, tokenize
+from tagsense.text.tokens import Kind
 
 ALPHA, BETA = 0.1, 0.01
 SWEEPS, AVERAGED_SWEEPS = 20, 8
@@ -65,7 +65,7 @@ def _words(
     graph: Graph, shard: Shard, content: np.ndarray, labelled: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The post and the number of each word that is neither in a tag nor a stop word."""
-    tokens = tokenize(shard.read(graph.files, ["text"]).to_series())
+    tokens = shard.tokens(graph.files)
     numbers = np.minimum(graph.words["word"].search_sorted(tokens.form_keys).to_numpy(), len(content) - 1)
     usable = tokens.form_kinds == Kind.WORD.value
     usable[usable] = content[numbers[usable]]

@@ -51,6 +51,9 @@ class Measure(ABC):
         """Up to `n` other rows and their scores, highest first."""
         return self._best(*self.candidates(row, n), n, np.array([row]))
 
+    def nearest_many(self, rows: np.ndarray, n: int) -> list[tuple[np.ndarray, np.ndarray]]:
+        return [self.nearest(row, n) for row in rows]
+
     def verdicts(self, first: np.ndarray, second: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """A strong pair is past the geometric mean of tau and 1."""
         return verdicts(scores >= self.tau, scores >= sqrt(self.tau))
