@@ -20,8 +20,8 @@ from tagsense.text.languages import language_code, language_name, main_languages
 from tagsense.text.normalize import strip_accents_all
 
 # Fitted by training/counterparts.py: a weight for each of `Matcher.evidence`, the last for "no counterpart".
-WEIGHTS = np.array([5, 5, 5, 5, 1, 1, 1, 0.0, 8])
-LEAST_SCORE = 0.2
+WEIGHTS = np.array([6.17, 2.41, 1.77, 2.65, 4.2, 1.18, 0.69, -8.29, 4.76])
+LEAST_SCORE = 0.2  # a guess at the probability below which a counterpart is not worth checking
 _LIKENESS = np.array([1, 1, 0.5, 1], np.float32)  # a guess, for the shortlist only
 
 MOST_TAGS = 6_000  # of each language, as possible counterparts and as their competitors; a bound on time

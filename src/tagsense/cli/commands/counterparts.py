@@ -1,0 +1,30 @@
+"""`tagsense counterparts`."""
+
+import typer
+
+from tagsense.cli.analyses import Folder, open_analysis, read_tags
+from tagsense.cli.commands.align import SourceLang, TargetLang
+from tagsense.cli.options import Encoding, Format, Output, TagsFile
+from tagsense.cli.output import is_for_reading, show
+
+app = typer.Typer()
+
+
+@app.command()
+def counterparts(
+    folder: Folder,
+    source_lang: SourceLang,
+    target_lang: TargetLang,
+    tags: TagsFile = None,
+    encoding: Encoding = None,
+    format: Format = None,
+    output: Output = None,
+) -> None:
+    """Find each hashtag's equivalent in another language of the same analysis.
+
+    The posts need not be translations of each other. The result can be given to translate as a --glossary.
+
+    Example: tagsense counterparts both --from en --to fr -o counterparts.csv
+    """
+    rows = open_analysis(folder).counterparts(source_lang, target_lang, tags=read_tags(tags, encoding))
+    show(rows.drop("hint") if is_for_reading(format, output) else rows, format, output)
