@@ -15,7 +15,7 @@ from tagsense.base.linalg import unit
 from tagsense.embedding.encoders import MULTILINGUAL, load_encoder
 from tagsense.evaluation.twins import tfidf_scorers
 from tagsense.posts.reading import read_posts
-from tagsense.text.hashtags import key
+from tagsense.text.hashtags import key, keys
 from tagsense.text.tokens import find_hashtags
 
 LEAST_PAIRS, LEAST_DICE = 2, 0.5
@@ -32,7 +32,7 @@ def accuracy(bench: Bench) -> None:
         right = answers(bench.data, only, source, target)
         tags, targets = right["hashtag"], only[target]
         found = analysis.counterparts(source, target, tags=tags)
-        given = {"counterparts": found["counterpart"]}
+        given = {"counterparts": keys(found["counterpart"].fill_null(""))}
         for name, score in peers.items():
             given[name] = targets.gather(score(graph.rows(tags), graph.rows(targets)).argmax(axis=1))
         for name, chosen in given.items():

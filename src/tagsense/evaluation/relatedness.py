@@ -1,7 +1,6 @@
 """Tables 1 and 2 of Ferragina et al.: each measure's threshold, errors and clusters."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,7 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 from tagsense.analysis import Analysis
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import track
-from tagsense.evaluation.judgements import agreed_pairs, agreed_topics
+from tagsense.evaluation.judgements import Sheets, agreed_pairs, agreed_topics
 from tagsense.evaluation.metrics import (
     clustering_ari,
     pair_error,
@@ -22,7 +21,7 @@ from tagsense.meaning.clustering.kmedoids import kmedoids
 from tagsense.meaning.measures.measure import Measure
 from tagsense.meaning.measures.names import FUSED, MEASURES
 from tagsense.meaning.query import Query
-from tagsense.tables.arguments import listed_names, table_of
+from tagsense.tables.arguments import TableLike, listed_names, table_of
 
 OFTEN_TOGETHER = 10
 TAGS_PER_TOPIC = 40
@@ -33,16 +32,32 @@ LEAST_PAIRS = 10
 def evaluate_relatedness(
     analysis: Analysis,
     *,
-    pairs: Any = None,
-    labels: Any = None,
-    triples: Any = None,
+    pairs: Sheets | None = None,
+    labels: Sheets | None = None,
+    triples: TableLike | None = None,
     measures: Sequence[str] | str = tuple(MEASURES),
     seed: int = 0,
     encoding: str | None = None,
 ) -> pl.DataFrame:
-    """One row a measure. A pair that a measure has nothing to go on for scores 0. Errors are percentages."""
+    """Score each measure on labelled hashtags, as in the paper's Tables 1 and 2.
+
+    Args:
+        analysis: The analysis whose measures are scored.
+        pairs: Columns a, b and related (or judge_1, ...), or one such table for each judge.
+        labels: Columns hashtag and topic, to score clusters against.
+        triples: Columns hashtag, near and far.
+        measures: Their names. By default, all.
+        seed: For the splits, the samples and the clusters.
+        encoding: The files' encoding, if it is not UTF-8.
+
+    Returns:
+        One row a measure. Errors are percentages. A pair that a measure has no evidence for scores 0.
+
+    Example:
+        >>> tagsense.evaluate_relatedness(analysis, pairs="examples/pairs.csv", measures="fused")
+    """
     if pairs is None and labels is None and triples is None:
-        raise TagsenseError("give pairs, labels or triples to evaluate on")
+        raise TagsenseError("give `pairs=`, `labels=` or `triples=` to evaluate on")
     parts = []
     if pairs is not None:
         parts.append(_PairErrors(analysis, agreed_pairs(pairs, encoding), seed).row)

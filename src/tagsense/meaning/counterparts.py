@@ -167,9 +167,10 @@ def counterparts(space: Space, source_lang: str, target_lang: str, tags: Query |
     is_given = pl.lit(pl.Series(scores >= LEAST_SCORE))
     return pl.select(
         hashtag=tags.hashtags,
-        counterpart=pl.when(is_given).then(graph.hashtags["hashtag"].gather(found)),
+        counterpart=pl.when(is_given).then(graph.hashtags["spelling"].gather(found)),
         score=pl.Series(scores.round(4), nan_to_null=True),
         posts=pl.Series(posts, dtype=pl.Int64),
+        languages=pl.lit(f"{language_code(source_lang)}>{language_code(target_lang)}"),
         hint=tags.hints(graph),
     )
 

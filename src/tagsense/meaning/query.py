@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,7 +10,7 @@ from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
 from tagsense.embedding.space import Space
 from tagsense.graph.graph import Graph
-from tagsense.tables.arguments import listed_tags
+from tagsense.tables.arguments import TagsLike, listed_tags
 from tagsense.text.hashtags import keys
 
 # Wider than any one site's rule: letters, digits, emoji and the marks that join them, and not digits alone.
@@ -27,7 +26,7 @@ class Query:
     rows: np.ndarray
 
     @classmethod
-    def of(cls, space: Space, tags: Any) -> "Query":
+    def of(cls, space: Space, tags: TagsLike | None) -> "Query":
         """With no tags, the whole corpus, most used first. Refuses text that is no hashtag, blanks aside."""
         graph = space.graph
         if tags is None:

@@ -3,7 +3,7 @@
 import typer
 
 from tagsense.cli.analyses import Folder, open_analysis, read_tags
-from tagsense.cli.commands.align import SourceLang, TargetLang
+from tagsense.cli.bilingual import SourceLang, TargetLang
 from tagsense.cli.options import Encoding, Format, Output, TagsFile
 from tagsense.cli.output import is_for_reading, show
 
@@ -27,4 +27,4 @@ def counterparts(
     Example: tagsense counterparts both --from en --to fr -o counterparts.csv
     """
     rows = open_analysis(folder).counterparts(source_lang, target_lang, tags=read_tags(tags, encoding))
-    show(rows.drop("hint") if is_for_reading(format, output) else rows, format, output)
+    show(rows.drop("hint", "languages") if is_for_reading(format, output) else rows, format, output)
