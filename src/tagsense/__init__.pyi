@@ -24,6 +24,7 @@ from .evaluation.classification import evaluate_topics as evaluate_topics
 from .evaluation.relatedness import evaluate_relatedness as evaluate_relatedness
 from .evaluation.sampling import sample_pairs as sample_pairs
 from .evaluation.sampling import sample_tags as sample_tags
+from .evaluation.twins import evaluate_twins as evaluate_twins
 from .kb.installed import list_kbs as list_kbs
 from .kb.store import KnowledgeBase as KnowledgeBase
 from .kb.wikipedia.build import build_kb as build_kb

@@ -538,6 +538,29 @@ class Analysis:
         query = Query.of(self.space, tags)
         return self._rows(query, model.predict(query).answers(always=always, multi_label=multi_label))
 
+    def counterparts(
+        self, source_lang: str, target_lang: str, *, tags: TagsLike | None = None
+    ) -> pl.DataFrame:
+        """Find hashtags' equivalents in another language of these posts, which need not be translations.
+
+        Args:
+            source_lang: The language of the hashtags, such as "en".
+            target_lang: The language of their counterparts.
+            tags: By default, every hashtag of the posts in `source_lang`, most used first.
+
+        Returns:
+            A row for each hashtag, which `Glossary.read` takes. `counterpart` is as it is usually spelled, the
+            hashtag itself if both languages use it, and null if none is likely. `score` is the probability of
+            the likeliest, and `posts` counts those in `source_lang`.
+
+        Example:
+            >>> both.counterparts("en", "fr", tags=["#StanleyCup"])  # doctest: +SKIP
+        """
+        from tagsense.meaning.counterparts import counterparts
+
+        query = None if tags is None else Query.of(self.space, tags)
+        return counterparts(self.space, source_lang, target_lang, query)
+
     def suggest(self, text: str, n: int = 5) -> pl.DataFrame:
         """Propose hashtags for a draft post.
 

@@ -26,7 +26,7 @@ from tagsense.views.redacted_rows import redact_rows
 from tagsense.views.redaction import redact
 
 QUESTIONS = (
-    *("define", "explain", "related", "compare", "classify", "cluster", "suggest"),
+    *("define", "explain", "related", "compare", "classify", "cluster", "suggest", "counterparts"),
     *("variants", "trends", "bursts", "drift", "contrast", "quotes", "map"),
 )
 """The methods of `Analysis` that are served, each with the parameters of `Analysis.filter` too."""
