@@ -549,7 +549,7 @@ class Analysis:
             tags: By default, every hashtag of the posts in `source_lang`, most used first.
 
         Returns:
-            A row for each hashtag, which `Glossary.read` takes. `counterpart` is as it is usually spelled, the
+            A row for each hashtag, which `Glossary.read` takes. `counterpart` is in its usual spelling, the
             hashtag itself if both languages use it, and null if none is likely. `score` is the probability of
             the likeliest, and `posts` counts those in `source_lang`.
 
