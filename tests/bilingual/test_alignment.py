@@ -88,6 +88,7 @@ def invented_feeds(count, delay, jitter):
 
 
 @pytest.mark.parametrize("delay", [0, 5 * 3600])
+@pytest.mark.slow
 def test_learns_the_words_and_the_delay_of_any_two_languages(delay):
     pairs = align(*invented_feeds(600, delay, jitter=60), source_lang="cy", target_lang="iu")
     assert ids(pairs) == {(str(number), str(number)) for number in range(600)}
@@ -166,6 +167,7 @@ def test_bad_input_names_its_cause(cli, arguments, cause):
     assert cause in result.err.splitlines()[-1]
 
 
+@pytest.mark.slow
 def test_neighbours_are_not_paired_where_nothing_is_translated():
     source, target = invented_feeds(1200, delay=0, jitter=60)
     pairs = align(
@@ -174,6 +176,7 @@ def test_neighbours_are_not_paired_where_nothing_is_translated():
     assert pairs.height <= 3
 
 
+@pytest.mark.slow
 def test_strangers_are_named_but_twins_that_share_only_some_weeks_are_not(caplog):
     source, target = invented_feeds(2400, delay=0, jitter=60)
     languages = {"source_lang": "cy", "target_lang": "iu"}

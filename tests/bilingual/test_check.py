@@ -76,6 +76,7 @@ def test_each_slip_is_found_alone_with_its_fix():
         ("ja", "5月3日14:00に150万€", "5月3日14:00に15万€"),
     ],
 )
+@pytest.mark.slow
 def test_other_languages_write_figures_their_own_way(lang, right, wrong):
     source = "On May 3 at 2 pm: €1.5 million"
     findings = check([(source, right), (source, wrong)], "en", lang)["findings"]

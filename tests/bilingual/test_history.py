@@ -12,6 +12,8 @@ from tagsense.base.errors import TagsenseError
 from tagsense.bilingual.glossary.learning import learn_glossary
 from tagsense.bilingual.glossary.lookup import Glossary
 
+pytestmark = pytest.mark.slow  # each test learns several times
+
 PAST = [(f"Plant {n} trees on #EarthDay", f"Plantez {n} arbres au #JourDeLaTerre") for n in range(10)]
 WEEK = [("Join us on #EarthDay", "Venez à la #JournéeVerte"), ("It is #EarthDay", "Quelle belle fête")]
 RELEASED = (
@@ -88,6 +90,7 @@ def test_an_audit_replaces_only_an_audit_and_lists_the_weeks_slips(cli, tmp_path
     pl.DataFrame(WEEK, ["en", "fr"], orient="row").write_csv(week)
     glossary.write_text(RELEASED, encoding="utf-8")
     assert "may be a glossary" in cli("glossary", week, *EN_FR, "--audit", glossary).err
+    assert "is a glossary" in cli("glossary", week, *EN_FR, "--deepl", glossary).err
     assert glossary.read_text(encoding="utf-8") == RELEASED
     for _ in range(2):
         assert cli("glossary", week, *EN_FR, "-o", glossary, "--audit", audit).status == 0

@@ -98,6 +98,7 @@ def test_audit_holds_posts_against_a_given_glossary():
 
 
 @pytest.mark.parametrize("name", ["glossary.csv", "glossary.xlsx"])
+@pytest.mark.slow
 def test_learning_again_keeps_every_edit(tmp_path, name):
     path = tmp_path / name
     learn_glossary(PAIRS, "en", "fr", path)
@@ -129,6 +130,7 @@ def test_learning_again_keeps_every_edit(tmp_path, name):
     assert read_table(path).drop_nulls("notes").select("source", "notes").rows() == [("health", "ask Ana")]
 
 
+@pytest.mark.slow
 def test_unedited_rows_follow_new_usage_and_an_edit_outlasts_agreement(tmp_path):
     path = tmp_path / "glossary.csv"
     learn_glossary([("Go! #a #jobs", "Allez! #a #emplois")], "en", "fr", path)
@@ -140,6 +142,7 @@ def test_unedited_rows_follow_new_usage_and_an_edit_outlasts_agreement(tmp_path)
     assert targets(glossary) == {"jobs": "travail", "a": "b"}
 
 
+@pytest.mark.slow
 def test_a_term_list_wins_as_input_or_as_the_sheet_to_update(tmp_path, pairs):
     terms = tmp_path / "terms.csv"
     terms.write_text("Français;English\nBien-être;Health\n#Eau;#Water\n", encoding="utf-8")
@@ -148,6 +151,7 @@ def test_a_term_list_wins_as_input_or_as_the_sheet_to_update(tmp_path, pairs):
 
 
 @pytest.mark.parametrize("headings", [["Date", "Français", "English"], ["Week", "Post A", "Post B"]])
+@pytest.mark.slow
 def test_reads_a_side_by_side_sheet(tmp_path, headings):
     path = tmp_path / "calendar.xlsx"
     write_table(pl.DataFrame([("March 3", fr, en) for en, fr in PAIRS], headings, orient="row"), path)
@@ -182,6 +186,7 @@ def test_bad_pairs_name_their_cause(given, cause):
         learn_glossary(given, "en", "fr")
 
 
+@pytest.mark.slow
 def test_command_writes_a_sheet_for_excel_a_report_and_the_audit(cli, tmp_path, pairs):
     sheet, audit = tmp_path / "glossary.csv", tmp_path / "audit.csv"
     result = cli("glossary", pairs, *EN_FR, "-o", sheet, "--audit", audit)
@@ -202,6 +207,7 @@ def test_a_pair_in_two_files_counts_once():
     assert learn_glossary([aligned, aligned], "en", "fr").entry("jobs").count == 1
 
 
+@pytest.mark.slow
 def test_a_sheet_may_come_back_in_another_encoding_than_the_pairs(cli, tmp_path, pairs):
     sheet = tmp_path / "glossary.csv"
     sheet.write_text("source;target\nwater;Eau potable\nHealth;Bien-être\n", encoding="cp1252")
@@ -211,6 +217,7 @@ def test_a_sheet_may_come_back_in_another_encoding_than_the_pairs(cli, tmp_path,
     assert Glossary.read(sheet).get("health") == "BienÊtre"
 
 
+@pytest.mark.slow
 def test_a_new_edition_of_a_term_list_wins_unless_the_sheet_was_edited(tmp_path, pairs):
     terms, sheet = tmp_path / "terms.csv", tmp_path / "glossary.csv"
     terms.write_text("en,fr\nwater,Eau\nfire,Feu\nair,Air\nhealth,?\n", encoding="utf-8")
@@ -223,6 +230,7 @@ def test_a_new_edition_of_a_term_list_wins_unless_the_sheet_was_edited(tmp_path,
         assert found == ["EauPotable", "Incendie", "Air", "Santé"]
 
 
+@pytest.mark.slow
 def test_a_sheet_encoding_that_stays_in_the_command_garbles_nothing(tmp_path, pairs):
     sheet = tmp_path / "glossary.csv"
     sheet.write_text("source;target\nHealth;Bien-être\n", encoding="cp1252")
@@ -230,6 +238,7 @@ def test_a_sheet_encoding_that_stays_in_the_command_garbles_nothing(tmp_path, pa
         assert learn_glossary(pairs, "en", "fr", sheet, sheet_encoding="cp1252").get("health") == "BienÊtre"
 
 
+@pytest.mark.slow
 def test_notes_keep_their_heading_and_need_no_tag(tmp_path, pairs):
     sheet = tmp_path / "glossary.csv"
     sheet.write_text("source,target,QA Notes\njob(s),emploi(s),ok\n,,ask Ana\n", encoding="utf-8")

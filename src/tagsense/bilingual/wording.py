@@ -76,6 +76,13 @@ def locale_of(code: str) -> "Locale":
     return Locale.parse(bare if localedata.exists(bare) else "root")
 
 
+@cache
+def _frequencies(code: str) -> dict[str, float]:
+    """Zipf frequencies of everyday words (3 and up). Empty for a language that has no list."""
+    listed = word_list(code, small=True)
+    return dict(zip(listed["word"].to_list(), listed["zipf"].to_list(), strict=True))
+
+
 class Language:
     """One language's word frequencies and segmenter, and the questions about words that they answer."""
 
@@ -87,11 +94,9 @@ class Language:
     def segmenter(self) -> Segmenter:
         return Segmenter(self.code)
 
-    @cached_property
+    @property
     def frequencies(self) -> dict[str, float]:
-        """Zipf frequencies of everyday words (3 and up). Empty for a language that has no list."""
-        listed = word_list(self.code, small=True)
-        return dict(zip(listed["word"].to_list(), listed["zipf"].to_list(), strict=True))
+        return _frequencies(self.code)
 
     def _words_in(self, tag: str) -> str:
         return self.join(self.segmenter.segment(tag))

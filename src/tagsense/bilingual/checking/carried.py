@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tagsense.bilingual.checking.findings import Finding
-from tagsense.bilingual.glossary.entries import Entry, EntryKind, entry_key
+from tagsense.bilingual.glossary.entries import Entry, EntryKind, as_written, entry_key, is_same
 from tagsense.bilingual.glossary.lookup import Glossary
 from tagsense.bilingual.glossary.twins import ONE_OFF_LINK
 from tagsense.bilingual.sheets import Languages, language_names
@@ -41,7 +41,7 @@ class CarriedChecker:
         for text in lost:
             yield Finding(f"{name}_lost", f"{text} is missing", None, _usual(text, entries[text]))
         for found in added:
-            is_original = any(entry.is_same(text, found) for text, entry in entries.items())
+            is_original = any(is_same(entry, text, found) for text, entry in entries.items())
             if not is_original and not re.match(ONE_OFF_LINK, found):
                 yield Finding(f"{name}_added", f"{found} is not in the source", found)
 
@@ -66,7 +66,7 @@ class CarriedChecker:
             for text in [*lost] if added else ():
                 entry = entries[text]
                 names = ([entry.target or text], [text], [name for name, _ in entry.alternatives])[step]
-                if found := next((it for it in added for name in names if entry.is_same(it, name)), None):
+                if found := next((it for it in added for name in names if is_same(entry, it, name)), None):
                     pairs.append((text, found))
                     lost.remove(text)
                     added.remove(found)
@@ -80,13 +80,13 @@ class CarriedChecker:
 
     def _differs(self, text: str, found: str, entry: Entry) -> tuple[str, str | None] | None:
         """A message and a fix, unless `found` is what `text` should become."""
-        is_same = entry.is_same(text, found)
+        is_kept = is_same(entry, text, found)
         if entry.target:
             usual = _usual(text, entry)
-            if entry.is_same(entry.target, found):
+            if is_same(entry, entry.target, found):
                 return None
-            is_twin = any(count > 1 and entry.is_same(name, found) for name, count in entry.choices)
-            if is_twin and entry.kind != "hashtag" and not (entry.edited or is_same):
+            is_twin = any(count > 1 and is_same(entry, name, found) for name, count in entry.choices)
+            if is_twin and entry.kind != "hashtag" and not (entry.edited or is_kept):
                 return None  # an account can have two twins
             if entry.is_firm:
                 return f"{text} is {usual} in the glossary, and became {found}", usual
@@ -94,8 +94,8 @@ class CarriedChecker:
                 return None  # one sighting does not settle the wording
             return f"{text} became {found}, but was once {usual}", None
         if entry.kind == "link":
-            return self._link_differs(text, found, is_same)
-        if is_same:
+            return self._link_differs(text, found, is_kept)
+        if is_kept:
             return None
         if entry.kind == "handle":
             return f"{text} became {found}, which is not its known twin", None
@@ -104,7 +104,7 @@ class CarriedChecker:
             return f"{text} became {found}, which stands for #{other.target}", None
         return None  # the translator's own choice for a tag that is not listed
 
-    def _link_differs(self, link: str, found: str, is_same: bool) -> tuple[str, str | None] | None:
+    def _link_differs(self, link: str, found: str, is_kept: bool) -> tuple[str, str | None] | None:
         """For a link that is not listed.
 
         Another page of the site passes for its twin if it names the target language, as in `/fr/`, or is a
@@ -114,7 +114,7 @@ class CarriedChecker:
         in_source, in_target = (bool(marker.search(found)) for marker in self._markers)
         if in_source and not in_target and not re.match(ONE_OFF_LINK, found):
             return f"{found} leads to a page in the source's language", None
-        if is_same:
+        if is_kept:
             return None
         before, after = (entry_key("link", text) for text in (link, found))
         is_cut = before.startswith(after) or after.startswith(before)
@@ -133,4 +133,6 @@ def _site(link: str) -> str:
 
 
 def _usual(text: str, entry: Entry) -> str:
-    return entry.written(entry.target) if entry.target and not entry.is_same(text, entry.target) else text
+    return (
+        as_written(entry, entry.target) if entry.target and not is_same(entry, text, entry.target) else text
+    )

@@ -85,63 +85,67 @@ class Entry:
         """Every counterpart that was seen, with its count."""
         return [(name, n) for name, n in [(self.target, self.count), *self.alternatives] if name and n]
 
-    def written(self, name: str) -> str:
-        """A source or counterpart as it stands in a post."""
-        return f"#{name}" if self.kind == "hashtag" else name
 
-    def is_same(self, first: str, second: str) -> bool:
-        return plain(entry_key(self.kind, first)) == plain(entry_key(self.kind, second))
+def as_written(entry: Entry, name: str) -> str:
+    """A source or counterpart as it stands in a post."""
+    return f"#{name}" if entry.kind == "hashtag" else name
 
-    def choosing(self, target: str | None, *, from_list: bool = False) -> "Entry":
-        """The same counts under a person's choice."""
-        others = tuple(choice for choice in self.choices if not self.is_same(choice[0], target or ""))
-        count = sum(n for _, n in self.choices) - sum(n for _, n in others)
-        return replace(
-            self, target=target, count=count, alternatives=others, edited=True, from_list=from_list
-        )
 
-    def plus(self, new: "Entry", *, overlapping: bool = False) -> "Entry":
-        """With the counts of more pairs. A tie goes to the present target, and a person's choice stays.
+def is_same(entry: Entry, first: str, second: str) -> bool:
+    return plain(entry_key(entry.kind, first)) == plain(entry_key(entry.kind, second))
 
-        `overlapping` says that `new` has counted this entry's pairs too.
-        """
-        add = max if overlapping else lambda old, more: old + more
-        choices = self.choices
-        for name, count in new.choices:
-            at = next((at for at, (old, _) in enumerate(choices) if self.is_same(old, name)), None)
-            if at is None:
-                choices.append((name, count))
-            else:
-                choices[at] = name if count > choices[at][1] else choices[at][0], add(choices[at][1], count)
-        ranked: list[tuple[str, int]] = sorted(choices, key=lambda choice: -choice[1])
-        total = replace(
-            self,
-            target=ranked[0][0] if ranked else None,
-            count=ranked[0][1] if ranked else 0,
-            alternatives=tuple(ranked[1:]),
-            posts=add(self.posts, new.posts),
-            dropped=add(self.dropped, new.dropped),
-            fingerprints=self.fingerprints | new.fingerprints,
-        )
-        return total.choosing(self.target, from_list=self.from_list) if self.edited else total
 
-    def cells(self, languages: Languages | None) -> dict[str, str | int | float | None]:
-        """The row, under `COLUMNS`. `learned` repeats it, so that an edit shows when the sheet comes back."""
-        learned = f" {self.written(self.target)}" if self.target else ""
-        return {
-            "source": key(self.source) if self.kind == "hashtag" else self.source,
-            "target": self.target,
-            "count": self.count,
-            "confidence": round(self.confidence, 3),
-            "posts": self.posts,
-            "dropped": self.dropped,
-            "alternatives": " ".join(f"{self.written(name)} ({n})" for name, n in self.alternatives) or None,
-            "edited": "list" if self.from_list else "yes" if self.edited else None,
-            "learned": f"{self.written(self.source)} >{learned}",
-            "languages": ">".join(languages) if languages else None,
-            "entry": self.kind,
-            "fingerprints": "".join(sorted(self.fingerprints)[:MOST_FINGERPRINTS]) or None,
-        }
+def with_choice(entry: Entry, target: str | None, *, from_list: bool = False) -> Entry:
+    """The same counts under a person's choice."""
+    others = tuple(choice for choice in entry.choices if not is_same(entry, choice[0], target or ""))
+    count = sum(n for _, n in entry.choices) - sum(n for _, n in others)
+    return replace(entry, target=target, count=count, alternatives=others, edited=True, from_list=from_list)
+
+
+def with_counts(entry: Entry, new: Entry, *, overlapping: bool = False) -> Entry:
+    """With the counts of more pairs. A tie goes to the present target, and a person's choice stays.
+
+    `overlapping` says that `new` has counted this entry's pairs too.
+    """
+    add = max if overlapping else lambda old, more: old + more
+    choices = entry.choices
+    for name, count in new.choices:
+        at = next((at for at, (old, _) in enumerate(choices) if is_same(entry, old, name)), None)
+        if at is None:
+            choices.append((name, count))
+        else:
+            choices[at] = name if count > choices[at][1] else choices[at][0], add(choices[at][1], count)
+    ranked: list[tuple[str, int]] = sorted(choices, key=lambda choice: -choice[1])
+    total = replace(
+        entry,
+        target=ranked[0][0] if ranked else None,
+        count=ranked[0][1] if ranked else 0,
+        alternatives=tuple(ranked[1:]),
+        posts=add(entry.posts, new.posts),
+        dropped=add(entry.dropped, new.dropped),
+        fingerprints=entry.fingerprints | new.fingerprints,
+    )
+    return with_choice(total, entry.target, from_list=entry.from_list) if entry.edited else total
+
+
+def sheet_cells(entry: Entry, languages: Languages | None) -> dict[str, str | int | float | None]:
+    """The row, under `COLUMNS`. `learned` repeats it, so that an edit shows when the sheet comes back."""
+    learned = f" {as_written(entry, entry.target)}" if entry.target else ""
+    return {
+        "source": key(entry.source) if entry.kind == "hashtag" else entry.source,
+        "target": entry.target,
+        "count": entry.count,
+        "confidence": round(entry.confidence, 3),
+        "posts": entry.posts,
+        "dropped": entry.dropped,
+        "alternatives": " ".join(f"{as_written(entry, name)} ({n})" for name, n in entry.alternatives)
+        or None,
+        "edited": "list" if entry.from_list else "yes" if entry.edited else None,
+        "learned": f"{as_written(entry, entry.source)} >{learned}",
+        "languages": ">".join(languages) if languages else None,
+        "entry": entry.kind,
+        "fingerprints": "".join(sorted(entry.fingerprints)[:MOST_FINGERPRINTS]) or None,
+    }
 
 
 def entry_key(kind: EntryKind, text: str) -> str:
@@ -167,8 +171,8 @@ def warn_of_conflicts(entries: Iterable[Entry], name: str) -> None:
     for entry in entries:
         if entry.edited and entry.target:
             first = chosen.setdefault(entry.key, entry.target)
-            if not entry.is_same(first, entry.target):
-                source, first, second = map(entry.written, (entry.source, first, entry.target))
+            if not is_same(entry, first, entry.target):
+                source, first, second = (as_written(entry, it) for it in (entry.source, first, entry.target))
                 warn(f"{name} gives {source} both {first} and {second}: the first is used")
 
 
@@ -191,7 +195,7 @@ def row_entries(row: Cells, name: str) -> Iterator[Entry]:
         entry = _counted(row, Entry(was_source, was_target or None, edited=False, kind=kind))
         if target != was_target or key(row.get("edited") or "") not in ("", "no", "false", "0"):
             from_list = row.get("edited") == "list" and target == was_target
-            entry = entry.choosing(target or None, from_list=from_list)
+            entry = with_choice(entry, target or None, from_list=from_list)
     else:
         entry = Entry(source, target or None, edited=bool(target), kind=kind)  # a blank is still to be filled
     yield entry

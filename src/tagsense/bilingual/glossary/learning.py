@@ -10,7 +10,16 @@ import polars as pl
 from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import check_output, protecting
 from tagsense.bilingual.glossary.audit import Audit, audit_of
-from tagsense.bilingual.glossary.entries import FINGERPRINT, LONGEST_TERM, MOST_FINGERPRINTS, Entry, entry_key
+from tagsense.bilingual.glossary.entries import (
+    FINGERPRINT,
+    LONGEST_TERM,
+    MOST_FINGERPRINTS,
+    Entry,
+    entry_key,
+    is_same,
+    with_choice,
+    with_counts,
+)
 from tagsense.bilingual.glossary.lookup import Glossary, GlossaryLike, glossary_in
 from tagsense.bilingual.glossary.tag_links import TagLinks
 from tagsense.bilingual.glossary.twins import term_uses, twin_uses
@@ -114,7 +123,7 @@ def learn(
     for term in [*(file.tags_of_terms if file else ()), *listed]:
         entry = entries.get(term.key, replace(term, edited=False))
         if term.edited and term.target and (entry.from_list or not entry.edited):
-            entries[term.key] = entry.choosing(term.target, from_list=True)
+            entries[term.key] = with_choice(entry, term.target, from_list=True)
     if not entries:
         raise TagsenseError(f"none of the {rows.height:,} pairs has a hashtag in its {languages[0]} post")
     return Glossary(file.write(entries) if file else entries.values(), languages), links
@@ -169,8 +178,8 @@ def _updated(earlier: Entries, uses: pl.DataFrame) -> dict[tuple[str, str], Entr
     entries: dict[tuple[str, str], Entry] = {}
     for entry in _entries(uses):
         if old := earlier.get(entry.key):
-            entries[entry.key] = old.plus(entry, overlapping=overlapping)
-        elif entry.kind == "hashtag" or not all(entry.is_same(entry.source, it) for it, _ in entry.choices):
+            entries[entry.key] = with_counts(old, entry, overlapping=overlapping)
+        elif entry.kind == "hashtag" or not all(is_same(entry, entry.source, it) for it, _ in entry.choices):
             entries[entry.key] = entry  # a handle or link that is only ever kept needs no row
     return entries
 

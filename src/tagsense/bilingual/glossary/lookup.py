@@ -19,8 +19,10 @@ from tagsense.bilingual.glossary.entries import (
     COLUMNS,
     Entry,
     EntryKind,
+    as_written,
     entry_key,
     row_entries,
+    sheet_cells,
     sheet_entries,
     warn_of_conflicts,
 )
@@ -203,7 +205,7 @@ class Glossary:
             >>> Glossary({"#water": "#eau"}).to_frame().select("source", "target").rows()
             [('water', 'eau')]
         """
-        return pl.DataFrame([entry.cells(self.languages) for entry in in_sheet_order(self)], COLUMNS)
+        return pl.DataFrame([sheet_cells(entry, self.languages) for entry in in_sheet_order(self)], COLUMNS)
 
     def write_deepl(self, path: FilePath) -> None:
         """Write the entries as DeepL takes a glossary: source and target, with no header.
@@ -219,7 +221,11 @@ class Glossary:
         suffix = Path(path).suffix.lower()
         if suffix not in (".tsv", ".csv"):
             raise TagsenseError(f"{path}: end the name of a glossary for DeepL in .tsv or .csv")
-        rows = [[it.written(it.source), it.written(it.target)] for it in self if it.target and it.is_firm]
+        if Path(path).is_file() and re.search(rb"learned\W+languages", Path(path).read_bytes()):
+            raise TagsenseError(f"{path} is a glossary, which would lose its counts: write to another file")
+        rows = [
+            [as_written(it, it.source), as_written(it, it.target)] for it in self if it.target and it.is_firm
+        ]
         rows = [[regex.sub(r"\p{Cc}", "", phrase) for phrase in row] for row in rows]
         kept = [row for row in rows if max(len(phrase.encode()) for phrase in row) <= _DEEPL_PHRASE_BYTES]
         if len(kept) < len(rows):

@@ -8,7 +8,7 @@ from pathlib import Path
 from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import protecting, whole_file
 from tagsense.base.progress import inform
-from tagsense.bilingual.glossary.entries import COLUMNS, Entry, row_entries
+from tagsense.bilingual.glossary.entries import COLUMNS, Entry, row_entries, sheet_cells
 from tagsense.bilingual.glossary.lookup import in_sheet_order
 from tagsense.bilingual.grids import Grid, new_grid, open_grids, open_workbook
 from tagsense.bilingual.sheets import Languages, Sheet, language_column
@@ -67,7 +67,7 @@ class GlossaryFile:
         return kept
 
     def _fill(self, row: int, entry: Entry, spared: tuple[str, ...] = ()) -> None:
-        for name, value in entry.cells(self.languages).items():
+        for name, value in sheet_cells(entry, self.languages).items():
             if name not in spared:
                 self._grid.set(row, self._columns[name], value)
 

@@ -32,6 +32,10 @@ class Engine(Protocol):
 
         Returns:
             One translation for each, in order, with or without a score.
+
+        Example:
+            >>> engine.translate(["Thank you, X1!"])
+            ['Merci, X1 !']
         """
         ...
 

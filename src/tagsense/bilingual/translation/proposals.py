@@ -9,6 +9,7 @@ from typing import Literal
 import regex
 
 from tagsense.base.errors import TagsenseError
+from tagsense.bilingual.glossary.entries import is_same
 from tagsense.bilingual.glossary.lookup import Glossary
 from tagsense.bilingual.translation.engine import Engine, Hypothesis, ask
 from tagsense.bilingual.wording import ALIKE, Language, as_tag, likeness, make_hashtag, without_year, words_of
@@ -39,10 +40,6 @@ class Tag:
     source: str
     target: str
     origin: Origin
-
-    @classmethod
-    def unofficial(cls, source: str, target: str) -> "Tag":
-        return cls(source, target, Origin.KEPT if key(target) == key(source) else Origin.GENERATED)
 
 
 @dataclass(frozen=True)
@@ -78,6 +75,10 @@ def kept(tag: str) -> Tag:
     return Tag(tag, tag, Origin.KEPT)
 
 
+def unlisted(source: str, target: str) -> Tag:
+    return Tag(source, target, Origin.KEPT if key(target) == key(source) else Origin.GENERATED)
+
+
 def originals(tags: Iterable[Tag]) -> list[Tag]:
     """The tags to add so that a post has each tag in both languages."""
     listed = list(tags)
@@ -111,7 +112,7 @@ class TagTranslator:
     def twin(self, address: str, *, firm: bool = False) -> str:
         """What a handle or a link becomes. A handle's twin that was seen once must at least resemble it."""
         entry = self.glossary.entry(address, "handle" if address[0] in "@＠" else "link")
-        if not entry or not entry.target or entry.is_same(address, entry.target):
+        if not entry or not entry.target or is_same(entry, address, entry.target):
             return address
         is_likely = entry.kind == "link" or likeness(address, entry.target) >= ALIKE
         return entry.target if entry.is_firm or (is_likely and not firm) else address

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import regex
 
+from tagsense.bilingual.glossary.entries import is_same
 from tagsense.bilingual.translation.placeholders import ADDRESSES, CUT, GUARDED, Held, Masked, mask
-from tagsense.bilingual.translation.proposals import Origin, Proposal, Tag, TagTranslator, kept
+from tagsense.bilingual.translation.proposals import Origin, Proposal, Tag, TagTranslator, kept, unlisted
 from tagsense.bilingual.translation.results import Translation, finished
 from tagsense.bilingual.wording import Span, plain
 from tagsense.text.hashtags import SIGNS, key
@@ -126,10 +127,10 @@ class _Restoration:
         """
         entry = self.tags.glossary.entry(tag.source, "hashtag")
         if tag.origin is Origin.GLOSSARY and entry:
-            if not entry.edited and entry.is_same(tag.target, written):
+            if not entry.edited and is_same(entry, tag.target, written):
                 return Tag(tag.source, written, Origin.GLOSSARY)
             if entry.is_firm or key(written) == key(tag.source):
                 return tag
         elif self.tags.policy in ("keep", "glossary"):
             return tag
-        return Tag.unofficial(tag.source, written)
+        return unlisted(tag.source, written)

@@ -58,12 +58,12 @@ class Drafts:
 
 
 def _source_heading(source: PostsLike, languages: Languages, encoding: str | None) -> str | None:
-    """The column of a sheet that is headed with the source language, if it holds words."""
+    """The column of a sheet that is headed with the source language, if it holds words and none is `text`."""
     is_file = isinstance(source, str | PathLike)
     if Path(cast(str, source)).suffix.lower() in _SHEETS if is_file else hasattr(source, "columns"):
         with suppress(TagsenseError):  # the reader of posts reports it, or reads on
             table = read_headed(cast(SheetLike, source), list(languages), encoding)
-            name = language_column(table, *languages)
+            name = None if "text" in map(plain_name, table.columns) else language_column(table, *languages)
             return (
                 name if name and table[name].str.contains(r"\p{L}.*\s|[^\x00-\x7f]|\p{L}{6}").any() else None
             )

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from tagsense.bilingual.translation.engine import Engine, Hypothesis, ask
 from tagsense.bilingual.translation.placeholders import ADDRESSES, GUARDED, Held, Masked, mask
-from tagsense.bilingual.translation.proposals import Origin, Proposal, Tag, TagTranslator, kept
+from tagsense.bilingual.translation.proposals import Origin, Proposal, TagTranslator, kept, unlisted
 from tagsense.bilingual.translation.results import Translation, finished
 from tagsense.bilingual.translation.sentences import translate_masked
 from tagsense.bilingual.wording import Language
@@ -74,7 +74,7 @@ def _as_it_came(text: str, post: Masked) -> Translation:
     """The paper's systems leave hashtags to the engine, so the source of one that changed is not known."""
     translation = post.unmask()
     sources = {key(token.text): token.text for token in find_hashtags(text)}
-    tags = (Tag.unofficial(sources.get(key(tag.text), ""), tag.text) for tag in find_hashtags(translation))
+    tags = (unlisted(sources.get(key(tag.text), ""), tag.text) for tag in find_hashtags(translation))
     return Translation(text, translation, tuple(tags), notes=tuple(post.notes))
 
 
