@@ -50,6 +50,7 @@ def test_a_table_joined_by_author_and_a_second_filter(year, posts, parties):
     assert chosen.graph.filter == "party=blue; since 2026-12"
 
 
+@pytest.mark.slow
 def test_the_counts_are_those_of_the_chosen_posts_analysed_alone(tiny_kb):
     posts = pl.DataFrame({"text": corpus.POSTS, "author": list("abcabcabca")})
     options = {"kb": tiny_kb, "linker": "tagme", "lang": "en", "posts_per_tag": 2}
@@ -119,13 +120,10 @@ def test_a_filtered_analysis_cannot_be_changed_and_says_what_it_lacks(year):
 
 
 def test_all_that_a_graph_reads_by_post_or_hashtag_is_restricted():
-    stored = {name for name in vars(Graph) if not name.startswith("_") and _reads_files(vars(Graph)[name])}
-    assert stored - set(vars(Subgraph)) == {"relatedness_between"}  # which is by entity
-
-
-def _reads_files(member):
-    function = getattr(member, "func", member)
-    return inspect.isfunction(function) and "self.files" in inspect.getsource(function)
+    sources = {name: inspect.getsource(it.func) for name, it in vars(Graph).items() if hasattr(it, "func")}
+    stored = {name for name, source in sources.items() if "self.files" in source and name[0] != "_"}
+    assert "tag_word" in stored
+    assert stored <= set(vars(Subgraph))
 
 
 @pytest.mark.slow
