@@ -43,12 +43,12 @@ def contrast(graph: Graph, by: str, n: int, tag: int | None = None) -> pl.DataFr
         which = f"the posts with #{graph.hashtags['hashtag'][tag]}"
     if np.count_nonzero(np.bincount(group + 1)[1:]) < 2:
         raise TagsenseError(f"{which} have fewer than two values of {by}, so there is nothing to contrast")
-    units = _units(graph, by, group)
+    units = _units(graph, groups, group)
     table = uses(graph, item_post, group=group, unit=units.of_post).rename({"row": "item"})
     found = _marked(table, units)
     sizes = np.bincount(units.group, minlength=len(groups.names))
     if len(small := groups.names.filter((sizes > 0) & (sizes < FEWEST_AUTHORS))):
-        names = ", ".join(small.head(10)) + (", ..." if len(small) > 10 else "")
+        names = ", ".join(small.head(10)) + (" and others" if len(small) > 10 else "")
         warn(f"Too small to list, with under {FEWEST_AUTHORS} {units.name}s: {names}.")
         found = found.filter(sizes[found["group"].to_numpy()] >= FEWEST_AUTHORS)
     if tag is not None:
@@ -135,20 +135,22 @@ def _marked(table: pl.DataFrame, units: _Units) -> pl.DataFrame:
     )
 
 
-def _units(graph: Graph, by: str, group: np.ndarray) -> _Units:
+def _units(graph: Graph, groups: Groups, group: np.ndarray) -> _Units:
     """Authors or, where there are too few to compare, each author's days."""
     chosen = group >= 0
-    name, posts = "author", pl.DataFrame({"group": group, "voice": voices(graph)}).filter(chosen)
+    every = pl.DataFrame({"group": groups.of_post, "voice": voices(graph)})
+    name, posts = "author", every.filter(chosen)
+    authors = every.filter(groups.of_post >= 0).unique()["group"].unique_counts()
     if not graph.post_authors[chosen].any():
         name = "post"
         warn("These posts name no authors, so each counts as one. One busy account can then mark a group.")
-    elif (posts.unique()["group"].unique_counts() >= FEWEST_AUTHORS).sum() < 2:
+    elif (authors >= FEWEST_AUTHORS).sum() < 2:
         name, times = "author-day", graph.post_times[chosen]
         days = times.astype("datetime64[D]").view(np.int64)
         posts = posts.with_columns(day=np.where(np.isnat(times), -1 - np.arange(len(days)), days))
         warn(
-            f"No two values of {by} have {FEWEST_AUTHORS} authors each, so an author counts once a day. "
-            "The result describes these accounts, and not others like them."
+            f"No two values of {groups.column} have {FEWEST_AUTHORS} authors each, so an author counts once a "
+            "day. The result describes these accounts, and not others like them."
         )
     units = posts.group_by(pl.all(), maintain_order=True).len().with_row_index("unit")
     of_post = np.full(len(group), -1)

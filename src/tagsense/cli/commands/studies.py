@@ -73,6 +73,8 @@ def trends(
     """
     asked = _asked(hashtags, tags, filters.encoding)
     rows = filters.open(folder).trends(asked, by=by, period=period, of=of, topics=topics, labels=labels, k=k)
+    if is_for_reading(format, output):
+        rows = rows.with_columns((100 * rows["share"]).alias("share")).rename({"share": "share, %"})
     _show(rows, format, output, lambda: tagsense.plot_trends(rows, output, y=y))
 
 
