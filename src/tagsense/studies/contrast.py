@@ -149,8 +149,8 @@ def _units(graph: Graph, groups: Groups, group: np.ndarray) -> _Units:
         days = times.astype("datetime64[D]").view(np.int64)
         posts = posts.with_columns(day=np.where(np.isnat(times), -1 - np.arange(len(days)), days))
         warn(
-            f"No two values of {groups.column} have {FEWEST_AUTHORS} authors each, so an author counts once a "
-            "day. The result describes these accounts, and not others like them."
+            f"No two values of {groups.column} have {FEWEST_AUTHORS} authors each, so an author counts "
+            "once a day. The result describes these accounts, and not others like them."
         )
     units = posts.group_by(pl.all(), maintain_order=True).len().with_row_index("unit")
     of_post = np.full(len(group), -1)
