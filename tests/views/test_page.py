@@ -126,6 +126,10 @@ def test_trends_draw_and_download_the_chosen_hashtags(visit, report, example):
     with page.expect_download() as download:
         page.get_by_role("button", name="PNG").click()
     assert download.value.path().read_bytes().startswith(b"\x89PNG")
+    page.get_by_role("button", name="Topics").click()
+    page.locator(".chip[aria-pressed=false]").first.click()
+    page.reload()
+    expect(page.locator(".chip[aria-pressed=true]")).to_have_count(5)
 
 
 def test_a_card_opens_with_the_definition_and_has_the_senses_of_explain(visit, report, example):

@@ -194,3 +194,25 @@ def test_an_author_is_in_no_phrase_cluster_name_or_file_name(tmp_path, posts):
 def test_a_colour_is_reused_far_from_its_wearers():
     centres = np.array([0, 1, 2, 3, 4, 5, 6, 7, -1, 8], complex)
     assert spread_colours(centres) == [*range(8), 7, 0]
+
+
+@pytest.mark.parametrize("tag", ["apple", "london", "nba"])
+def test_the_command_http_page_and_export_give_one_answer(cli, example, serving, tmp_path, tag):
+    explained = json.loads(cli("explain", example.path, tag, "--format", "jsonl").out)
+    topics = map(json.loads, cli("classify", example.path, "--format", "jsonl").out.splitlines())
+    topic = next(row["topic"] for row in topics if row["hashtag"] == tag)
+    overview, held = data_of(example.report(tmp_path / "r.html"))
+    card = next(card for card in held["cards"] if card["hashtag"] == tag)
+    with serving(create_app(example)) as client:
+        assert client.get(f"/page/card?tag={tag}").json()["cards"] == [card]
+        assert client.get(f"/api/explain?tag={tag}").json() == explained
+        assert client.get(f"/api/classify?tags={tag}").json()[0]["topic"] == topic
+    assert card["quotes"] == explained["typical_posts"]
+    assert card.get("meaning") == explained["definition"]["meaning"]
+    assert [sense["name"] for sense in card["senses"]] == [sense["name"] for sense in explained["senses"]]
+    assert [near for near, _ in card["nearest"]] == example.related(tag)["hashtag"].to_list()
+    node = (
+        example.to_scipy("cooccurrence").nodes.filter(id=f"#{tag}").select("posts", "topic", "cluster").row(0)
+    )
+    assert next(tuple(row[2:5]) for row in overview["tags"] if row[0] == tag) == node
+    assert node[:2] == (explained["posts"], topic)

@@ -130,8 +130,8 @@ class Explorer:
 
     def _overview(self) -> Json:
         atlas, graph, periods = self._atlas, self._graph, self._periods
+        contrast = findings.contrast(atlas, self._by) if self._by else None
         with collecting_warnings() as warnings:
-            contrast = findings.contrast(atlas, self._by) if self._by else None
             overview = map_and_groups(atlas, periods)
         over_time = self._kept("bursts", lambda: self._bursts(atlas.mapped))
         contrasted = (

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
+from tagsense.base.progress import collecting_warnings
 from tagsense.studies.groups import column_named
 from tagsense.views.map.atlas import Atlas
 from tagsense.views.report.cards import Json
@@ -35,7 +36,8 @@ def contrast(atlas: Atlas, by: str) -> Json:
     graph = atlas.graph
     if column_named(by, graph.posts.columns) in ("author", "id", "url", "text"):
         raise TagsenseError(f"the page names no author or post, so it cannot contrast by {by}: run contrast")
-    found = atlas.analysis.contrast(by, n=CONTRASTED_TAGS)
+    with collecting_warnings() as warnings:
+        found = atlas.analysis.contrast(by, n=CONTRASTED_TAGS)
     if (groups := found["group"].n_unique()) > MOST_GROUPS:
         raise TagsenseError(
             f"{by} has {groups:,} groups, and the page shows up to {MOST_GROUPS}: run contrast"
@@ -43,12 +45,13 @@ def contrast(atlas: Atlas, by: str) -> Json:
     found = found.filter(atlas.shown[graph.rows(found["hashtag"])])
     return {
         "by": by,
+        "warnings": warnings,
         "unit": found["unit"].first(),
         "groups": [
             {
                 "name": graph.privacy.mask(marked["group"])[0],
                 "hashtags": marked.select(
-                    "hashtag", "score", "odds_ratio", "low", "high", "posts", "authors"
+                    "hashtag", "score", "odds_ratio", "low", "high", "q", "posts", "authors"
                 ).to_dicts(),
             }
             for marked in found.partition_by("group")

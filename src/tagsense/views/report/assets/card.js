@@ -99,7 +99,7 @@ function cardView(card) {
     toolbar(),
     heading(tagName(card)),
     definition(card),
-    el("p", { class: "subtitle" }, counts, card.words.length > 1 && [" · read as “", theirs(card.words.join(" ")), "”"]),
+    el("p", { class: "subtitle" }, counts, card.words.length > 1 && card.source !== "words" && [" · read as “", theirs(card.words.join(" ")), "”"]),
     el("div", { class: "chips" }, groupChip(card, "topic"), groupChip(card, "cluster")),
     card.top_author_share && callout(`One account wrote ${percent(card.top_author_share)} of its posts.`),
     card.senses.length > 1 &&

@@ -1,6 +1,7 @@
 // Use over time, bursts, and the hashtags that mark each group of authors.
 
 const MOST_LINES = 8; // one for each colour
+const FIRST_LINES = 4;
 const LISTED_BURSTS = 100;
 const trendsAddress = (hashtags) => `#trends&tags=${hashtags.map(encodeURIComponent).join(",")}`;
 
@@ -12,7 +13,7 @@ function choosing(name) {
 }
 
 async function tagLines() {
-  const asked = state.options.tags?.split(",").filter(Boolean) ?? tags.slice(0, 4).map((tag) => tag.hashtag);
+  const asked = state.options.tags?.split(",").filter(Boolean) ?? tags.slice(0, FIRST_LINES).map((tag) => tag.hashtag);
   const found = await Promise.all(asked.slice(0, MOST_LINES).map((text) => loadCard(text).catch(() => null)));
   return found.filter(Boolean).map((card, at) => ({ card, label: signed(card), colour: `c${at}`, counts: byPeriod(card.use) }));
 }
@@ -23,6 +24,22 @@ function tagPicker(lines) {
   const chip = ({ card, colour }) => el("li", { class: "chip" }, dot(colour), tagLink(card),
     el("button", { "aria-label": `Remove ${signed(card)}`, onclick: () => choose(chosen.filter((each) => each !== card.hashtag)) }, "×"));
   return el("div", { class: "picker" }, chips(lines.map(chip)), searchBox("add", "Add a hashtag", (tag) => choose([...chosen, tag.hashtag])));
+}
+
+const datedGroups = (kind) => listed(kind).filter((group) => group.use);
+
+function groupLines(kind) {
+  const places = state.options[`${kind}s`]?.split(",").filter(Boolean).map(Number);
+  const chosen = datedGroups(kind).map((group, at) => ({ at, label: group.label, colour: group.colour, counts: byPeriod(group.use) }));
+  return chosen.filter(({ at }) => (places ? places.includes(at) : at < FIRST_LINES));
+}
+
+function groupPicker(kind, lines) {
+  const chosen = lines.map(({ at }) => at);
+  const flip = (at) => choosing(`${kind}s`)((chosen.includes(at) ? chosen.filter((each) => each !== at) : [...chosen, at]).join(","));
+  return chips(datedGroups(kind).map((group, at) => el("li", {},
+    el("button", { id: `line-${at}`, class: "chip", "aria-pressed": chosen.includes(at), onclick: () => flip(at) },
+      dot(group.colour), theirs(group.label)))));
 }
 
 function burstsSection() {
@@ -52,10 +69,7 @@ function burstsSection() {
 async function trendsView() {
   const kind = isGrouping(state.options.of) ? state.options.of : "hashtag";
   const shares = state.options.as === "share";
-  const groupLine = (group) => ({ group, label: group.label, colour: group.colour, counts: byPeriod(group.use) });
-  const lines = kind === "hashtag" ? await tagLines() : listed(kind).filter((group) => group.use).slice(0, MOST_LINES).map(groupLine);
-  const groupKey = ({ group }) =>
-    el("li", {}, el("a", { class: "chip", href: groupAddress(group) }, dot(group.colour), theirs(group.label)));
+  const lines = kind === "hashtag" ? await tagLines() : groupLines(kind);
   return [
     heading("Trends"),
     lede(`How much each hashtag, topic or cluster was used, by ${overview.periods.unit}. `,
@@ -63,7 +77,7 @@ async function trendsView() {
     el("div", { class: "downloads" },
       toggle("Trends of", { hashtag: "Hashtags", topic: "Topics", cluster: "Clusters" }, kind, choosing("of")),
       toggle("Counted as", { posts: "Posts", share: "Share of posts" }, shares ? "share" : "posts", choosing("as"))),
-    kind === "hashtag" ? tagPicker(lines) : chips(lines.map(groupKey)),
+    kind === "hashtag" ? tagPicker(lines) : groupPicker(kind, lines),
     lines.length ? timeChart(`Trends of ${kind}s`, lines, { height: 340, shares }) : note("There is nothing to draw."),
     overview.periods.warnings.map(callout),
     burstsSection(),
@@ -83,7 +97,7 @@ function contrastView() {
   const { by, unit, groups: compared } = overview.contrast;
   const all = compared.flatMap(({ name, hashtags }) => hashtags.map((row) => ({ name, ...row })));
   const most = Math.max(2, ...all.map((row) => row.high));
-  const fields = ["hashtag", "score", "odds_ratio", "low", "high", "posts", "authors"];
+  const fields = ["hashtag", "score", "odds_ratio", "low", "high", "q", "posts", "authors"];
   const line = (row, colour) =>
     el("li", {}, tagLink(known.get(row.hashtag)), intervalBar(row, most, colour), figure(times(row.odds_ratio)), figure(number(row.authors || row.posts)));
   const part = ({ name, hashtags }, at) => el("section", {}, el("h2", {}, theirs(name)),
@@ -94,6 +108,7 @@ function contrastView() {
     heading("Groups by ", theirs(by)),
     lede(`The hashtags that mark each group. Each figure says how many times higher the odds of using the hashtag are in that group than in the others, counting each ${unit ?? "author"} once.`),
     warnings(),
+    overview.contrast.warnings.map(callout),
     el("div", { class: "downloads" }, csvButton("Download CSV", `contrast by ${by}`,
       () => [["group", ...fields], ...all.map((row) => [row.name, ...fields.map((field) => row[field])])])),
     all.length ? el("div", { class: "charts wide" }, compared.map(part)) : el("p", {}, "No hashtag marks one group clearly."),
