@@ -32,7 +32,7 @@ def selection(graph: Graph) -> str:
 
 def stored_warnings(manifest: Manifest) -> list[str]:
     """What a reader of the results should know of how they were made. No file is named."""
-    skipped = [f"Left out: {note.partition(' (the first')[0]}." for note in manifest.skipped]
+    skipped = [f"While reading, {note.partition(' (the first')[0]}." for note in manifest.skipped]
     return [*skipped, *_uncovered(manifest), *manifest.warnings]
 
 
