@@ -52,7 +52,7 @@ def short_cards(atlas: Atlas, rows: np.ndarray, periods: Periods | None) -> list
 
 def linked_hashtags(cards: list[Json]) -> list[str]:
     """The hashtags that these cards lead to."""
-    near = [tag for card in cards for tag, _ in card["nearest"]]
+    near = [tag for card in cards for tag, *_ in card["nearest"] + card["counterparts"]]
     return near + [tag for card in cards for sense in card["senses"] for tag in sense["hashtags"]]
 
 

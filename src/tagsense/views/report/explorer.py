@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from functools import cached_property
 from html import escape
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from tagsense import __version__
 from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import whole_file
-from tagsense.base.progress import collecting_warnings
+from tagsense.base.progress import collecting_warnings, warn
 from tagsense.graph.summary import stored_warnings
 from tagsense.posts.privacy import quotes_allowed, remember_quotes
 from tagsense.studies.periods import Periods
@@ -103,11 +104,21 @@ class Explorer:
 
     def _with_linked(self, held: Json, rows: np.ndarray, more: list[str]) -> Json:
         """The full cards of `rows`, then short ones for the `tags` that they link to and for `more`."""
+        for card, hashtag in zip(held["cards"], self._graph.hashtags["hashtag"].gather(rows), strict=True):
+            card["counterparts"] = self._counterparts.get(hashtag, [])
         others = np.setdiff1d(self._graph.rows(linked_hashtags(held["cards"]) + more), rows)
         cards = short_cards(self._atlas, np.append(rows, others), self._periods)
         for card, evidence in zip(cards, held["cards"], strict=False):
             card.update(evidence)
         return held | {"cards": cards, "tags": self._tags(others)}
+
+    @cached_property
+    def _counterparts(self) -> Json:
+        try:
+            return self._kept("counterparts", lambda: findings.counterparts(self._atlas))
+        except TagsenseError as error:  # as when the analysis was copied to a machine without its encoder
+            warn(f"The page shows no counterparts: {error}")
+            return {}
 
     def _kept(self, name: str, compute: Callable[[], Json]) -> Json:
         """For what the map's hashtags alone decide, so that a page with other topics is quick to write."""
