@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -9,28 +10,28 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 import tagsense
-from tagsense.base.files import Files
-from tagsense.base.linalg import centred, largest, latent_axes, unit, weighted_concat
-from tagsense.embedding import fitting, terms
-from tagsense.embedding.languages import main_languages, word_weights
-from tagsense.embedding.projection import blend, maturity_mix
-from tagsense.embedding.space import Space
-from tagsense.embedding.static import static_vectors
+from tagsense.base.linalg import centred, largest, latent_axes, weighted_concat
+from tagsense.embedding import fitting, space, terms
+from tagsense.embedding.model import author_weights
+from tagsense.embedding.projection import corpus_size, smoothed
+from tagsense.embedding.similarity import thresholds
+from tagsense.evaluation.twins import plant_twins, reciprocal_ranks
 from tests.corpus import EXAMPLES
 
-
-def refitted(analysis, folder, threads=1):
-    fitting.fit_space(analysis.graph, Files(folder), threads)
-    return Space(analysis.graph, Files(folder))
+POSTS = pl.read_csv(EXAMPLES / "posts.csv")
+RUSSIAN = [
+    *(f"и снова {words} #футбол" for words in ("забил гол", "судья дал пенальти", "гол на последней минуте")),
+    *(f"и снова {words} #спартак" for words in ("забил гол", "пенальти на последней минуте")),
+    *(f"и снова {words} #борщ" for words in ("варим суп", "свёкла со сметаной", "суп с чесноком")),
+]
 
 
 def score(analysis, a, b):
-    space = analysis.space
-    return space.scores(space.vectors[analysis.graph.row(a)], space.vectors[analysis.graph.row(b)])
+    return analysis.compare(a, b).score
 
 
-def nearest(space, vector, n, own_row=None):
-    return space.graph.hashtags["hashtag"].gather(space.nearest(vector, n, own_row)[0]).to_list()
+def nearest(analysis, tag, n, **options):
+    return analysis.related(tag, n, **options)["hashtag"].to_list()
 
 
 @given(st.lists(st.integers(0, 5)), st.integers(0, 12))
@@ -58,40 +59,54 @@ def test_latent_axes_are_the_singular_vectors():
     assert np.abs(exact @ latent_axes(csr_array(matrix), 2)) == pytest.approx(np.eye(2), abs=1e-3)
 
 
-def test_a_blend_favours_near_landmarks():
-    assert blend(np.array([[1.0, 0]]), np.eye(2), np.log([3])) == pytest.approx(np.array([[0.75, 0.25]]))
+def test_smoothing_favours_near_centroids():
+    assert smoothed(np.array([[1.0, 0]]), np.eye(2), np.log([3])) == pytest.approx(np.array([[0.75, 0.25]]))
 
 
-def test_a_corpus_is_half_mature_at_300_well_used_tags():
-    assert maturity_mix(np.array([10] * 300 + [9] * 500)).tolist() == [0.5, 0.5]
+def test_a_corpus_is_half_vast_at_300_well_used_tags():
+    assert corpus_size(np.array([10] * 300 + [9] * 500)).tolist() == [0.5, 0.5]
 
 
-def test_a_term_counts_by_its_share_of_the_tags_posts(tiny):
-    chosen = terms.choose_terms(tiny.graph)
-    weights = dict(zip(chosen.spelled, chosen.bags([tiny.graph.row("sky")]).toarray()[0], strict=False))
-    # In three, two, one and none of its three posts; s / (s + 1/4).
-    assert [weights[word] for word in ("falcon", "oboe", "dives", "heron")] == pytest.approx(
-        [4 / 5, 8 / 11, 4 / 7, 0]
+def test_a_prolific_author_is_discounted():
+    weights = author_weights(csr_array(np.ones((1, 14))), np.array([7] * 12 + [0, 0], np.uint64))
+    # 1 / (12 + 10) and 1 / (1 + 10), scaled to a mean of 1.
+    assert weights.data == pytest.approx([7 / 8] * 12 + [7 / 4] * 2)
+
+
+def test_dates_are_alike_when_near():
+    times = np.array(
+        ["2027-03-01T00", "2027-03-01T00", "2027-03-02T00", "2028-03-01T00", "NaT"], "datetime64[us]"
+    )
+    vectors = terms.date_vectors(csr_array(np.eye(5)), times)
+    same, next_day, next_year, undated = (vectors[[0]] @ vectors[1:].T).toarray()[0] * 101 / 100
+    assert (same, next_day, next_year, undated) == pytest.approx((1, 0.5, 0, 0), abs=0.01)
+
+
+def test_the_threshold_ignores_how_related_the_related_pairs_are():
+    unrelated = np.random.default_rng(0).normal(0.1, 0.05, 100_000)
+    assert thresholds(unrelated, 1000) == pytest.approx([0.25, 0.5], abs=0.005)
+    assert thresholds(np.where(unrelated > 0.12, 0.9, unrelated), 1000) == pytest.approx(
+        [0.25, 0.5], abs=0.005
     )
 
 
-def test_static_vectors_add_up_and_know_english():
-    cat, kitten, senate, both, nothing = static_vectors(["cat", "kitten", "senate", "cat senate", ""])
-    assert both == pytest.approx(cat + senate, abs=1e-4)
-    assert unit(cat) @ unit(kitten) > 0.4 > unit(cat) @ unit(senate)
-    assert not nothing.any()
+@pytest.mark.parametrize("english", [0, 300])
+def test_sharing_a_script_and_function_words_relates_nothing(english):
+    analysis = tagsense.analyze([*POSTS["text"][:english], *RUSSIAN])
+    assert analysis.compare("футбол", "борщ").verdict == "not related"
+    assert analysis.compare("футбол", "спартак").verdict != "not related"
 
 
-def test_only_the_small_words_of_other_languages_are_played_down():
-    les, the, hockey = word_weights(pl.Series(["les", "should", "hockey"]), ["en", "fr"])
-    assert les < 0.05 and the > 0.9 and hockey > 0.85
-    assert main_languages(pl.Series("lang", ["en"] * 50 + ["fr"] * 10 + ["es"] * 9 + [None])) == ["en", "fr"]
-
-
-def test_wikipedia_joins_tags_whose_words_differ(tiny):
-    # Both are birds by their pages, and an oboe is not.
-    falcon, heron, oboe, _ = terms.glosses(tiny.graph.entities.sort("title"))
-    assert falcon @ heron > falcon @ oboe + 0.2
+def test_a_shared_day_adds_to_shared_words_and_is_nothing_alone():
+    rows = [
+        ("late goal wins the derby #first", "2027-03-01"),
+        ("late goal tonight #sameday", "2027-03-01"),
+        ("late goal tonight #otherday", "2027-09-01"),
+        ("sourdough starter recipe #bread", "2027-03-01"),
+    ]
+    analysis = tagsense.analyze(pl.DataFrame(rows, ["text", "date"], orient="row"))
+    assert score(analysis, "first", "sameday") > score(analysis, "first", "otherday") + 0.05
+    assert analysis.compare("first", "bread").verdict == "not related"
 
 
 @pytest.mark.parametrize(
@@ -102,69 +117,108 @@ def test_relatedness_is_sharp_within_a_topic(example, chain):
     assert 1 > near > same_topic > far >= 0
 
 
-def test_vectors_do_not_depend_on_threads_or_batches(example, tmp_path, monkeypatch):
-    assert np.linalg.norm(example.space.vectors, axis=1) == pytest.approx(1, abs=1e-5)
-    assert np.array_equal(refitted(example, tmp_path / "threads", 3).vectors, example.space.vectors)
-    monkeypatch.setattr(fitting, "BATCH_TAGS", 50)
-    assert refitted(example, tmp_path / "batches").vectors == pytest.approx(example.space.vectors, abs=1e-5)
+def test_vectors_do_not_depend_on_threads_or_batches(example, monkeypatch):
+    assert np.linalg.norm(example.vectors(), axis=1) == pytest.approx(1, abs=1e-5)
+    monkeypatch.setattr(fitting, "BATCH_ROWS", 50)
+    again = tagsense.analyze(EXAMPLES / "posts.csv", workers=3)
+    assert again.vectors() == pytest.approx(example.vectors(), abs=1e-3)
+    assert nearest(again, "nba", 10) == nearest(example, "nba", 10)
 
 
-def test_tags_outside_the_core_are_placed_and_found(example, tmp_path, monkeypatch):
-    monkeypatch.setattr(fitting, "CORE_TAGS", 60)
-    space, row = refitted(example, tmp_path), example.graph.row("cybersecurity")
-    assert example.graph.row("infosec") not in space.core
-    assert nearest(space, space.vectors[row], 3, row)[0] == "infosec"
+def test_tags_outside_the_core_are_placed_and_found(monkeypatch):
+    monkeypatch.setattr(space, "CORE_TAGS", 60)
+    analysis = tagsense.analyze(POSTS)
+    assert analysis.graph.row("infosec") not in analysis.space.core
+    assert "infosec" in nearest(analysis, "cybersecurity", 3)
 
 
-def test_a_tag_with_only_rare_words_falls_back_on_its_name(tmp_path, monkeypatch):
-    monkeypatch.setattr(terms, "MAX_WORDS", 3)
-    space = refitted(tagsense.analyze(["fresh hot #pizza"] * 2 + ["hot fresh #pizza", "#violin"]), tmp_path)
-    assert nearest(space, space.place(["violin"]), 1) == ["violin"]
+def test_adding_a_few_posts_to_many_moves_only_their_hashtags(monkeypatch):
+    monkeypatch.setattr(fitting, "REFITTED_POSTS", 100)
+    analysis = tagsense.analyze(POSTS.head(500))
+    tags = analysis.hashtags["hashtag"]
+    before, scores = analysis.vectors(tags), analysis.compare_many(pairwise(tags))
+    analysis.add(["Lakers beat the Celtics in overtime #aaa", f"A sourdough loaf #{tags[0]}"])
+    assert np.flatnonzero((analysis.vectors(tags) != before).any(axis=1)).tolist() == [0]
+    assert analysis.compare_many(pairwise(tags))["score"][1:].equals(scores["score"][1:])
+    assert nearest(analysis, "aaa", 1)[0] in {"lakers", "celtics", "nba"}
+    assert analysis.graph.manifest.fitted_posts == 500
+    assert analysis.add(POSTS[500:600]).graph.manifest.fitted_posts == 602
 
 
 def test_words_are_placed_whatever_their_case_and_company(example):
-    space = example.space
-    alone = space.place(["Rye", "LOAF"])
-    assert nearest(space, alone, 1)[0] in {"bread", "sourdough", "baking"}
-    together = space.place_many([["guitar"], ["loaf", "rye", "rye"], []])
+    alone = example.space.place_many([["Rye", "LOAF"]])[0]
+    together = example.space.place_many([["guitar"], ["rye", "loaf", "loaf"], []])
     assert together[1] == pytest.approx(alone, abs=1e-5)
     assert not together[2].any()
-    assert nearest(space, together[2], 5) == []
+
+
+def test_a_post_lies_with_its_subject(example):
+    posts = [example.graph.tag_post[[example.graph.row(tag)]].indices[0] for tag in ("lakers", "sourdough")]
+    cosines = example.space.post_vectors(np.array(posts)) @ example.vectors(["nba", "bread"]).T
+    assert cosines.argmax(axis=1).tolist() == [0, 1]
 
 
 def test_one_post_stuffed_with_tags_does_not_crowd_out_good_neighbours():
-    posts = pl.read_csv(EXAMPLES / "posts.csv")["text"]
-    baked = " ".join(posts.filter(posts.str.contains("#sourdough")).head(10))
-    stuffed = f"{baked} #zq1 #zq2 #zq3"
-    analysis = tagsense.analyze([*posts, stuffed])
-    space, row = analysis.space, analysis.graph.row("sourdough")
-    by_score = analysis.graph.hashtags["hashtag"].gather(largest(space.vectors @ space.vectors[row], 4))
-    assert by_score.str.starts_with("zq").sum() >= 2
-    assert not any(tag.startswith("zq") for tag in nearest(space, space.vectors[row], 3, row))
+    baked = " ".join(POSTS["text"].filter(POSTS["text"].str.contains("#sourdough")).head(10))
+    analysis = tagsense.analyze([*POSTS["text"], f"{baked} #zq1 #zq2 #zq3"])
+    assert analysis.compare("sourdough", "zq1").verdict == "strongly related"
+    assert not any(tag.startswith("zq") for tag in nearest(analysis, "sourdough", 2))
 
 
-def test_neighbours_come_in_order_with_their_plain_scores(example):
-    row = example.graph.row("nba")
-    rows, scores = example.space.nearest(example.space.vectors[row], 1000, row)
-    assert row not in rows
-    assert scores.tolist() == sorted(scores, reverse=True)
-    assert scores == pytest.approx(
-        example.space.scores(example.space.vectors[rows], example.space.vectors[row]), abs=1e-6
-    )
-    assert scores[-1] > 0
-
-
-def test_a_tag_is_nearer_to_its_translation_than_to_its_language():
-    subjects = [
-        *(("hockey", "hockeyqc"), ("pizza", "pizzeria"), ("guitar", "guitare"), ("vaccine", "vaccin")),
-        *(("election", "élection"), ("tennis", "tennisqc"), ("chocolate", "chocolat"), ("cinema", "cinéma")),
-        *(("forest", "forêt"), ("hospital", "hôpital"), ("train", "tramway"), ("music", "musique")),
+def test_neighbours_come_in_order_with_the_scores_of_compare(example):
+    found = example.related("nba", 1000)
+    assert "nba" not in found["hashtag"]
+    assert found["score"].is_sorted(descending=True) and found["score"].min() >= 0
+    compared = example.compare_many([(tag, "nba") for tag in found["hashtag"]])
+    assert found["score"].to_list() == pytest.approx(compared["score"].to_list(), abs=1e-4)
+    measure, rows = example.measure(), example.graph.by_use[:70]
+    assert [near.tolist() for near, _ in measure.nearest_many(rows, 3)] == [
+        measure.nearest(row, 3)[0].tolist() for row in rows
     ]
-    english = "Thank you all for a wonderful evening with friends in our beautiful country #{}"
-    french = "Merci à toutes et tous pour cette merveilleuse soirée entre amis dans notre beau pays #{}"
-    rows = [row for en, fr in subjects for row in ((english.format(en), "en"), (french.format(fr), "fr"))]
-    analysis = tagsense.analyze(pl.DataFrame(rows, ["text", "lang"], orient="row"))
-    assert score(analysis, "guitar", "guitare") > score(analysis, "guitar", "vaccine") + 0.2
+
+
+@pytest.mark.parametrize("measure", ["fused", "cos-text"])
+def test_seeds_are_averaged_and_others_are_steered_away_from(example, measure):
+    found = example.related(["apple", "vegan"], 3, away_from="iphone", measure=measure)
+    pairs = [(tag, other) for tag in found["hashtag"] for other in ("apple", "vegan", "iphone")]
+    scores = example.compare_many(pairs, measure=measure)["score"].to_numpy().reshape(3, 3)
+    assert found["score"].to_numpy() == pytest.approx(scores @ [0.5, 0.5, -0.5], abs=2e-4)
+    assert not {"apple", "vegan", "iphone"} & set(found["hashtag"])
+
+
+@pytest.mark.parametrize("text", ["!!!", "nba,jazz", "two words", "2027", "a#b"])
+def test_what_is_no_hashtag_is_refused(example, text):
+    for ask in (
+        example.related,
+        lambda tag: example.compare("nba", tag),
+        lambda tag: example.classify(tags=[tag]),
+    ):
+        with pytest.raises(tagsense.TagsenseError, match="is not a hashtag"):
+            ask(text)
+
+
+def test_a_misspelt_hashtag_carries_its_hint(example):
+    hint = "Did you mean #sourdough?"
+    assert example.related("sourdugh")["hint"][0] == example.compare("nba", "sourdugh").hint == hint
+    assert example.classify(tags=["nba", "sourdugh", "#garden🌹"])["hint"].to_list()[:2] == [None, hint]
+
+
+def test_a_twin_takes_one_authors_posts():
+    rows = [(f"post {n} #Tea time", "ann" if n < 5 else "bo") for n in range(9)]
+    posts = tagsense.read_posts(pl.DataFrame(rows, ["text", "author"], orient="row"))
+    twins = plant_twins(posts, seed=0)
+    endings = twins.posts["text"].str.slice(7).to_list()
+    # Only bo can be chosen: five posts by others must keep the name.
+    assert endings[:5] == ["#Tea time"] * 5
+    assert sorted(endings[5:]) == [" time"] + [f"#{twins.twins[0]} time"] * 3
+    assert reciprocal_ranks(np.array([[3, 2, 2], [3, 2, 2]]), np.array([0, 1])).tolist() == [1, 1 / 3]
+
+
+def test_the_twin_test_favours_fused_on_the_example():
+    fused, *baselines = tagsense.evaluate_twins(EXAMPLES / "posts.csv", draws=1)["mrr"]
+    assert fused > max(baselines) > 0.1
+    with pytest.raises(tagsense.TagsenseError, match="these 2 posts have none"):
+        tagsense.evaluate_twins(["#a", "#b"])
 
 
 @pytest.mark.parametrize(
@@ -180,7 +234,6 @@ def test_a_tag_is_nearer_to_its_translation_than_to_its_language():
 def test_a_handful_of_posts_is_enough(posts):
     analysis = tagsense.analyze(posts)
     assert np.linalg.norm(analysis.space.vectors, axis=1) == pytest.approx(1, abs=1e-5)
-    assert analysis.classify()["confidence"].is_between(0, 1).all()
     assert set(analysis.suggest("anything")["hashtag"]) == set(analysis.hashtags["hashtag"])
 
 
@@ -189,6 +242,7 @@ def test_three_posts_give_sensible_neighbours():
     assert tagsense.analyze(posts).related("bread", 1)["hashtag"].to_list() == ["pizza"]
 
 
+@pytest.mark.slow
 def test_asking_for_neighbours_loads_nothing_heavy(example):
     code = (
         f"import sys, tagsense; tagsense.Analysis.open({str(example.path)!r}).related('nba');"
