@@ -62,7 +62,11 @@ class Sheet:
         stated = _stated_direction(table, codes, name)
         if codes and (named := _headed(table, [language_names(code, *codes) for code in stated or codes])):
             return cls(name, table, (named[0], named[1]), stated == codes[::-1])
-        found = _headed(table, list(_SIDE_NAMES)) or _headed(table, [{"text", "post"}, _SIDE_NAMES[1]])
+        found = (
+            _headed(table, list(_SIDE_NAMES))
+            or _headed(table, [{"text", "post"}, _SIDE_NAMES[1]])
+            or _headed(table, [{"hashtag"}, {"counterpart"}])
+        )
         if not found:
             if isinstance(sheet, str | PathLike) and not any(map(_is_heading, table.columns)):
                 grid, has_header = read_grid(sheet, encoding=encoding), False
