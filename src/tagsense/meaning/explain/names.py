@@ -19,7 +19,7 @@ from tagsense.text.tokens import tokenize
 from tagsense.text.words import Words, read_words
 
 SIMILARITY, POPULARITY, BIAS = 12.0, 0.5, -13.5
-OWN_PAGE = 2.5
+OWN_PAGE, NAMED_PAGE = 2.5, 2.0
 TWO_INITIALS = -3.5  # dozens of names share them
 OWN_PAGE_SHARE = 0.3  # of the hashtag's posts
 # The least cosine of a hashtag with its page's description; less where the linker found support too.
@@ -76,7 +76,11 @@ class Names:
         start, end, title = pl.col("start"), pl.col("end"), pl.col("title")
         in_title = end <= title.str.len_chars()
         whole_title = in_title & (start == 0) & (end >= title.str.strip_chars_end(".").str.len_chars())
-        prior = pl.when("own").then(OWN_PAGE).otherwise(TWO_INITIALS * (pl.col("fit") <= 2 * INITIAL))
+        prior = (
+            pl.when("own")
+            .then(OWN_PAGE + NAMED_PAGE * pl.col("names"))
+            .otherwise(TWO_INITIALS * (pl.col("fit") <= 2 * INITIAL))
+        )
         return (
             found.filter(whole_title | pl.col("own") & (in_title | pl.col("names")))
             .select(

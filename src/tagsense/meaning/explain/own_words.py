@@ -41,6 +41,7 @@ def own_words(tags: pl.Series, corpus: CorpusWords) -> pl.Series:
     readable = summed.filter(
         pl.col("caseless")
         | (pl.col("letters") > LONGEST_ABBREVIATION)
+        | pl.col("camel_case") & (pl.col("longest") > 3) & ~pl.col("capitals")  # as #TeamUSA
         | (pl.col("readable") > READABLE_SHARE * pl.col("letters"))
         & ~(short & (pl.col("capitals") | pl.col("inner_capital")))
         & ~(split_by_chance & (pl.col("capitals") | ~pl.col("camel_case")))

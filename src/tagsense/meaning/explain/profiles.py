@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagsense.base.cache import Arrays
+from tagsense.base.counts import row_numbers
 from tagsense.base.linalg import largest
 from tagsense.graph.graph import Graph
 from tagsense.meaning.explain.uses import Uses
-from tagsense.text.hashtags import key
 
 COMPARED = 20
 SHOWN = 3
@@ -42,14 +43,11 @@ class Profiles:
         )
         balanced.sort_indices()
         counts.sort_indices()
-        weights, profiles = balanced.data * self._idf[balanced.indices], []
-        for (start, end), hashtag in zip(
-            pairwise(counts.indptr), graph.hashtags["hashtag"].gather(rows), strict=True
-        ):
-            best = start + largest(weights[start:end], count + 1)
-            best = best[
-                np.array([self._phrase(each) != hashtag for each in counts.indices[best].tolist()], bool)
-            ][:count]
+        repeats = self._same_hashtag[counts.indices] == rows[row_numbers(counts)]
+        weights, profiles = balanced.data * self._idf[counts.indices] * ~repeats, []
+        for start, end in pairwise(counts.indptr):
+            best = start + largest(weights[start:end], count)
+            best = best[weights[best] > 0]
             profiles.append(Profile(counts.indices[best], counts.data[best], weights[best]))
         return profiles
 
@@ -71,13 +69,16 @@ class Profiles:
         links = _strongest(strength * own * self.graph.relatedness_between(a, b))
         return shared, [f"{self._titles[a[i]]} ~ {self._titles[b[j]]}" for i, j in links]
 
-    def _phrase(self, entity: int) -> str | None:
-        """The hashtag that a phrase of the posts would make."""
-        return None if self._is_page[entity] else key(self._titles[entity].replace(" ", ""))
-
     @cached_property
-    def _is_page(self) -> np.ndarray:
-        return self.graph.entities["url"].is_not_null().to_numpy()
+    def _same_hashtag(self) -> np.ndarray:
+        """The row of the hashtag that each phrase of the posts would make, or -1."""
+
+        def rows() -> Arrays:
+            known = self.graph.entities
+            found = self.graph.rows(known["title"].str.replace_all(" ", ""))
+            return {"rows": np.where(known["url"].is_null(), found, -1)}
+
+        return self.graph.kept("phrase-hashtags-1", rows)["rows"]
 
     @cached_property
     def _idf(self) -> np.ndarray:
