@@ -98,6 +98,14 @@ def test_every_row_asked_for_gets_its_meaning_or_none(analysis):
     ]
 
 
+def test_a_hashtag_is_not_its_own_expansion_and_chinese_gets_no_spaces():
+    posts = [f"La crise du Covid19 dure depuis {days} jours #COVID19" for days in range(9)]
+    found = tagsense.analyze([*posts, "#全球抗疫第一线"], lang="fr").define(
+        tags=["covid19", "全球抗疫第一线"]
+    )
+    assert found["meaning"].to_list() == [None, "全球抗疫第一线"]
+
+
 def test_a_row_does_not_depend_on_the_others(analysis):
     whole = analysis.define()
     assert pl.concat(analysis.define(tags=[tag]) for tag in whole["hashtag"]).equals(whole)

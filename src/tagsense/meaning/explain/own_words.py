@@ -13,6 +13,7 @@ SHORT = 5  # letters
 EVERYDAY_ZIPF, COMMON_ZIPF, RARE_ZIPF = 4.7, 3.3, 1.5
 PLAIN_USES, PLAIN_SHARE = 3, 0.1  # outside hashtags
 READABLE_SHARE = 0.6  # of the letters
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}]"
 
 
 def own_words(tags: pl.Series, corpus: CorpusWords) -> pl.Series:
@@ -48,7 +49,8 @@ def own_words(tags: pl.Series, corpus: CorpusWords) -> pl.Series:
         & (pl.col("longest") > 2)
     )
     is_readable = pl.int_range(len(tags), eager=True).is_in(readable["tag"].cast(pl.Int64).implode())
-    return pl.select(pl.when(is_readable).then(tags.list.join(" "))).to_series()
+    phrases = tags.list.join(" ").str.replace_all(rf" ?({_UNSPACED}) ?", "$1")
+    return pl.select(pl.when(is_readable).then(phrases)).to_series()
 
 
 def _ordinary(words: pl.Series, corpus: CorpusWords) -> np.ndarray:
