@@ -25,6 +25,7 @@ SKIPPED_STOP_WORD = -0.3
 SKIPPED_WORD = -3.5
 PUNCTUATION = -1.5
 TWO_HASHTAGS = -4.0  # a row of hashtags is seldom a phrase
+_NINE = ord("9")
 
 
 class Texts(NamedTuple):
@@ -110,7 +111,8 @@ def _search(
                 more = _shared_start(tag[copied:], text)
                 if copied and more < min(len(text), len(tag) - copied):
                     copied, more = 0, _shared_start(tag, text)
-                if copied + more == len(tag) and (at > start or more == len(text) or flags[at] & TAG):
+                whole = more == len(text) or text[more] <= _NINE  # or all but a number, as in covid19
+                if copied + more == len(tag) and (at > start or whole or flags[at] & TAG):
                     break
                 copied = copied + more if more == len(text) else 0
                 skip = -np.inf if at == start else SKIPPED_STOP_WORD if stop else SKIPPED_WORD

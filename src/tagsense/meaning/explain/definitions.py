@@ -17,6 +17,9 @@ EVIDENCE = 3  # posts
 ACCEPTED = 3.5
 ACCEPTED_FOR_WORD = 9.0  # for a hashtag such as #snap, which reads as a word
 FOUND_TWICE = 1.5  # as a phrase of its posts and as a name
+_NO_EXPANSIONS = pl.Schema(
+    {"tag": pl.Int64(), "expansion": pl.String(), "entity": pl.Int64(), "evidence": pl.List(pl.Int64)}
+)
 
 
 class Definer:
@@ -70,13 +73,7 @@ class Definer:
     def _expansions(self, tags: pl.DataFrame, uses: Uses, names: pl.DataFrame) -> pl.DataFrame:
         """The best candidate of each abbreviation that has a good one: tag, expansion, entity, evidence."""
         if not tags["abbreviation"].count():
-            schema = {
-                "tag": pl.Int64,
-                "expansion": pl.String,
-                "entity": pl.Int64,
-                "evidence": pl.List(pl.Int64),
-            }
-            return pl.DataFrame(schema=schema)
+            return _NO_EXPANSIONS.to_frame()
         phrases = score_phrases(tags["abbreviation"], uses, self._posts, self._corpus.vocabulary)
         names = names.drop_nulls("expansion").select("tag", "entity", "expansion", as_name="score")
         names = names.with_columns(letters=letters_of(names["expansion"]))

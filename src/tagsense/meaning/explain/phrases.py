@@ -51,11 +51,7 @@ def score_phrases(abbreviations: pl.Series, uses: Uses, posts: Texts, vocabulary
     words = pl.Series(
         "words", [vocabulary.gather(posts.word[slice(*span)]) for span in spans], pl.List(pl.String)
     )
-    phrases = phrases.select(
-        "tag", words, "score", "post", "author", letters=letters_of(words.list.join(" "))
-    )
-    # "Covid19" only repeats #COVID19.
-    return phrases.filter(phrases["letters"].str.replace(r"\d+$", "") != abbreviations.gather(phrases["tag"]))
+    return phrases.select("tag", words, "score", "post", "author", letters=letters_of(words.list.join(" ")))
 
 
 def as_written(words: list[str], text: str) -> str:
