@@ -34,7 +34,7 @@ def speed(bench: Bench) -> None:
     peer = bench.program("peer: bzip2 -dc, pocketwiki", ["bzip2", "-dc", bench.dump])
     folder = bench.work / "kb-timed"
     built = bench.command("kb build, pocketwiki", "kb", "build", bench.dump, "-o", folder, target="<= 3 GB")
-    bench.figure("kb build over bzip2 -dc", built.seconds / peer.seconds, "<= 1.5")
+    bench.figure("kb build over bzip2 -dc", built.seconds / peer.seconds, "<= 1.0")
     bench.call(
         "open and look up a title", lambda: KnowledgeBase.open(folder).find("Tea"), "< 0.2 s", repeat=3
     )

@@ -4,8 +4,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from benchmarks.definitions import _plain as plain
 from benchmarks.harness import Bench
 from tagsense.evaluation.linking import read_linked_posts, relatedness_spearman, score_linking
+from tagsense.graph.graph import Graph
 from tagsense.kb.store import KnowledgeBase
 from tagsense.linking.linker import Linker
 
@@ -31,6 +33,26 @@ def accuracy(bench: Bench) -> None:
     )
     spearman, pairs = relatedness_spearman(linker, ratings.iter_rows())
     bench.figure(f"Spearman on WiRe, the {pairs} of {len(ratings)} pairs with both pages", spearman, "0.41")
+
+
+def self_links(bench: Bench) -> None:
+    """The page that an abbreviation names: linked alone, and where the rest of its posts support it."""
+    labels = pl.read_csv(bench.data / "labels" / "abbreviations.csv")
+    graph, linker = Graph.open(bench.analysis_wiki), Linker(bench.kb)
+    rows, titles = graph.rows(labels["hashtag"]), graph.entities["title"]
+    alone = [linker.link(f"#{spelling}") for spelling in graph.hashtags["spelling"].gather(rows)]
+    pages = {
+        "linked alone": [links[0].title if links else None for links in alone],
+        "with support": [titles[page] if page >= 0 else None for page in graph.tag_page[rows].tolist()],
+    }
+    for name, found in pages.items():
+        # A page whose title is the abbreviation itself says nothing either way.
+        judged = [
+            plain(title) in map(plain, accepted.split(";"))
+            for title, tag, accepted in zip(found, labels["hashtag"], labels["accepted"], strict=True)
+            if title and plain(title) != plain(tag)
+        ]
+        bench.figure(f"abbreviations' pages, {name}", f"{sum(judged)} right, {judged.count(False)} wrong")
 
 
 def speed(bench: Bench) -> None:

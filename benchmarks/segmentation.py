@@ -76,6 +76,17 @@ def accuracy(bench: Bench) -> None:
             bench.figure(f"{name} ({len(part)} tags), % exact: {who}", f"{right:.1f}", target)
 
 
+def without_language(bench: Bench) -> None:
+    """With the shipped weights, which were fitted on these tags: only the differences count."""
+    rows = examples(bench.data)
+    for name in [*LABELLED, FRENCH]:
+        part = rows.filter(set=name)
+        for lang in dict.fromkeys(["en", LABELLED.get(name, "fr"), None]):
+            words = Segmenter(lang).segment_many(part["hashtag"]).to_list()
+            right = 100 * np.mean(exact_matches(words, part["gold"].to_list()))
+            bench.figure(f"{name}, % exact: lang={lang}", f"{right:.1f}")
+
+
 def speed(bench: Bench) -> None:
     spellings = bench.texts.str.extract_all(r"[#@]\w+").explode().drop_nulls().str.slice(1).rename("spelling")
     spellings = spellings.value_counts().sort("spelling").sample(fraction=1, shuffle=True, seed=0)
@@ -89,6 +100,7 @@ def speed(bench: Bench) -> None:
 
     ours = rate("segment_many", len(tags), lambda: segmenter.segment_many(tags))
     alone = rate("segment_many, one thread", len(tags), lambda: segmenter.segment_many(tags, workers=1))
+    rate("segment_many, lang=en", len(tags), lambda: Segmenter("en").segment_many(tags))
     for peer, split in peers():
         sample = _plain(tags.head(PEER_TAGS[peer]))
         theirs = rate(f"peer: {peer}", len(sample), lambda: [*map(split, sample)])  # noqa: B023
@@ -97,7 +109,7 @@ def speed(bench: Bench) -> None:
 
     names = KnowledgeBase.open(bench.kb).link_probabilities
     label = "the same tags with corpus evidence and names"
-    bench.call(label, lambda: Segmenter(spellings=spellings, names=names).segment_many(tags), repeat=3)
+    bench.call(label, lambda: Segmenter("en", spellings=spellings, names=names).segment_many(tags), repeat=3)
     bench.latency("Segmenter.segment, one tag", segmenter.segment, tags.head(2000).to_list())
     bench.command("tagsense segment, one tag", "segment", "#NASAMoonLanding", target="< 1 s", repeat=5)
     with tempfile.TemporaryDirectory() as empty:

@@ -21,7 +21,7 @@ from tagsense.kb.store import KnowledgeBase
 from tagsense.linking.linker import Linker
 from tagsense.pipeline.corpus_phrases import knowledge_from_posts
 from tagsense.pipeline.counting import first_posts, write_counts
-from tagsense.pipeline.entities import Linkers, has_links, write_entities
+from tagsense.pipeline.entities import Linkers, write_entities
 from tagsense.pipeline.ingest import carry_over, ingest, remove_pages
 from tagsense.pipeline.replacing import check_nothing_lost
 from tagsense.pipeline.run import Numbering, Run
@@ -56,7 +56,7 @@ def analyze(
 
 
 def add(folder: str | Path, reader: PostReader, workers: Workers) -> None:
-    if not has_links(Graph.open(folder).files):
+    if not SpellingWords(Graph.open(folder).files).exists():  # format 1 kept neither these nor its links
         inform("Bringing this analysis up to the current format first.")
         refit(folder, None, workers)
     with write_folder(folder, KIND, extend=True) as draft:
@@ -137,8 +137,8 @@ def _write_graph(
     """Returns what the manifest says of each Wikipedia, or else of the phrases."""
     files, scratch, settings = run.files, run.scratch, run.settings
     files.write_table("spellings", found.spellings)
-    split = split_spellings(found.spellings, languages, next(iter(wikipedias), None), run.workers.threads)
-    spelling_words = SpellingWords(scratch / "spellings")
+    split = split_spellings(run, found.spellings, languages, next(iter(wikipedias), None))
+    spelling_words = SpellingWords(files)
     spelling_words.write(split)
     hashtags, tags = usual_spellings(split), Numbering(scratch / "tags")
     tags.write(hashtags["hashtag"])

@@ -98,11 +98,6 @@ def write_entities(
     run.files.write_matrix("entity_in_links", in_links)
 
 
-def has_links(files: Files) -> bool:
-    """Format 1 did not keep each shard's links."""
-    return files.has("phrase_pages")
-
-
 def _link(files: Files, scratch: Files, linkers: Linkers, shard: Shard) -> pl.DataFrame:
     """Store a shard's links. Returns how often each phrase is linked to each page, or to none (-1)."""
     words, offsets = stored_words(files, shard), linkers.offsets

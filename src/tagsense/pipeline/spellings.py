@@ -4,17 +4,25 @@ import polars as pl
 
 from tagsense.base.files import Files
 from tagsense.kb.store import KnowledgeBase
-from tagsense.pipeline.run import Numbering
+from tagsense.pipeline.run import Numbering, Run
+from tagsense.pipeline.survey import SPELLINGS
 from tagsense.text.hashtags import keys
 from tagsense.text.segmentation.segmenter import Segmenter
 
 
 def split_spellings(
-    spellings: pl.DataFrame, languages: list[str], kb: KnowledgeBase | None, threads: int
+    run: Run, spellings: pl.DataFrame, languages: list[str], kb: KnowledgeBase | None
 ) -> pl.DataFrame:
-    """One row a spelling: key, lang, words, and its posts as a hashtag and as a mention."""
+    """One row a spelling: key, lang, words, and its posts as a hashtag and as a mention.
+
+    `add` splits again only the tags that the new posts hold.
+    """
     posts = pl.col("posts")
     spellings = spellings.with_columns(key=keys(spellings["spelling"]))
+    earlier = run.earlier.files if run.earlier else None
+    changed = (
+        spellings.join(earlier.table("spellings"), on=SPELLINGS.names(), how="anti") if earlier else spellings
+    )
     key_languages = (
         spellings.filter(pl.col("lang").is_in(languages))
         .group_by("key", "lang")
@@ -35,7 +43,12 @@ def split_spellings(
     for (lang,), group in sorted(rows.partition_by("lang", as_dict=True).items()):
         names = kb.link_probabilities if kb is not None else None
         segmenter = Segmenter(lang, spellings=group.select("spelling", "count"), names=names)
-        split.append(group.with_columns(words=segmenter.segment_many(group["spelling"], workers=threads)))
+        if earlier:
+            kept = group.join(changed, on="key", how="anti", maintain_order="left")
+            split.append(kept.with_columns(words=SpellingWords(earlier)(kept["spelling"])))
+            group = group.join(changed, on="key", how="semi", maintain_order="left")
+        words = segmenter.segment_many(group["spelling"], workers=run.workers.threads)
+        split.append(group.with_columns(words=words))
     return pl.concat(split) if split else rows.with_columns(words=pl.lit([], pl.List(pl.String)))
 
 
@@ -50,10 +63,13 @@ def usual_spellings(split: pl.DataFrame) -> pl.DataFrame:
 
 
 class SpellingWords:
-    """Stands in for the segmenter on the workers, by looking up what it found."""
+    """The stored words of each spelling. They stand in for the segmenter on the workers, and in `add`."""
 
     def __init__(self, files: Files) -> None:
-        self._files = files
+        self._files = files / "spelling_words"
+
+    def exists(self) -> bool:
+        return self._files.has("words")
 
     def write(self, split: pl.DataFrame) -> None:
         Numbering(self._files).write(split["spelling"])
