@@ -6,7 +6,18 @@ from hypothesis import strategies as st
 from tagsense.posts.privacy import Privacy, mask_contacts, quotes_allowed, remember_quotes
 from tagsense.text.tokens import Kind, split
 
-AUTHORS = ["ANA_B", "nike", "a(b_c", None, "@KaiWard@birds.example", "Odile Quent", "2026", "🙂", "zorbtv"]
+AUTHORS = [
+    "ANA_B",
+    "nike",
+    "a(b_c",
+    None,
+    "@KaiWard@birds.example",
+    "Odile Quent",
+    "2026",
+    "🙂",
+    "zorbtv",
+    "雪の小道ch",
+]
 HASHTAGS = pl.DataFrame({"hashtag": ["zorbtv", "ana_b"], "authors": [5, 4]})
 
 
@@ -29,6 +40,7 @@ def privacy():
         ("post 1234567890123456789 of 2026", "post [number] of 2026"),
         ("by Ana_B, #ana_b, not ana_bc or nike or #ZorbTV", "by @…, @…, not ana_bc or nike or #ZorbTV"),
         ("kaiward kaiward's Odile Quent, Odile in 2026 🙂", "@… @…'s @…, Odile in 2026 🙂"),
+        ("今日はkaiwardさんと雪の小道CHに", "今日は@…さんと@…に"),
         ("meet @ 5, and/or at 3.30", "meet @ 5, and/or at 3.30"),
     ],
 )

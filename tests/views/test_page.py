@@ -253,6 +253,16 @@ def test_one_post_is_enough(visit, tmp_path):
         expect(title(page)).to_have_text(heading)
 
 
+def test_a_page_with_every_hashtag_withheld_says_so(visit, tmp_path):
+    posts = pl.DataFrame({"text": ["rain #QuillonArt"], "author": "quillonart", "created_at": "2026-03-01"})
+    address = tagsense.analyze(posts, kb="posts", lang="en").report(tmp_path / "r.html").as_uri()
+    page = visit(address)
+    expect(page.locator("#panel")).to_contain_text("Left out for privacy: 1 hashtag")
+    for view in ("Topics", "Trends"):
+        page.get_by_role("link", name=view).click()
+        expect(title(page)).to_have_text(view)
+
+
 def test_in_a_notebook_links_stay_in_the_frame(visit, tiny, tmp_path):
     notebook = tmp_path / "notebook.html"
     notebook.write_text(f"<meta charset=utf-8>{tiny._repr_html_()}", encoding="utf-8")

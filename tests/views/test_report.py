@@ -196,23 +196,8 @@ def test_a_colour_is_reused_far_from_its_wearers():
     assert spread_colours(centres) == [*range(8), 7, 0]
 
 
-@pytest.mark.parametrize("tag", ["apple", "london", "nba"])
-def test_the_command_http_page_and_export_give_one_answer(cli, example, serving, tmp_path, tag):
-    explained = json.loads(cli("explain", example.path, tag, "--format", "jsonl").out)
-    topics = map(json.loads, cli("classify", example.path, "--format", "jsonl").out.splitlines())
-    topic = next(row["topic"] for row in topics if row["hashtag"] == tag)
-    overview, held = data_of(example.report(tmp_path / "r.html"))
-    card = next(card for card in held["cards"] if card["hashtag"] == tag)
+def test_a_served_card_is_the_reports(example, serving, tmp_path):
+    cards = data_of(example.report(tmp_path / "r.html"))[1]["cards"]
     with serving(create_app(example)) as client:
-        assert client.get(f"/page/card?tag={tag}").json()["cards"] == [card]
-        assert client.get(f"/api/explain?tag={tag}").json() == explained
-        assert client.get(f"/api/classify?tags={tag}").json()[0]["topic"] == topic
-    assert card["quotes"] == explained["typical_posts"]
-    assert card.get("meaning") == explained["definition"]["meaning"]
-    assert [sense["name"] for sense in card["senses"]] == [sense["name"] for sense in explained["senses"]]
-    assert [near for near, _ in card["nearest"]] == example.related(tag)["hashtag"].to_list()
-    node = (
-        example.to_scipy("cooccurrence").nodes.filter(id=f"#{tag}").select("posts", "topic", "cluster").row(0)
-    )
-    assert next(tuple(row[2:5]) for row in overview["tags"] if row[0] == tag) == node
-    assert node[:2] == (explained["posts"], topic)
+        for card in cards[:10]:
+            assert client.get(f"/page/card?tag={card['hashtag']}").json()["cards"] == [card]

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 NO_POSTS_FILE = "no-posts.txt"
 SUBJECT_AUTHORS = 5  # a guess: a name that so many accounts use as a hashtag is a subject, as #Netflix is
-_SHORTEST_HANDLE = 3  # bytes
+_SHORTEST_HANDLE = 3  # bytes; or characters, for a name that is found inside a run of letters
 _SHORTEST_PHONE = 7  # digits, as in 555-0132
 _PHONE_FRAGMENT = r"\b\d{3,}[ -]\d{3}\b|\b\d{3}[ -]\d{3,}|\b\d\d \d\d \d\d\b"  # a phrase may cut a number
 
@@ -46,7 +46,9 @@ _HARMLESS_NUMBER = regex.compile(
     rf"\(?(?:{_DATE}(?:{_JOIN}(?:{_DATE}|{_TIME})){{0,2}}|(?:{_DAY} )?{_YEAR}(?:{_JOIN}(?:{_YEAR}|{_DAY}))*"
     rf"|{_TIME} ?- ?{_TIME}|{_AMOUNT}(?: ?- ?{_AMOUNT})?)"
 )
-_WORD = regex.compile(r"\w+")
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー"  # a name may touch the next word
+_WORD = regex.compile(rf"[^\W{_UNSPACED}]+")
+_LETTER = regex.compile(rf"[^\W_{_UNSPACED}]")
 _SIGN_AND_SERVER = r"^\W+|@.*|\.bsky\.social$|\W+$"
 
 
@@ -156,6 +158,12 @@ def _is_contact(number: str) -> bool:
 
 def _mask_names(texts: pl.Series, names: pl.Series) -> pl.Series:
     """By look-up of each word, as one pattern of thousands of names is too slow."""
+    unspaced = names.str.contains(f"[{_UNSPACED}]")
+    whole = names.filter(unspaced & (names.str.len_chars() >= _SHORTEST_HANDLE)).to_list()
+    if whole:
+        longest_first = sorted(whole, key=len, reverse=True)
+        texts = texts.str.replace_many(longest_first, ["@…"], ascii_case_insensitive=True, leftmost=True)
+    names = names.filter(~unspaced)
     words = texts.str.to_lowercase().str.extract_all(_WORD.pattern)
     first_words = names.str.extract(_WORD.pattern, 0)
     used = pl.DataFrame({"first": first_words, "name": names}).filter(
@@ -173,7 +181,7 @@ def _without_names(text: str, by_first_word: dict[str, list[str]]) -> str:
         start = word.start()
         for name in sorted(by_first_word.get(word[0].lower(), ()), key=len, reverse=True):
             end = start + len(name)
-            if start >= done and text[start:end].lower() == name and not text[end : end + 1].isalnum():
+            if start >= done and text[start:end].lower() == name and not _LETTER.match(text, end):
                 kept.append(text[done:start].removesuffix("#"))
                 done = end
     return "@…".join([*kept, text[done:]])
