@@ -1,5 +1,6 @@
 """Fit the space on the most-used hashtags, with no labels, and then place every hashtag in it."""
 
+import operator
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -87,15 +88,15 @@ def _fit(
     terms = Terms.fit(graph, core, with_entities=name == STATIC and graph.manifest.has_wikipedia)
     reader = Reader(graph, terms, name)
     counts = reader.tag_counts(core)
-    dimensions = LSA_DIMENSIONS if encoder else WHITENED_DIMENSIONS
-    lsa = lsa_term_vectors(terms, counts, reader.posts[core], dimensions)
     sample, intercept = Sample(np.zeros(0, np.uint64), np.zeros((0, 0), np.float16)), np.zeros(0, np.float32)
+    fit_lsa = partial(lsa_term_vectors, terms, counts, reader.posts[core])
     if encoder is None:
-        text = lsa
+        text = lsa = fit_lsa(WHITENED_DIMENSIONS)
     elif name == STATIC:
-        text = static_term_vectors(terms, graph)
+        jobs = [partial(static_term_vectors, terms, graph), partial(fit_lsa, LSA_DIMENSIONS)]
+        text, lsa = workers.map(operator.call, jobs)
     else:
-        rows = sample_posts(graph)
+        rows, lsa = sample_posts(graph), fit_lsa(LSA_DIMENSIONS)
         sample = encode_sample(graph.posts.take(rows, ["text"]).to_series(), encoder, encoded)
         text, intercept = regressed_term_vectors(terms, reader.post_counts(rows), sample.vectors, workers)
     table = TermVectors(np.hstack([text, lsa[:, :LSA_DIMENSIONS]], dtype=np.float32), intercept)
@@ -126,8 +127,6 @@ def _update(graph: Graph, before: Space, writer: PartWriter, workers: Workers) -
     was = rows_in_sorted(earlier.hashtags["hashtag"], graph.hashtags["hashtag"])
     last_posts = graph.tag_post.indices[graph.tag_post.indptr[1:] - 1]
     is_changed = (was < 0) | (reader.posts != before.posts[was]) | (last_posts >= len(earlier.posts))
-    if graph.manifest.segments[: len(earlier.manifest.segments)] != earlier.manifest.segments:
-        is_changed[:] = True  # posts were deleted, so the others have new numbers
 
     def place(rows: np.ndarray) -> Placed:
         changed, kept = rows[is_changed[rows]], rows[~is_changed[rows]]

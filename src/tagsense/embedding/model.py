@@ -20,7 +20,7 @@ from tagsense.embedding.terms import DATE_BINS, DAYS_PER_BIN, Terms, date_vector
 from tagsense.graph.graph import Graph
 
 LSA_DIMENSIONS = 64
-BATCH_ROWS = 2048
+BATCH_ROWS = 4096
 # Chosen on the twin test: the weight of a hashtag's own words, half reached at so many posts.
 NAME_WEIGHT, HALF_NAME_POSTS = 0.4, 30
 NAMED_POSTS = 5  # below which that weight is too small to matter
@@ -38,11 +38,13 @@ class TermVectors:
 
     def sums(self, terms: Terms, counts: csr_array, posts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The text vector and the LSA vector of each set of posts."""
+        from tagsense.embedding.product import product
+
         shares = shares_of(counts, posts)
         if not self.intercept.size:
-            text, lsa = np.hsplit(saturated(shares) @ self.table, [-LSA_DIMENSIONS])
+            text, lsa = np.hsplit(product(saturated(shares), self.table), [-LSA_DIMENSIONS])
             return unit(text), lsa
-        text, lsa = np.hsplit(shares @ self.table, [-LSA_DIMENSIONS])
+        text, lsa = np.hsplit(product(shares, self.table), [-LSA_DIMENSIONS])
         has_words = np.diff(counts.indptr)[:, None] > 0
         return (text / terms.post_lengths(shares)[:, None] + self.intercept) * has_words, lsa
 
@@ -146,7 +148,7 @@ class Model:
     def place_words(self, texts: Sequence[Sequence[str]], encoder: Encoder | None) -> Vectors:
         """The encoder also reads the words that the corpus lacks."""
         counts = self.terms.in_lists(pl.Series([list(each) for each in texts], dtype=pl.List(pl.String)))
-        text, lsa = self.table.sums(self.terms, counts, np.ones(len(texts)))
+        text, lsa = np.hsplit(counts @ self.table.table, [-LSA_DIMENSIONS])
         if encoder is not None:
             text = encoder.encode([" ".join(dict.fromkeys(each)) for each in texts])
         no_dates = csr_array((len(texts), DATE_BINS * len(DAYS_PER_BIN)), dtype=np.float32)

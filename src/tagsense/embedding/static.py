@@ -48,12 +48,19 @@ def static_vectors(phrases: Sequence[str] | pl.Series) -> np.ndarray:
     Letters of other scripts than Latin are left out: the model knows only which script they are in.
     """
     tokenizer, subwords = _model()
-    latin = pl.Series(phrases, dtype=pl.String).str.replace_all(OTHER_SCRIPT, "").str.strip_chars()
-    encoded = [each.ids for each in tokenizer.encode_batch_fast(latin.to_list(), add_special_tokens=False)]
-    used, columns = np.unique(np.fromiter(chain.from_iterable(encoded), np.int64), return_inverse=True)
-    offsets = offsets_of(np.array([len(ids) for ids in encoded], np.int64))
-    bags = csr_array((np.ones(len(columns), np.float32), columns, offsets), shape=(len(encoded), len(used)))
-    return bags @ subwords[used].astype(np.float32)
+    latin = pl.Series(phrases, dtype=pl.String).str.replace_all(OTHER_SCRIPT, "")
+    split = latin.str.extract_all(r"\S+")
+    words = split.explode(empty_as_null=False)
+    distinct = words.unique().sort()
+    ids = [each.ids for each in tokenizer.encode_batch_fast(distinct.to_list(), add_special_tokens=False)]
+    used, columns = np.unique(np.fromiter(chain.from_iterable(ids), np.int64), return_inverse=True)
+    word_subword = _bags(columns, np.array([len(each) for each in ids], np.int64), len(used))
+    phrase_word = _bags(words.rank("dense").to_numpy() - 1, split.list.len().to_numpy(), len(distinct))
+    return phrase_word @ word_subword @ subwords[used].astype(np.float32)
+
+
+def _bags(columns: np.ndarray, lengths: np.ndarray, width: int) -> csr_array:
+    return csr_array((np.ones(len(columns), np.float32), columns, offsets_of(lengths)), (len(lengths), width))
 
 
 def model_files() -> tuple[Path, Path]:

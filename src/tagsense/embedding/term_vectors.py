@@ -14,6 +14,7 @@ from tagsense.base.linalg import centred, latent_axes, shrunk_mean, unit
 from tagsense.base.workers import Workers
 from tagsense.embedding.encoders import Encoder
 from tagsense.embedding.model import saturated, shares_of
+from tagsense.embedding.product import product
 from tagsense.embedding.static import static_vectors
 from tagsense.embedding.terms import Terms
 from tagsense.graph.graph import Graph
@@ -25,7 +26,7 @@ LEAST_TAGS = 3  # that hold a term, for LSA to learn from it
 SAMPLE_SHARE = 0.25
 SAMPLE_BOUNDS = (5_000, 20_000)
 SAMPLE_POOL = 300_000
-# Chosen by the cosine with the encoder's own vectors, on posts outside the sample.
+# Guesses.
 RIDGE_PENALTY = 0.3
 RIDGE_STEPS = 15
 
@@ -118,10 +119,10 @@ def regressed_term_vectors(
 def ridge(inputs: csr_array, targets: np.ndarray) -> np.ndarray:
     """The coefficients of ridge regression, by conjugate gradients on its dual, a column for each target."""
     transposed = inputs.T.tocsr()
-    dual, residual, direction = np.zeros_like(targets), targets.copy(), targets.copy()
+    dual, residual, direction = np.zeros(targets.shape, np.float32), targets.copy(), targets.copy()
     size = np.square(residual).sum(axis=0)
     for _ in range(RIDGE_STEPS):
-        image = inputs @ (transposed @ direction) + np.float32(RIDGE_PENALTY) * direction
+        image = product(inputs, product(transposed, direction)) + np.float32(RIDGE_PENALTY) * direction
         step = size / (direction * image).sum(axis=0).clip(1e-20)
         dual += step * direction
         residual -= step * image

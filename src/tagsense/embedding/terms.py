@@ -22,6 +22,7 @@ from tagsense.text.normalize import strip_accents_all
 # Bounds on time and memory.
 MAX_WORDS = 60_000
 MAX_ENTITIES = 20_000
+IDF_TAGS = 4_000
 LEAST_SHARE = 0.003  # of a hashtag's posts, for a term to count
 LEAST_WEIGHT = 0.025  # in a sparse unit vector
 
@@ -56,6 +57,7 @@ class Terms:
     @classmethod
     def fit(cls, graph: Graph, core: np.ndarray, *, with_entities: bool) -> Terms:
         """Each hashtag in `core` counts as a document."""
+        core = core[:: max(len(core) // IDF_TAGS, 1)]
         columns = commonest(graph.words, MAX_WORDS)
         words = graph.words["word"].gather(columns)
         stems = (
