@@ -33,9 +33,10 @@ def accuracy(bench: Bench) -> None:
     )
     spearman, pairs = relatedness_spearman(linker, ratings.iter_rows())
     bench.figure(f"Spearman on WiRe, the {pairs} of {len(ratings)} pairs with both pages", spearman, "0.41")
+    _self_links(bench)
 
 
-def self_links(bench: Bench) -> None:
+def _self_links(bench: Bench) -> None:
     """The page that an abbreviation names: linked alone, and where the rest of its posts support it."""
     labels = pl.read_csv(bench.data / "labels" / "abbreviations.csv")
     graph, linker = Graph.open(bench.analysis_wiki), Linker(bench.kb)

@@ -74,9 +74,10 @@ def accuracy(bench: Bench) -> None:
             right = 100 * np.mean(exact_matches(words, part["gold"].to_list()))
             target = "" if who in others else TARGETS.get(name, "")
             bench.figure(f"{name} ({len(part)} tags), % exact: {who}", f"{right:.1f}", target)
+    _without_language(bench)
 
 
-def without_language(bench: Bench) -> None:
+def _without_language(bench: Bench) -> None:
     """With the shipped weights, which were fitted on these tags: only the differences count."""
     rows = examples(bench.data)
     for name in [*LABELLED, FRENCH]:

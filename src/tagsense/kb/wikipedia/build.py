@@ -163,7 +163,7 @@ def _count(table: PhraseTable, size: int, spans: list[Span], spill: Spill, pool:
     """For each of the table's `size` anchors, how often its phrase is written."""
     spill.write_table("phrases", table)
     counts = np.zeros((len(links.COLUMNS), size), np.int64)
-    counting = pool.map(partial(links.count_piece, spill), spans)
+    counting = pool.map(partial(links.count_piece, spill, size), spans)
     for anchors, tallies in track(counting, "Counting phrases", len(spans)):
         counts[:, anchors] += tallies.T
     return pl.DataFrame(dict(zip(links.COLUMNS, counts, strict=True)))

@@ -110,7 +110,7 @@ COLUMNS = ("articles", "occurrences", "lower_case")
 _ARTICLES, _OCCURRENCES, _LOWER_CASE, _ANCHOR, _LAST_PAGE = range(5)
 
 
-def count_piece(spill: Spill, piece: Span) -> tuple[np.ndarray, np.ndarray]:
+def count_piece(spill: Spill, anchors: int, piece: Span) -> tuple[np.ndarray, np.ndarray]:
     """The anchors that a piece's articles contain, and a row of COLUMNS for each."""
     texts = pl.concat([spill.read(name, piece.number) for name in ("prose", "asides")])
     numbers = spill.files.array("numbers")[piece.first_row :]
@@ -118,7 +118,7 @@ def count_piece(spill: Spill, piece: Span) -> tuple[np.ndarray, np.ndarray]:
     words = WordRuns.of(texts["text"])
     first, length, anchor = PhraseTable(*spill.table("phrases")).spot(words.hashes, words.offsets)
     page = np.repeat(texts["row"].to_numpy(), words.lengths)[first]
-    slots = np.zeros(2 << len(anchor).bit_length(), np.int32)
+    slots = np.zeros(anchors, np.int32)  # for each anchor that was met, its row plus one
     tallies = np.zeros((len(anchor), 5), np.int32)
     count = _tally(anchor, page, words.capitalised(first, length), slots, tallies)
     return tallies[:count, _ANCHOR].copy(), tallies[:count, : len(COLUMNS)].copy()
@@ -130,11 +130,8 @@ def _tally(
 ) -> int:
     """One row for each distinct anchor, of spots that are ordered by page. Returns how many."""
     count = 0
-    mask = len(slots) - 1
     for spot in range(len(anchor)):
-        slot = anchor[spot] & mask  # anchors are ordered by hash, so they are spread already
-        while slots[slot] and tallies[slots[slot] - 1, _ANCHOR] != anchor[spot]:
-            slot = (slot + 1) & mask
+        slot = anchor[spot]
         if not slots[slot]:
             tallies[count, _ANCHOR], tallies[count, _LAST_PAGE] = anchor[spot], -1
             count += 1
