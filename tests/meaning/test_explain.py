@@ -82,8 +82,8 @@ def test_a_sample_has_as_many_posts_as_asked_for_or_all(sizes, count):
 
 
 def test_results_show_as_tables_of_text_in_a_notebook():
-    analysis = tagsense.analyze(["<b>Tea</b> time #tea", "green #tea #cup"])
+    analysis = tagsense.analyze(["Tea <3 & toast #tea", "green #tea #cup"])
     card = analysis.explain("tea")._repr_html_()
-    assert "&lt;b&gt;Tea&lt;/b&gt; time #tea" in card
+    assert "Tea &lt;3 &amp; toast #tea" in card
     assert "senses" not in card
     assert analysis.compare("tea", "cup").verdict in analysis.compare("tea", "cup")._repr_html_()

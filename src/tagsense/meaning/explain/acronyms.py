@@ -101,7 +101,8 @@ def _search(
             begin = offsets[word[start]]
             if flags[start] & JOINED or begin == offsets[word[start] + 1] or letters[begin] != tag[0]:
                 continue
-            best[:], best[0] = -np.inf, 0
+            for done in range(len(best)):
+                best[done] = -np.inf if done else 0
             phrase, length, copied, capitalised = 0, 0, 0, True
             for at in range(start, min(start + LONGEST_PHRASE, last[search])):
                 text, stop = letters[offsets[word[at]] : offsets[word[at] + 1]], is_stop[word[at]]
@@ -129,7 +130,7 @@ def _search(
                 if (not ends and flags[at + 1] & JOINED) or (at == start and not is_name):
                     continue
                 if count == len(found):
-                    found = np.concatenate((found, found))
+                    found = _doubled(found)
                 before = start > first[search] and _goes_on(flags[start - 1], flags[start])
                 behind = not ends and _goes_on(flags[at + 1], flags[at + 1])
                 row = found[count]
@@ -173,7 +174,20 @@ def _step(
             fit += NEXT_LETTER * (place <= SYLLABLE) if place == spelt - done else INNER_LETTER
             spelt, place = spelt + 1, place + 1
             after[spelt] = max(after[spelt], fit)
-    return after[: len(tag) + 1].max() > 0
+    highest = -np.inf
+    for done in range(len(tag) + 1):
+        highest = max(highest, after[done])
+    return highest > 0
+
+
+@kernel
+def _doubled(rows: np.ndarray) -> np.ndarray:
+    """In loops, since `np.concatenate` takes Numba seconds to compile."""
+    more = np.empty((2 * len(rows), rows.shape[1]), np.int64)
+    for row in range(len(rows)):
+        for column in range(rows.shape[1]):
+            more[row, column] = rows[row, column]
+    return more
 
 
 @kernel

@@ -34,8 +34,16 @@ def split(
     `rows` has each group's hashtag.
     """
     corpus, posts = subjects.corpus, groups.post.astype(np.int64)
+    totals = (
+        incidence(groups.tag, np.arange(len(posts)), (groups.tags, len(posts))).astype(np.float32) @ vectors
+    )
+    # Within each group, the posts least like the rest come first.
+    order = (
+        np.lexsort((np.einsum("ij,ij->i", vectors, totals[groups.tag]), groups.tag))
+        - groups.offsets[groups.tag]
+    )
     smaller, features = _split(
-        groups.offsets, vectors, posts, groups.author, corpus.offsets, corpus.word, corpus.idf
+        groups.offsets, vectors, order, posts, groups.author, corpus.offsets, corpus.word, corpus.idf
     )
     parted = np.flatnonzero(~np.isnan(features[:, 0]))
     near = []
@@ -57,6 +65,7 @@ def are_senses(features: np.ndarray) -> np.ndarray:
 def _split(
     group_offsets: np.ndarray,
     vectors: np.ndarray,
+    order: np.ndarray,
     posts: np.ndarray,
     authors: np.ndarray,
     offsets: np.ndarray,
@@ -71,49 +80,65 @@ def _split(
         inside, size = smaller[span], span.stop - span.start
         if size < 2 * LEAST_POSTS:
             continue
-        gap, across = _two_means(vectors[span], inside)
+        count, gap, across = _two_means(vectors[span], order[span], inside)
         if gap > max(across / 2, 0):
             row = features[group]
-            row[0], row[1], row[2] = gap, across, np.log(min(inside.sum() / size, AMPLE_SHARE))
-            row[3] = _shared_words(posts[span], inside, offsets, word, idf, sums, holders)
-            row[4] = _shared_authors(authors[span], inside)
+            row[0], row[1], row[2] = gap, across, np.log(min(count / size, AMPLE_SHARE))
+            row[3] = _shared_words(posts[span], inside, count, offsets, word, idf, sums, holders)
+            row[4] = _shared_authors(authors[span], inside, count)
     return smaller, features
 
 
 @kernel
-def _two_means(vectors: np.ndarray, smaller: np.ndarray) -> tuple[float, float]:
+def _two_means(vectors: np.ndarray, order: np.ndarray, smaller: np.ndarray) -> tuple[int, float, float]:
     """Spherical 2-means, each run started from the mean and from one post that is unlike it.
 
-    Fills `smaller`, and returns the gap between the mean cosines within and across the parts, and the latter.
+    Fills `smaller`. Returns its size, the mean cosine within the parts less that across them, and the latter.
+    Written in plain loops, since array expressions take Numba seconds to compile.
     """
-    size, total = len(vectors), np.ones(len(vectors), np.float32) @ vectors
-    order = np.argsort(vectors @ total)
-    best, found = 0.0, (0.0, 0.0)
+    size, axes = vectors.shape
+    best, found = 0.0, (0, 0.0, 0.0)
     for start in range(STARTS):
-        inside = np.zeros(size, np.bool_)
-        part = vectors[order[start * size // (3 * STARTS)]].copy()
-        rest = total - part
+        inside, parts = np.zeros(size, np.bool_), np.zeros((2, axes))
+        normal, seed, count = np.zeros(axes, np.float32), order[start * size // (3 * STARTS)], 1
+        inside[seed] = True
+        for post in range(size):
+            for axis in range(axes):
+                parts[int(inside[post]), axis] += vectors[post, axis]
         for _ in range(ROUNDS):
-            margins = vectors @ (part / np.sqrt(part @ part) - rest / np.sqrt(rest @ rest))
-            moved = False
+            rest, part, _ = _products(parts)
+            for axis in range(axes):
+                normal[axis] = parts[1, axis] / np.sqrt(part) - parts[0, axis] / np.sqrt(rest)
+            margins, moved = np.dot(vectors, normal), False
             for post in range(size):
-                moved |= inside[post] != (margins[post] > 0)
-                inside[post] = margins[post] > 0
+                if inside[post] != (margins[post] > 0):
+                    inside[post], moved = not inside[post], True
+                    count += 1 if inside[post] else -1
+                    for axis in range(axes):
+                        parts[int(inside[post]), axis] += vectors[post, axis]
+                        parts[int(not inside[post]), axis] -= vectors[post, axis]
             if not moved:
                 break
-            part = inside.astype(np.float32) @ vectors
-            rest = total - part
-        count = inside.sum()
         if min(count, size - count) < max(LEAST_POSTS, LEAST_SHARE * size):
             continue
-        within, across = _mean_cosines(part @ part, rest @ rest, part @ rest, count, size - count)
+        rest, part, both = _products(parts)
+        within, across = _mean_cosines(rest, part, both, size - count, count)
         # As in a t statistic, a small part must be further off.
         score = (within - across) * np.sqrt(count * (size - count))
-        if score > best:
-            best, found = score, (within - across, across)
+        if score > best + 1e-6:
+            best, found = score, (min(count, size - count), within - across, across)
             for post in range(size):
                 smaller[post] = inside[post] == (2 * count <= size)
     return found
+
+
+@kernel
+def _products(pair: np.ndarray) -> tuple[float, float, float]:
+    aa = bb = ab = 0.0
+    for axis in range(pair.shape[1]):
+        a, b = pair[0, axis], pair[1, axis]
+        aa, bb, ab = aa + a * a, bb + b * b, ab + a * b
+    return aa, bb, ab
 
 
 @kernel
@@ -127,6 +152,7 @@ def _mean_cosines(aa: float, bb: float, ab: float, a: int, b: int) -> tuple[floa
 def _shared_words(
     posts: np.ndarray,
     inside: np.ndarray,
+    count: int,
     offsets: np.ndarray,
     word: np.ndarray,
     idf: np.ndarray,
@@ -140,22 +166,25 @@ def _shared_words(
     for place, post in enumerate(posts):
         words, side, length = word[offsets[post] : offsets[post + 1]], int(inside[place]), 1e-9
         for each in words:
-            length += idf[each] ** 4 * (holders[each] < UBIQUITOUS * len(posts))
+            length += (
+                (idf[each] * idf[each]) * (idf[each] * idf[each]) * (holders[each] < UBIQUITOUS * len(posts))
+            )
         for each in words:
-            sums[each, side] += idf[each] ** 2 * (holders[each] < UBIQUITOUS * len(posts)) / np.sqrt(length)
+            sums[each, side] += (
+                idf[each] * idf[each] * (holders[each] < UBIQUITOUS * len(posts)) / np.sqrt(length)
+            )
     aa = bb = ab = 0.0
     for post in posts:
         for each in word[offsets[post] : offsets[post + 1]]:
             a, b = sums[each, 0], sums[each, 1]
             aa, bb, ab = aa + a * a, bb + b * b, ab + a * b
             sums[each, 0] = sums[each, 1] = holders[each] = 0
-    count = inside.sum()
     within, across = _mean_cosines(aa, bb, ab, len(posts) - count, count)
     return np.log((across + 1e-3) / (within + 1e-3))
 
 
 @kernel
-def _shared_authors(authors: np.ndarray, inside: np.ndarray) -> float:
+def _shared_authors(authors: np.ndarray, inside: np.ndarray, count: int) -> float:
     """How much more often than any two posts, two from different parts have one author.
 
     Shrunk towards a half, which is the value where no author is known.
@@ -166,5 +195,5 @@ def _shared_authors(authors: np.ndarray, inside: np.ndarray) -> float:
             if authors[first] == authors[second]:
                 same += 1
                 across += inside[first] != inside[second]
-    size, count = len(authors), inside.sum()
+    size = len(authors)
     return (across / (count * (size - count)) + 0.01) / (2 * same / (size * (size - 1)) + 0.02)
