@@ -64,6 +64,7 @@ def test_every_node_keeps_its_strongest_edge_before_any_keeps_a_second():
     assert strongest(edges, None, both_ends=True).nnz == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("what", GRAPHS)
 def test_a_large_graph_is_cut_down_and_says_so(cli, example, tmp_path, what):
     path, whole = tmp_path / "g.graphml", weights(example.to_networkx(what))

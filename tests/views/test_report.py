@@ -58,6 +58,7 @@ def test_nothing_passed_on_holds_a_private_post_a_contact_or_an_authors_hashtag(
     assert [re.findall(SECRETS, text) for text in shown] == [[]] * 9
 
 
+@pytest.mark.slow
 def test_no_posts_is_remembered_until_it_is_turned_back(cli, tmp_path):
     first, more, folder = tmp_path / "first.txt", tmp_path / "more.txt", tmp_path / "a"
     first.write_text("Rain on the quay #storm\n")

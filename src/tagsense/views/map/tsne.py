@@ -85,7 +85,7 @@ def gradient(
             push_x += student * student * dx
             push_y += student * student * dy
         repulsion[i] = complex(push_x, push_y)
-        normaliser += total - 1
+        normaliser += float(total) - 1
         for k, j in enumerate(neighbours[i]):
             gap = points[i] - points[j]
             pull = gap * (affinities[i, k] / (one + gap.real * gap.real + gap.imag * gap.imag))
