@@ -12,8 +12,10 @@ from tagsense.base import folders
 from tagsense.base.errors import TagsenseError
 from tagsense.base.folders import open_folder, write_folder
 from tagsense.base.outputs import whole_file
+from tagsense.cli.main import run
 
 POSTS = "id,text\n1,green tea at noon #tea\n2,more green tea #tea #noon\n"
+FEEDS = [("en", "Good night"), ("fr", "Bonne nuit")]
 
 
 @pytest.fixture
@@ -129,3 +131,13 @@ def test_a_full_disk_is_reported_by_the_users_name(tmp_path):
     with pytest.raises(TagsenseError, match=expected), whole_file(tmp_path / "out.csv") as draft:
         raise OSError(errno.ENOSPC, "No space left", str(draft))
     assert not list(tmp_path.iterdir())
+
+
+def test_a_command_keeps_the_files_that_its_library_call_read(tmp_path, capsys):
+    feeds = {tmp_path / f"{lang}.csv": f"date,text\n2026-01-01 10:00,{text}\n" for lang, text in FEEDS}
+    for path, content in feeds.items():
+        path.write_text(content)
+    source, target = map(str, feeds)
+    assert run(["align", source, target, "--from", "en", "--to", "fr", "--method", "time", "-o", target]) == 1
+    assert "is an input" in capsys.readouterr().err
+    assert {path: path.read_text() for path in feeds} == feeds

@@ -24,8 +24,14 @@ _inputs: ContextVar[list[Input] | None] = ContextVar("inputs", default=None)
 
 @contextmanager
 def protecting(*inputs: Input) -> Iterator[None]:
-    """Within this block, `whole_file` refuses to replace these files, or any passed to `protect`."""
-    token = _inputs.set([*(_inputs.get() or []), *inputs])
+    """Within this block, `whole_file` refuses to replace these files, or any passed to `protect`.
+
+    A block within another adds to it: a command writes its result after the library call has returned.
+    """
+    known = _inputs.get()
+    known = [] if known is None else known
+    known.extend(inputs)
+    token = _inputs.set(known)
     try:
         yield
     finally:

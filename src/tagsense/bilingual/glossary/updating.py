@@ -3,10 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from contextvars import Context
 from pathlib import Path
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.outputs import protecting, whole_file
+from tagsense.base.outputs import whole_file
 from tagsense.base.progress import inform
 from tagsense.bilingual.glossary.entries import COLUMNS, Entry, row_entries, sheet_cells
 from tagsense.bilingual.glossary.lookup import in_sheet_order
@@ -124,8 +125,8 @@ class GlossaryFile:
 def check_audit_file(path: Path) -> None:
     """An audit replaces only an earlier audit: any other sheet of a desk may be a glossary."""
     if path.is_file() and path.stat().st_size:
-        with suppress(TagsenseError), protecting():  # reading it here does not make it an input
-            if "finding" in read_table(path).columns:
+        with suppress(TagsenseError):
+            if "finding" in Context().run(read_table, path).columns:  # apart, so that it is not an input
                 return
         raise TagsenseError(f"{path} is not an earlier audit, and may be a glossary: write to another file")
 
