@@ -11,7 +11,7 @@ from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
 from tagsense.posts.columns import RUINED_ID, present
 from tagsense.posts.dates import ANY_ORDER, UTC_TIME, DateReader, ambiguous_zone
-from tagsense.posts.deduplicate import identities
+from tagsense.posts.deduplicate import GLOBAL_ID, identities
 from tagsense.posts.exports import Export
 from tagsense.posts.tags import site_named_in, site_of_texts, tags_that_count
 from tagsense.tables import limits
@@ -89,7 +89,7 @@ class Cleaner:
         posts = records.select(
             id=ids,
             created_at=self._times(present(records["date"]), where),
-            author=repair_encoding(as_meant(records["author"].str.strip_chars().replace("", None))),
+            author=_authors(records["author"]),
             text=texts,
             lang=_languages(records["lang"]),
             repost_of=_references(records["repost_of"]),
@@ -103,10 +103,11 @@ class Cleaner:
         )
         row = (pl.int_range(pl.len()) + self._rows + 1).cast(pl.String)
         self._rows += posts.height
+        is_global = (ids.str.len_bytes() >= GLOBAL_ID).all(ignore_nulls=False)  # the usual case, and quicker
         posts = posts.with_columns(
             col("id").fill_null(row) if ids.has_nulls() else col("id"),
             tags_that_count(posts),
-            identity=identities(col("id"), self._origin + row),
+            identity=col("id") if is_global else identities(col("id"), self._origin + row),
             edited=pl.when(col("id").is_not_null()).then("edited"),
         )
         return posts.select(SCHEMA.names())
@@ -150,6 +151,13 @@ def _check_lengths(texts: pl.Series, where: Callable[[int], str]) -> None:
     for row in (texts.str.len_bytes() > limit).arg_true():
         if len(texts[row]) > limit:
             raise TagsenseError(f"{where(row)}: the post is longer than the limit of {limit:,} characters")
+
+
+def _authors(written: pl.Series) -> pl.Series:
+    distinct = written.drop_nulls().unique()
+    meant = repair_encoding(as_meant(distinct.str.strip_chars())).replace("", None)
+    changed = distinct.ne_missing(meant)
+    return written.replace(distinct.filter(changed), meant.filter(changed)) if changed.any() else written
 
 
 def _ids(ids: pl.Series) -> pl.Series:

@@ -29,12 +29,14 @@ def _string_end(data: np.ndarray, at: int, by_line: bool) -> int:
     """Past the closing quote, or -1."""
     at += 1
     while at < len(data):
-        byte = data[at]
+        byte = data[np.uint64(at)]
+        at += 1
         if byte == QUOTE:
-            return at + 1
+            return at
         if byte == NEWLINE and by_line:
             break
-        at += 2 if byte == BACKSLASH and at + 1 < len(data) and data[at + 1] != NEWLINE else 1
+        if byte == BACKSLASH and at < len(data) and data[at] != NEWLINE:
+            at += 1
     return -1
 
 
@@ -167,17 +169,22 @@ def _put_utf8(point: int, out: np.ndarray, size: int) -> int:
 
 
 @lean_kernel
-def decode(data: np.ndarray, starts: np.ndarray, ends: np.ndarray, out: np.ndarray) -> int:
-    """Write these strings and literals as UTF-8, less any NUL but with one after each. Returns the size."""
+def decode(data: np.ndarray, spans: np.ndarray, out: np.ndarray) -> int:
+    """Write these strings and literals end to end as UTF-8, less any NUL, and return the size.
+
+    The two rows of `spans` come with each one's start and end, and leave with its start and size in `out`.
+    """
     size = 0
-    for value in range(len(starts)):
-        quoted = data[starts[value]] == QUOTE
-        at, end = starts[value] + quoted, ends[value] - quoted
+    for value in range(spans.shape[1]):
+        quoted = data[spans[0, value]] == QUOTE
+        at, end, start = spans[0, value] + quoted, spans[1, value] - quoted, size
         while at < end:
-            byte = data[at]
+            byte = data[np.uint64(at)]  # unsigned, or Numba checks each index for a minus sign
             if byte != BACKSLASH or at + 1 == end:
-                out[size] = byte
-                at, size = at + 1, size + (byte != 0)
+                if byte:
+                    out[np.uint64(size)] = byte
+                    size += 1
+                at += 1
             elif data[at + 1] != LOWER_U or at + 6 > end:
                 out[size] = ESCAPES[data[at + 1]]
                 at, size = at + 2, size + (data[at + 1] != 0)
@@ -190,6 +197,5 @@ def decode(data: np.ndarray, starts: np.ndarray, ends: np.ndarray, out: np.ndarr
                     point, at = 0x10000 + ((point & 0x3FF) << 10 | _code_point(data, at) & 0x3FF), at + 6
                 if point:
                     size = _put_utf8(REPLACEMENT if point >> 11 == 0x1B else point, out, size)
-        out[size] = 0
-        size += 1
+        spans[0, value], spans[1, value] = start, size - start
     return size

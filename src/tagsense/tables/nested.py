@@ -100,10 +100,16 @@ class JsonBatch(Batch):
         return np.isin(record[places.to_numpy()], record[others.to_numpy()], kind="table")
 
     @cached_property
+    def _firsts(self) -> np.ndarray:
+        """The first node of each kind at each path."""
+        chosen = slice(None) if self.records is None else np.flatnonzero(self.records)
+        firsts = pl.Series(self.paths[chosen] + self.nodes[chosen, KIND].astype(np.uint64)).arg_unique()
+        return firsts.to_numpy().astype(np.int64) if isinstance(chosen, slice) else chosen[firsts.to_numpy()]
+
+    @cached_property
     def _hashes(self) -> dict[str, dict[int, int]]:
-        """For each name, the first node of each path that is spelled so: `a.b` may be one key or two."""
-        chosen = np.arange(len(self.nodes)) if self.records is None else np.flatnonzero(self.records)
-        firsts = chosen[pl.Series(self.paths[chosen]).arg_unique().to_numpy()]
+        """For each name, a node of each path that is spelled so: `a.b` may be one key or two."""
+        firsts = self._firsts
         nodes = self.nodes[firsts]
         keyed = nodes[nodes[:, KEY] >= 0]
         keys = iter(self._decode(keyed[:, KEY] - 1, keyed[:, KEY_END] + 1))
@@ -121,8 +127,8 @@ class JsonBatch(Batch):
 
     def _having(self, least: int, most: int) -> dict[str, None]:
         """The names under which a value's kind lies in this range."""
-        kinds = self.nodes[:, KIND]
-        paths = set(pl.Series(self.paths[(kinds >= least) & (kinds <= most)]).unique())
+        kinds = self.nodes[self._firsts, KIND]
+        paths = set(self.paths[self._firsts[(kinds >= least) & (kinds <= most)]].tolist())
         return dict.fromkeys(name for name, firsts in self._hashes.items() if paths & firsts.keys())
 
     def _is_top(self, firsts: dict[int, int]) -> bool:
@@ -205,9 +211,13 @@ class JsonBatch(Batch):
     def _decode(self, starts: np.ndarray, ends: np.ndarray) -> pl.Series:
         if not len(starts):
             return pl.Series(dtype=pl.String)
-        out = np.empty(int((ends - starts).clip(0).sum()) + len(starts), np.uint8)
-        size = json_scanner.decode(self.block.array, starts.astype(np.int64), ends.astype(np.int64), out)
-        return pl.Series([out[: size - 1].tobytes()]).cast(pl.String).str.split("\0")[0]
+        out, spans = (
+            np.empty(int((ends - starts).clip(0).sum()), np.uint8),
+            np.stack([starts, ends]).astype(np.int64),
+        )
+        text = pl.Series([out[: json_scanner.decode(self.block.array, spans, out)].tobytes()])
+        strings = pl.lit(text).first().bin.slice("start", "size").cast(pl.String)
+        return pl.DataFrame({"start": spans[0], "size": spans[1]}).select(strings).to_series()
 
 
 def joined(within: str, name: str) -> str:

@@ -32,7 +32,7 @@ def html_to_text(pages: pl.Series) -> pl.Series:
 
 def as_meant(texts: pl.Series) -> pl.Series:
     """Undo what scripts and spreadsheets do to posts: byte strings, typed escapes, HTML and entities."""
-    suspect = texts.str.contains(r"\\|<|_x000D_") | texts.str.head(2).is_in(["b'", 'b"'])
+    suspect = texts.str.contains(r"\\|<|_x000D_") | texts.str.starts_with("b'") | texts.str.starts_with('b"')
     return unescape(_where(texts, suspect, _without_escapes))
 
 
