@@ -60,6 +60,7 @@ def test_other_dates_tell_whether_the_day_leads():
         dates("2027-01-01", "01/02/2027")
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(
     st.lists(st.datetimes(datetime(1990, 1, 1), datetime(2060, 1, 1)), min_size=1),

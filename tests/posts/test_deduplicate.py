@@ -1,4 +1,5 @@
 import polars as pl
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -30,6 +31,7 @@ def test_repeats_and_reposts_count_once():
     assert (folder.repeats, folder.reposts) == (1, 4)
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.lists(st.tuples(st.integers(0, 9), st.sampled_from("ab"))), st.integers(1, 7))
 def test_batches_and_restarts_match_a_plain_loop(drawn, size):
@@ -47,6 +49,7 @@ def test_batches_and_restarts_match_a_plain_loop(drawn, size):
     assert repeats + folder.repeats == len(rows) - len(set(rows))
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.lists(st.tuples(st.booleans(), st.sampled_from("xy"), st.sampled_from("ab"))), st.integers(1, 7))
 def test_a_repost_without_an_id_folds_with_one_post_of_the_author_it_names(drawn, size):

@@ -66,6 +66,7 @@ def chunked(text, size):
 AWKWARD = st.text('aé ,;"\\\n[]{}', max_size=8)
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.lists(st.tuples(AWKWARD, AWKWARD), max_size=6), st.integers(12, 60), st.sampled_from(",;\t"))
 def test_csv_agrees_with_the_standard_library(cells, size, separator):
@@ -84,6 +85,7 @@ VALUES = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.lists(st.dictionaries(AWKWARD, VALUES, max_size=3), max_size=4), st.integers(15, 90), st.booleans())
 def test_documents_are_cut_into_their_records(records, size, in_array):
@@ -94,6 +96,7 @@ def test_documents_are_cut_into_their_records(records, size, in_array):
     assert [json.loads(data[start:end]) for data, rows in spans for start, end in rows] == records * 2
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(st.lists(st.text(st.characters(exclude_characters="\0", codec="utf-8")), min_size=1), st.booleans())
 def test_json_strings_agree_with_the_standard_library(texts, escaped):
@@ -102,6 +105,7 @@ def test_json_strings_agree_with_the_standard_library(texts, escaped):
     assert batch.table(["a.b"])["a.b"].to_list() == texts
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(st.text('{}[]":,\\u1 \nna', max_size=30))
 def test_a_broken_line_never_takes_its_neighbours_with_it(noise):

@@ -27,6 +27,7 @@ def test_csv_cells(capfd):
     assert capfd.readouterr().out == "text,other,score,words,titles,links,when\n" + line * 2
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.lists(st.text("'=+-@\t\r\n\",; aé\x1b", min_size=1, max_size=6), min_size=1, max_size=5))
 def test_csv_reads_back_to_the_same_text(tmp_path, texts):
