@@ -19,7 +19,7 @@ from tagsense.base.outputs import protect
 from tagsense.base.workers import Workers
 from tagsense.graph.manifest import Manifest
 from tagsense.graph.shards import Shard, StoredPosts
-from tagsense.text.hashtags import key, keys
+from tagsense.text.hashtags import SIGNS, fold_all, key, keys
 from tagsense.text.languages import UNKNOWN_LANGUAGE as UNKNOWN_LANGUAGE
 
 if TYPE_CHECKING:
@@ -277,7 +277,7 @@ class Graph:
     def rows(self, hashtags: pl.Series | Iterable[str]) -> np.ndarray:
         """Each hashtag's number, or -1."""
         wanted, known = as_series(hashtags), self.hashtags["hashtag"]
-        rows = rows_in_sorted(known, wanted)
+        rows = rows_in_sorted(known, fold_all(wanted.str.strip_chars().str.strip_chars(SIGNS)))
         # Format 1 has keys such as `kadın`, which is `kadin` today.
         if len(others := np.flatnonzero(rows < 0)):
             today = self._keys_today
