@@ -167,7 +167,9 @@ def _own_links(
     judged = linkers.wikipedias if run.settings.read_tags and run.settings.linker != "tagme" else []
     for linker, offset in zip(judged, linkers.offsets, strict=False):
         pages = _tag_counts(workers, tags, [part[:, offset : offset + len(linker.kb)] > 0 for part in links])
-        counts = TagCounts(sum(map(_uses, tags)), pages, run.files.matrix("tag_word"), words)
+        counts = TagCounts(
+            np.sum([_uses(part) for part in tags], axis=0), pages, run.files.matrix("tag_word"), words
+        )
         own = self_links(linker.kb, run.files.table("hashtags", ["words"]).to_series(), counts)
         found.append(own.with_columns(pl.col("entity") + offset))
     return pl.concat(found, how="vertical_relaxed")
@@ -187,13 +189,15 @@ def _describe(run: Run, linkers: Linkers, entities: np.ndarray) -> pl.DataFrame:
     parts = []
     for kb, offset in zip(linkers.kbs, linkers.offsets, strict=False):
         rows = entities[(entities >= offset) & (entities < offset + len(kb))] - offset
-        handles = run.files.table("phrases").filter("from_mention")["entity"] if kb.kind == "posts" else []
+        handles = np.zeros(0, int)
+        if kb.kind == "posts":
+            handles = run.files.table("phrases").filter("from_mention")["entity"].to_numpy()
         parts.append(
             kb.describe(rows).with_columns(
                 pl.col("entity") + int(offset),
                 categories=category_lists(kb, rows),
                 source=pl.lit(kb.kind),
-                from_mention=np.isin(rows, np.asarray(handles)),
+                from_mention=np.isin(rows, handles),
             )
         )
     return pl.concat(parts)
