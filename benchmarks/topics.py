@@ -35,7 +35,13 @@ POST_TOPICS = (
 )
 TUNING_POSTS, OTHER_POSTS = ("en", "es"), ("el", "ja")
 CONFIDENCE_BANDS = (0.5, 0.7, 0.9)
-SAMPLE_SIZES = {"congress": 20_000, "films": 15_000, "mixed": 10_000}
+SAMPLE_SIZES = {
+    "congress": 20_000,
+    "films": 15_000,
+    "mixed": 10_000,
+    "mixed-small": 2000,
+    "congress-small": 2500,
+}
 # Model-labelled: everyday tags that belong to none of the paper's eight topics.
 EVERYDAY_TAGS = """
 tbt london love happy summer beach sunset travel nature selfie friends family fashion style
@@ -283,10 +289,10 @@ def corpus_posts(data: Path, name: str, seed: int = 0) -> pl.DataFrame:
         )
     if name == "bilingual":
         return read_posts(sorted((data / "bilingual").glob("*.??.jsonl.gz")))
-    if name == "mixed":
+    if name.startswith("mixed"):
         sources = [read_posts(path).select("text", "author") for path in sorted((data / "posts").iterdir())]
         return pl.concat(
             each.sample(min(len(each), SAMPLE_SIZES[name] // len(sources)), seed=seed) for each in sources
         )
-    posts = read_posts(next(data.glob(f"[pl]*s/{name}.jsonl.zst")))
+    posts = read_posts(next(data.glob(f"[pl]*s/{name.removesuffix('-small')}.jsonl.zst")))
     return posts.sample(SAMPLE_SIZES[name], seed=seed) if name in SAMPLE_SIZES else posts

@@ -24,9 +24,8 @@ from tagsense.analysis import Analysis
 from tagsense.embedding.encoders import MULTILINGUAL, STATIC, load_encoder
 from tagsense.evaluation.metrics import stratified_sample
 from tagsense.meaning.query import Query
-from tagsense.meaning.topics import examples, names
+from tagsense.meaning.topics import examples, hashtags, posts
 from tagsense.meaning.topics.classify import PAPER_TOPICS, topic_model
-from tagsense.meaning.topics.fused import NAME_FEATURES
 from tagsense.meaning.topics.model import WEIGHTS
 from tagsense.meaning.topics.posts import PostEvidence, PostTexts
 
@@ -46,8 +45,12 @@ def main() -> None:
     bench = Bench(**vars(parser.parse_args()))
     kinds = {"static": STATIC, "sentence": MULTILINGUAL}
     weights = {
-        "hashtags": {kind: fit(name_trials(bench, name), NAME_FEATURES) for kind, name in kinds.items()},
-        "posts": {kind: fit(post_trials(bench, name), names.FEATURES) for kind, name in kinds.items()},
+        "hashtags": {kind: fit(name_trials(bench, name), hashtags.FEATURES) for kind, name in kinds.items()},
+        "unseen_hashtags": {
+            kind: fit(name_trials(bench, name, unseen=True), hashtags.FEATURES)
+            for kind, name in kinds.items()
+        },
+        "posts": {kind: fit(post_trials(bench, name), posts.FEATURES) for kind, name in kinds.items()},
         "labels": fit(label_trials(bench), examples.FEATURES),
     }
     WEIGHTS.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
@@ -83,7 +86,7 @@ def labelled_tags(
             yield (
                 analysis,
                 list(asked.values()),
-                used(analysis, pl.DataFrame(rows, ["hashtag", "topic"], orient="row"), 2),
+                used(analysis, pl.DataFrame(rows, ["hashtag", "topic"], orient="row"), 1),
             )
 
     def of_paper(analysis: Analysis, least: int) -> Iterator[tuple[Analysis, list[str], pl.DataFrame]]:
@@ -94,7 +97,9 @@ def labelled_tags(
 
     yield from listed(corpus(bench, "congress", encoder, seed=1), "congress")
     yield from listed(corpus(bench, "health_orgs", encoder), "health_orgs")
-    yield from of_paper(corpus(bench, "mixed", encoder), 2)
+    yield from of_paper(corpus(bench, "mixed", encoder), 1)
+    yield from listed(corpus(bench, "congress-small", encoder, seed=1), "congress")
+    yield from of_paper(corpus(bench, "mixed-small", encoder), 1)
     # A hashtag that is seldom used in a corpus on one subject may mean something else there.
     yield from of_paper(corpus(bench, "health_orgs", encoder), 5)
     if encoder == STATIC:
@@ -114,12 +119,14 @@ def used(analysis: Analysis, tags: pl.DataFrame, least: int) -> pl.DataFrame:
     )
 
 
-def name_trials(bench: Bench, encoder: str) -> Iterator[Trial]:
+def name_trials(bench: Bench, encoder: str, *, unseen: bool = False) -> Iterator[Trial]:
+    """With `unseen`, each hashtag is taken as if the corpus lacked it."""
     for analysis, topics, tags in labelled_tags(bench, encoder):
-        features, _ = topic_model(analysis.space, topics).name_features(
-            Query.of(analysis.space, tags["hashtag"])
-        )
-        yield features, tags["topic"].to_numpy()[:, None] == topics
+        query = Query.of(analysis.space, tags["hashtag"])
+        if unseen:
+            query = Query(analysis.graph.hashtags["spelling"].gather(query.rows), np.full(len(tags), -1))
+        features, is_read = topic_model(analysis.space, topics).name_evidence.features(query)
+        yield features[is_read], tags["topic"].to_numpy()[is_read, None] == topics
 
 
 def label_trials(bench: Bench) -> Iterator[Trial]:
@@ -143,7 +150,10 @@ def post_trials(bench: Bench, encoder: str) -> Iterator[Trial]:
         texts = PostTexts(analysis.space, load_encoder(encoder))
         # The two catch-all classes are no topics that a user would name.
         every = sorted(set().union(*truth) - {"diaries and daily life", "other hobbies"})
-        for topics in (POST_TOPICS, *(random.permutation(every)[:count].tolist() for count in (4, 8, 12))):
+        for topics in (
+            POST_TOPICS,
+            *(random.permutation(every)[:count].tolist() for count in (4, 8, 12, len(every))),
+        ):
             features, _ = PostEvidence(texts, tuple(topics)).features(np.arange(len(truth)))
             yield features, np.array([[topic in right for topic in topics] for right in truth])
 

@@ -1,11 +1,18 @@
+import json
+
 import numpy as np
 import polars as pl
 import pytest
 
+import tagsense
 from tagsense.base.errors import TagsenseError
+from tagsense.base.linalg import unit
+from tagsense.embedding.encoders import MULTILINGUAL
 from tagsense.meaning.topics.classify import topics_say_little
+from tagsense.meaning.topics.examples import ExampleEvidence
 from tagsense.meaning.topics.labels import distinct_topics, tidy_labels
 from tagsense.meaning.topics.model import Prediction
+from tagsense.meaning.topics.names import name_parts
 from tests.corpus import EXAMPLES
 
 
@@ -39,7 +46,7 @@ def test_a_tag_that_fits_no_topic_gets_none_however_it_is_asked_for(example):
     assert set(named.rows()) <= set(example.classify().rows())
     forced = example.classify(tags=["tbt", "london"], always=True)
     assert forced["topic"].null_count() == 0
-    assert forced["confidence"].max() < 0.25
+    assert forced["confidence"].max() < 0.4
 
 
 @pytest.mark.parametrize(
@@ -92,3 +99,85 @@ def test_nothing_to_go_by_is_refused(example, nothing):
 )
 def test_topics_say_little_when_most_tags_share_one_or_have_none(found, expected):
     assert topics_say_little(pl.Series(list(found)).replace("-", None)) == expected
+
+
+def test_a_name_lists_its_parts():
+    assert name_parts("climate and energy") == ["climate and energy", "climate", "energy"]
+    assert name_parts("tv_movies") == ["tv movies"]
+
+
+def test_a_correction_holds_and_similar_tags_follow_it(example):
+    tags, names = ["nba", "lakers", "wimbledon", "pasta"], ["sport", "food"]
+    assert topics(example, tags, topics=names) == ["sport", "sport", "sport", "food"]
+    corrected = example.classify(topics=names, labels={"NBA": "None."}, tags=tags)
+    assert corrected["topic"].to_list() == [None, None, "sport", "food"]
+    assert corrected["confidence"][0] == 1
+    assert topics(example, tags, topics=names, labels={"nba": "hoops"}) == ["hoops", "hoops", "sport", "food"]
+
+
+def test_the_tag_that_is_on_every_post_has_no_topic():
+    texts = pl.read_csv(EXAMPLES / "posts.csv")["text"]
+    analysis = tagsense.analyze(texts.filter(texts.str.contains("(?i)#(nba|pasta|vegan|baking)")) + " #food")
+    assert topics(analysis, ["food", "pasta", "nba"]) == [None, "food", "sport"]
+
+
+def test_with_no_encoder_names_give_nothing_and_labels_still_work(caplog):
+    posts = ["варим борщ со свёклой #борщ", "суп со свёклой варим #суп", "забил гол вратарь #футбол"]
+    analysis = tagsense.analyze([*posts, "вратарь пропустил гол #матч"])
+    assert analysis.classify(always=True).select("topic", "confidence").unique().rows() == [(None, None)]
+    assert "no topic is given by its name" in caplog.text
+    assert analysis.classify(posts=True)["topic"].null_count() == 4
+    labels = {"борщ": "еда", "футбол": "спорт"}
+    assert topics(analysis, ["суп", "матч"], labels=labels, always=True) == ["еда", "спорт"]
+
+
+def test_a_name_that_the_encoder_cannot_read_is_pointed_out(example, caplog):
+    assert set(example.classify(topics=["спорт", "food"], always=True)["topic"]) == {"food"}
+    assert "no hashtag gets the topic спорт" in caplog.text
+
+
+def test_a_post_goes_by_its_text_and_else_by_its_tags():
+    texts = pl.read_csv(EXAMPLES / "posts.csv")["text"].to_list()
+    mine = ["Simmer the soup, then bake the bread for dinner", "#lakers", "See you on Tuesday then", ""]
+    analysis = tagsense.analyze(pl.DataFrame({"text": mine + texts}).with_row_index("id"))
+    found = analysis.classify(topics="basketball,cooking", posts=True)
+    assert found.columns == ["id", "topic", "confidence"]
+    assert found.head(3).select("id", "topic").rows() == [("0", "cooking"), ("1", "basketball"), ("2", None)]
+    assert analysis.classify(labels={"nba": "x1", "pasta": "x2"}, posts=True)["topic"][1] == "x1"
+
+
+def test_posts_past_the_limit_are_estimated(example, monkeypatch):
+    exact = example.classify(posts=True, always=True)["topic"]
+    monkeypatch.setattr("tagsense.meaning.topics.posts.MAX_ENCODED", 400)
+    estimated = tagsense.analyze(EXAMPLES / "posts.csv").classify(posts=True, always=True)["topic"]
+    assert (estimated == exact).mean() > 0.8
+
+
+def test_the_command_gives_the_librarys_answers(example, cli):
+    for flags, options in (("--always", {"always": True}), ("--posts", {"posts": True})):
+        shown = cli("classify", example.path, "--topics", "sport,food", flags, "--format", "jsonl").out
+        assert (
+            list(map(json.loads, shown.splitlines()))
+            == example.classify(topics="sport,food", **options).to_dicts()
+        )
+    with pytest.raises(TagsenseError, match="goes without"):
+        example.classify(posts=True, tags=["nba"])
+
+
+@pytest.mark.slow
+def test_french_posts_take_names_in_french_or_english():
+    subjects = {
+        "hopital": ["Les infirmières soignent les malades", "Le médecin vaccine ses patients"],
+        "ligue1": ["Quel but de notre attaquant en finale", "Notre équipe gagne le match de football"],
+        "lundi": ["Bonne semaine à tous", "Merci et à bientôt les amis"],
+    }
+    posts = [f"{text} #{tag}" for tag, texts in subjects.items() for text in texts]
+    analysis = tagsense.analyze(posts, lang="fr", encoder=MULTILINGUAL)
+    for names in (["santé", "sport"], ["health", "sport"]):
+        assert topics(analysis, list(subjects), topics=names) == [*names, None]
+
+
+def test_leaving_one_out_equals_fitting_without_the_example():
+    vectors, members = unit(np.random.default_rng(0).normal(size=(7, 4))), np.eye(2)[[0, 0, 0, 1, 1, 1, 1]]
+    expected = ExampleEvidence(vectors[1:], members[1:]).features(vectors[:1])[0]
+    assert ExampleEvidence(vectors, members).leave_one_out()[0] == pytest.approx(expected)

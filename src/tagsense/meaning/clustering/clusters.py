@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.linalg import largest, unit
+from tagsense.base.linalg import centred, largest, shrunk_mean, unit
 from tagsense.base.progress import warn
 from tagsense.embedding.space import Space
 from tagsense.graph.graph import Graph
@@ -46,10 +46,14 @@ def cluster_vectors(vectors: np.ndarray, posts: np.ndarray, k: int | None, seed:
     """Spectral clusters, and then each hashtag to the nearest centroid. One with no vector has no cluster."""
     usable = vectors.any(axis=1)
     fitted = _most_used(posts, usable, MAX_FITTED_VECTORS, k)
-    sample, weights = vectors[fitted], _weights(posts[fitted])
+    weights = _weights(posts[fitted])
+    # What these hashtags share with one another says nothing of how they divide.
+    mean = shrunk_mean(vectors[fitted])
+    sample = centred(vectors[fitted], mean)
     spectrum = Spectrum(sample @ sample.T, weights, k)
     centroids = unit((np.eye(spectrum.k, dtype=np.float32)[spectrum.labels(seed)].T * weights) @ sample)
-    return _by_size(np.where(usable, (vectors @ centroids.T).argmax(axis=1), NO_CLUSTER))
+    nearest = (vectors @ centroids.T - centroids @ mean).argmax(axis=1)
+    return _by_size(np.where(usable, nearest, NO_CLUSTER))
 
 
 def cluster_medoids(
@@ -96,9 +100,10 @@ def _most_used(posts: np.ndarray, usable: np.ndarray, most: int, k: int | None) 
         raise TagsenseError(
             f"cannot make {k or 'any'} clusters: the measure knows {len(places):,} of these hashtags"
         )
-    well_used = min(int((posts[places] >= MIN_POSTS).sum()), most)
-    count = max(well_used, MIN_FITTED, MIN_FITTED_PER_CLUSTER * (k or 0))
-    return np.sort(places[largest(posts[places].astype(np.int64), count)])
+    ranked = places[largest(posts[places].astype(np.int64), len(places))]
+    needed = max(MIN_FITTED, MIN_FITTED_PER_CLUSTER * (k or 0))
+    least = min(MIN_POSTS, posts[ranked[:needed][-1]])
+    return np.sort(ranked[posts[ranked] >= least][: max(most, needed)])
 
 
 def _weights(posts: np.ndarray) -> np.ndarray:

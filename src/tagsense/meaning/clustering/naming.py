@@ -45,9 +45,10 @@ def cluster_names(graph: Graph, tags: pl.DataFrame) -> pl.DataFrame:
 
 
 def _sample_posts(graph: Graph, tags: pl.DataFrame) -> pl.DataFrame:
-    """cluster, post, and the tag that it was drawn for. A hashtag counts by the square root of its posts."""
-    roots = pl.col("posts").sqrt() * (pl.col("posts") > 1).cast(pl.Float64).clip(0.25)
-    quotas = tags.select((roots / roots.sum() * POSTS_PER_CLUSTER).over("cluster").ceil()).to_series()
+    """cluster, post, and the tag that it was drawn for. No one hashtag takes up the sample."""
+    # Rounding down leaves out the rarest hashtags, which belong least surely, where the others suffice.
+    shares = pl.col("posts") ** 0.75
+    quotas = tags.select((shares / shares.sum() * POSTS_PER_CLUSTER).over("cluster").floor()).to_series()
     counts = np.minimum(quotas.to_numpy(), tags["posts"].to_numpy()).astype(np.int64)
     tag, nth = ranges(np.zeros_like(counts), counts)
     evenly = (nth + 0.5) * tags["posts"].to_numpy()[tag] // counts[tag]

@@ -13,8 +13,8 @@ from tagsense.embedding.encoders import STATIC, Encoder
 from tagsense.meaning.query import Query
 
 # A topic is given if it is this many times as probable as "none", since a wrong topic costs more than a
-# missing one. A guess.
-MIN_ODDS = 2.0
+# missing one. Chosen on the tuning labels.
+MIN_ODDS = 1.25
 BATCH = 8192
 WEIGHTS = Path(__file__).with_name("weights.json")
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from tagsense.base.arrays import offsets_of
-from tagsense.base.linalg import softmax, unit
+from tagsense.base.linalg import centred, softmax, unit
 from tagsense.embedding.encoders import Encoder
 
-FEATURES = ("bias", "name", "prevalence", "subjects", "other_subject", "seeds", "seed_strength", "focus")
+FEATURES = ("bias", "name", "prevalence", "subjects", "best_subject", "seeds", "seed_strength", "focus")
 
 # A name such as "climate and energy" lists things, any of which will do.
 _CONJUNCTION = re.compile(r"[&/;+、・]|\s(?:and|or|et|ou|y|e|und|oder|en|и|или|та|και|ve|و)\s", re.IGNORECASE)
@@ -19,7 +19,6 @@ _CONJUNCTION = re.compile(r"[&/;+、・]|\s(?:and|or|et|ou|y|e|und|oder|en|и|и
 _SUBJECT_SCALE = 10
 _SEED_SCALE, _SEED_COSINE = 12, 0.4
 _SEED_PRIOR = 3  # the weight of an imagined seed that points nowhere, so that a few weak seeds count little
-_STRONGEST_SEEDS = 15
 
 
 class NameEvidence:
@@ -34,6 +33,8 @@ class NameEvidence:
         texts: The mean text vector of each of the corpus's typical items.
         vectors: Unit vectors of the same items, in any space.
         weights: How much each of them counts.
+        strongest: So many of those nearest to a name show how well the corpus matches it at best.
+        templates: A name's vector is the mean of its vectors in these sentences.
     """
 
     def __init__(
@@ -43,43 +44,53 @@ class NameEvidence:
         texts: np.ndarray,
         vectors: np.ndarray,
         weights: np.ndarray,
+        strongest: int,
+        templates: tuple[str, ...] = ("{}",),
     ) -> None:
         parts = [name_parts(topic) for topic in topics]
         self._first_parts = offsets_of(np.array([len(each) for each in parts]))[:-1]
         # Short phrases have much in common for being short, which the subjects' mean takes out.
-        subjects, names = _subject_vectors(encoder), encoder.encode([part for each in parts for part in each])
-        self._subjects = unit(subjects - subjects.mean(axis=0))
-        self._names = unit(names - subjects.mean(axis=0)) * names.any(axis=1, keepdims=True)
+        subjects = _subject_vectors(encoder, templates)
+        names = _in_templates(encoder, [part for each in parts for part in each], templates)
+        self._phrase_mean = subjects.mean(axis=0)
+        self._subjects, self._names = centred(subjects, self._phrase_mean), centred(names, self._phrase_mean)
         self.readable = np.logical_or.reduceat(names.any(axis=1), self._first_parts)
         """Whether the encoder can read each name."""
         self._subject_topic = self._to_topics(self._subjects)
-        readable = texts.any(axis=1)
-        texts, vectors, weights = texts[readable], vectors[readable], weights[readable]
+        is_read = texts.any(axis=1)
+        weights = weights * is_read
         self._mean = weights @ texts / max(weights.sum(), 1e-9)
 
         cosines = self._to_topics(unit(texts - self._mean))
         floor = np.full(len(cosines), _SEED_COSINE)
-        seeds = softmax(_SEED_SCALE * np.column_stack([cosines, floor]))[:, :-1] * weights[:, None]
+        self.seeds = seeds = (
+            softmax(_SEED_SCALE * np.column_stack([cosines, floor]))[:, :-1] * weights[:, None]
+        )
+        """How much each item counts as a seed of each topic."""
         self._centroids = vectors.T @ seeds / (seeds.sum(axis=0) + _SEED_PRIOR)
-        self._seed_strength = np.sort(cosines, axis=0)[-_STRONGEST_SEEDS:].sum(axis=0) / _STRONGEST_SEEDS
+        self._seed_strength = np.sort(cosines[is_read], axis=0)[-strongest:].sum(axis=0) / strongest
 
     def features(self, texts: np.ndarray, vectors: np.ndarray) -> np.ndarray:
         """Items by topics by `FEATURES`."""
         # In float64, so that a row's result does not move with the shape of its batch.
-        centred = texts.astype(np.float64) - self._mean
-        length = np.linalg.norm(centred, axis=1, keepdims=True)
-        name, subjects = self._to_topics(centred), centred @ self._subjects.T
+        offsets = texts.astype(np.float64) - self._mean
+        length = np.linalg.norm(offsets, axis=1, keepdims=True)
+        name, subjects = self._to_topics(offsets), offsets @ self._subjects.T
         columns = {
             "bias": 1,
             "name": name,
             "prevalence": self._to_topics(self._mean[None]),
             "subjects": softmax(_SUBJECT_SCALE * subjects / np.maximum(length, 1e-9)) @ self._subject_topic,
-            "other_subject": (subjects.max(axis=1, keepdims=True) - name).clip(0),
+            "best_subject": subjects.max(axis=1, keepdims=True),
             "seeds": vectors.astype(np.float64) @ self._centroids,
             "seed_strength": self._seed_strength,
             "focus": length,
         }
         return np.stack([np.broadcast_to(columns[each], name.shape) for each in FEATURES], axis=-1)
+
+    def cosines(self, phrases: np.ndarray) -> np.ndarray:
+        """Of short phrases' vectors with each name."""
+        return self._to_topics(centred(phrases.astype(np.float64), self._phrase_mean))
 
     def _to_topics(self, vectors: np.ndarray) -> np.ndarray:
         """Each row's dot product with each name, or with the nearest of its parts."""
@@ -93,6 +104,12 @@ def name_parts(name: str) -> list[str]:
 
 
 @cache
-def _subject_vectors(encoder: Encoder) -> np.ndarray:
+def _subject_vectors(encoder: Encoder, templates: tuple[str, ...]) -> np.ndarray:
     lines = Path(__file__).with_name("subjects.txt").read_text(encoding="utf-8").splitlines()
-    return encoder.encode([name for line in lines if not line.startswith("#") for name in line.split(", ")])
+    subjects = [name for line in lines if not line.startswith("#") for name in line.split(", ")]
+    return _in_templates(encoder, subjects, templates)
+
+
+def _in_templates(encoder: Encoder, names: list[str], templates: tuple[str, ...]) -> np.ndarray:
+    vectors = encoder.encode([template.format(name) for template in templates for name in names])
+    return unit(vectors.reshape(len(templates), len(names), -1).sum(axis=0))

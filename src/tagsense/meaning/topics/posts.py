@@ -12,15 +12,26 @@ from tagsense.embedding.hub import DownloadError
 from tagsense.embedding.languages import foreign_posts
 from tagsense.embedding.space import Space
 from tagsense.meaning.query import Query
+from tagsense.meaning.topics import names
 from tagsense.meaning.topics.examples import ridge_solver
 from tagsense.meaning.topics.model import BATCH, Prediction, TopicModel, fitted_weights
-from tagsense.meaning.topics.names import FEATURES, NameEvidence
+from tagsense.meaning.topics.names import NameEvidence
 
+NAME_FEATURES = ("bias", "name", "prevalence", "subjects", "seeds", "focus")
+FEATURES = (*NAME_FEATURES, "small_talk")
 DEFAULT_ENCODER = MULTILINGUAL
 MAX_ENCODED = 30_000  # a few minutes on a laptop; the vectors of any further posts are estimated
 # Chosen on the tuning posts.
-MIN_ODDS = 0.5
+MIN_ODDS = 0.7
+_FITTED_POSTS = 500
+# A sentence encoder places a name better within a sentence, whatever the name's language.
+_TEMPLATES = ("{}", "This is about {}.", "I love {}", "news about {}", "What do you think of this {}?")
 _TAG_TRUST = 0.6  # how often a post whose text shows no topic has that of its hashtags; a guess
+# Invented. A post like these is about its writer's day, even if it mentions a meal or a song.
+_SMALL_TALK = (
+    *("I am so tired today", "good morning everyone", "lol that is so funny", "I miss you"),
+    *("what should I do?", "thank you so much!", "I hate my life", "I want to go home"),
+)
 
 
 class PostTexts:
@@ -58,14 +69,21 @@ class PostEvidence:
         self._texts = texts
         typical = texts.encoded[texts.encoded.any(axis=1)]
         self._mean = typical.sum(axis=0) / max(len(typical), 1)
+        self._small_talk = unit(texts.encoder.encode(_SMALL_TALK).mean(axis=0))
+        # However many there are, together they weigh as much as the posts that the weights were fitted on.
+        weights = np.full(len(typical), min(_FITTED_POSTS / max(len(typical), 1), 1))
+        templates = ("{}",) if texts.encoder.name == STATIC else _TEMPLATES
         self.names = NameEvidence(
-            texts.encoder, topics, typical, unit(typical - self._mean), np.ones(len(typical))
+            texts.encoder, topics, typical, unit(typical - self._mean), weights, 1, templates
         )
 
     def features(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Posts by topics by `FEATURES`, and whether each post has any text to read."""
         texts = self._texts.take(rows)
-        return self.names.features(texts, unit(texts - self._mean)), texts.any(axis=1)
+        features = self.names.features(texts, unit(texts - self._mean))
+        features = features[..., [names.FEATURES.index(each) for each in NAME_FEATURES]]
+        small_talk = np.broadcast_to(((texts - self._mean) @ self._small_talk)[:, None], features.shape[:2])
+        return np.dstack([features, small_talk]), texts.any(axis=1)
 
 
 def classify_posts(
