@@ -42,5 +42,5 @@ def test_a_format_1_analysis_answers(stored):
 def test_a_format_1_analysis_grows_and_knows_its_posts(stored):
     analysis = tagsense.Analysis.open(stored / "analysis")
     analysis.add([{"id": "0", "text": corpus.POSTS[0]}, {"id": "10", "text": "a new Falcon #sky"}])
-    assert (analysis.explain("sky").posts, analysis.about["repeats"]) == (4, 1)
+    assert (analysis.explain("sky").posts, analysis.graph.manifest.repeats) == (4, 1)
     assert analysis.refit(kb=stored / "kb").explain("sky").categories[0] == "Raptors"

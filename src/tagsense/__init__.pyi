@@ -25,6 +25,7 @@ from .evaluation.relatedness import evaluate_relatedness as evaluate_relatedness
 from .evaluation.sampling import sample_pairs as sample_pairs
 from .evaluation.sampling import sample_tags as sample_tags
 from .evaluation.twins import evaluate_twins as evaluate_twins
+from .graph.graph import UnknownHashtagError as UnknownHashtagError
 from .kb.installed import list_kbs as list_kbs
 from .kb.store import KnowledgeBase as KnowledgeBase
 from .kb.wikipedia.build import build_kb as build_kb
@@ -39,6 +40,7 @@ from .meaning.explain.explanation import Entity as Entity
 from .meaning.explain.explanation import Explanation as Explanation
 from .meaning.explain.explanation import Neighbour as Neighbour
 from .meaning.explain.explanation import Sense as Sense
+from .meaning.relatedness import Comparison as Comparison
 from .posts.options import ReadOptions as ReadOptions
 from .posts.reading import read_posts as read_posts
 from .posts.statistics import stats as stats

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 from copy import copy
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import polars as pl
@@ -197,7 +197,16 @@ class Analysis:
         """Add posts to the stored analysis. Those seen before are not counted twice.
 
         Args:
-            posts: As for `analyze`, whose other parameters of these names apply too.
+            posts: As for `analyze`.
+            workers: As for `analyze`.
+            scheduler: As for `analyze`.
+            text_column: As for `analyze`.
+            id_column: As for `analyze`.
+            date_column: As for `analyze`.
+            author_column: As for `analyze`.
+            date_format: As for `analyze`.
+            encoding: As for `analyze`.
+            site: As for `analyze`.
 
         Returns:
             This object, which now answers with the new posts as well.
@@ -307,11 +316,6 @@ class Analysis:
         return Linker(
             graph.kb, method=settings.linker, read_tags=settings.read_tags, rho=settings.rho, lang=graph.lang
         )
-
-    @property
-    def about(self) -> dict[str, Any]:
-        """What was read, with which knowledge and settings."""
-        return self.graph.about
 
     @property
     def hashtags(self) -> pl.DataFrame:

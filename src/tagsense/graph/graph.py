@@ -20,7 +20,6 @@ from tagsense.base.workers import Workers
 from tagsense.graph.manifest import Manifest
 from tagsense.graph.shards import Shard, StoredPosts
 from tagsense.text.hashtags import SIGNS, fold_all, key, keys
-from tagsense.text.languages import UNKNOWN_LANGUAGE as UNKNOWN_LANGUAGE
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -49,7 +48,6 @@ class Graph:
     def __init__(self, files: Files, manifest: Manifest, cache: Path) -> None:
         self.files = files
         self.manifest = manifest
-        self.about = manifest.to_json()
         self.settings = manifest.settings
         self.lang = manifest.lang
         self.posts = StoredPosts(files, manifest.segments)

@@ -14,7 +14,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tagsense.text import languages
 from tagsense.text.languages import WORDFREQ, word_list_code
 
 
@@ -53,8 +52,3 @@ def zipf(words: pl.Series, lang: str) -> NDArray[np.float32]:
     )
     found = asked.join(word_list(lang), on="word", how="left", maintain_order="left")
     return found["zipf"].fill_null(0).to_numpy()
-
-
-# Until their callers import `tagsense.text.languages`.
-LANGUAGES, listed_language = languages.WORD_LISTS, word_list_code
-checked_language, package_folder = languages.checked_language, languages.package_folder

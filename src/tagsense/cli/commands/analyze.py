@@ -200,22 +200,22 @@ def _show_top_tags(analysis: Analysis) -> None:
 
     from tagsense.meaning.topics.classify import topics_say_little
 
-    top = analysis.hashtags.head(TOP_TAGS)["hashtag"]
+    top = analysis.hashtags.head(TOP_TAGS)
     topics = analysis.classify(tags=analysis.hashtags.head(TAGS_THAT_DECIDE)["hashtag"])["topic"]
     if topics_say_little(topics):
         groups = analysis.cluster().head(TOP_TAGS)["label"].alias("cluster")
     else:
         groups = topics.head(TOP_TAGS)
-    rows = pl.DataFrame(
-        {
-            "hashtag": f"#{tag.spelling}",
-            "posts": tag.posts,
-            "meaning": tag.definition.meaning,
-            "nearest": " ".join(f"#{near.hashtag}" for near in tag.neighbours),
-        }
-        for tag in analysis.explain_many(top, 3)
+    rows = top.select(
+        pl.format("#{}", "spelling").alias("hashtag"),
+        "posts",
+        analysis.define(tags=top["hashtag"])["meaning"],
+        groups,
+        nearest=pl.Series(
+            [" ".join(f"#{near}" for near in analysis.related(tag, 3)["hashtag"]) for tag in top["hashtag"]]
+        ),
     )
-    show(rows.insert_column(3, groups))
+    show(rows)
 
 
 def _note_old_report(analysis: Analysis) -> None:
