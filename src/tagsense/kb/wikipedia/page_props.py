@@ -11,7 +11,7 @@ from tagsense.kb.wikipedia.dump import HEADER_BYTES, PIECE_BYTES, Dump, Site
 
 # A quote inside a value has a backslash before it, so no value can pass for a row.
 _ROW = re.compile(rb"\((\d{1,18}), ?'(wikibase_item|disambiguation|hiddencat)', ?'[Qq]?(\d{0,18})'")
-_SCHEMA = pl.Schema({"id": pl.Int64, "name": pl.Categorical, "item": pl.Int64})
+_SCHEMA = pl.Schema({"id": pl.Int64, "name": pl.String, "item": pl.Int64})
 
 
 @dataclass(frozen=True)
