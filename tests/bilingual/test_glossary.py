@@ -92,6 +92,17 @@ def test_a_tag_that_a_spreadsheet_took_for_a_date_is_no_edit():
     assert list(Glossary.read(sheet)) == [entry]
 
 
+def test_counterparts_read_as_hashtags():
+    rows = {
+        "hashtag": ["water", "jobs"],
+        "counterpart": ["eau", None],
+        "hint": ["x y", "z"],
+        "languages": "en>fr",
+    }
+    glossary = Glossary.read(pl.DataFrame(rows), "en", "fr")
+    assert [(entry.kind, entry.target) for entry in glossary] == [("hashtag", "eau"), ("hashtag", None)]
+
+
 def test_posts_are_no_glossary():
     with pytest.raises(TagsenseError, match="tagsense glossary"):
         Glossary.read(pl.DataFrame({"en": ["Drink #water"], "fr": ["Buvez de l’#eau"]}), "en", "fr")

@@ -22,6 +22,8 @@ SheetLike = FilePath | FrameLike
 Languages = tuple[str, str]
 
 _SIDE_NAMES = ({"source", "src", "original"}, {"target", "tgt", "cible", "translation", "traduction"})
+# The second is how `translate` heads its rows, and the third `counterparts`.
+_SIDE_HEADINGS = (list(_SIDE_NAMES), [{"text", "post"}, _SIDE_NAMES[1]], [{"hashtag"}, {"counterpart"}])
 _OTHER_HEADINGS = {"hashtag", "tag", "term", "terme", "text", "texte", "post", "tweet", "date", "id", "notes"}
 _COMMON_LANGUAGES = ("ar", "de", "en", "es", "fr", "it", "ja", "nl", "pt", "ru", "zh")
 _SAMPLE = 300  # rows that are enough to tell a column's language
@@ -62,11 +64,7 @@ class Sheet:
         stated = _stated_direction(table, codes, name)
         if codes and (named := _headed(table, [language_names(code, *codes) for code in stated or codes])):
             return cls(name, table, (named[0], named[1]), stated == codes[::-1])
-        found = (
-            _headed(table, list(_SIDE_NAMES))
-            or _headed(table, [{"text", "post"}, _SIDE_NAMES[1]])
-            or _headed(table, [{"hashtag"}, {"counterpart"}])
-        )
+        found = next(filter(None, (_headed(table, names) for names in _SIDE_HEADINGS)), [])
         if not found:
             if isinstance(sheet, str | PathLike) and not any(map(_is_heading, table.columns)):
                 grid, has_header = read_grid(sheet, encoding=encoding), False

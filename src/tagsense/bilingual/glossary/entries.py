@@ -160,6 +160,8 @@ def sheet_entries(sheet: Sheet) -> list[Entry]:
     """The entries of a glossary or a term list, in the sheet's own direction."""
     columns = {name: column for name in COLUMNS if (column := sheet.column(name)) is not None}
     columns |= {"source": sheet.table[sheet.sides[0]], "target": sheet.table[sheet.sides[1]]}
+    if sheet.sides[0].lower() == "hashtag":
+        columns["entry"] = pl.repeat("hashtag", sheet.table.height, eager=True)
     rows = pl.DataFrame(columns).iter_rows(named=True)
     entries = [entry for row in rows for entry in row_entries(row, sheet.name)]
     warn_of_conflicts(entries, sheet.name)
