@@ -11,7 +11,7 @@ import polars as pl
 from benchmarks.harness import Bench
 from tagsense.base.linalg import unit
 from tagsense.embedding.encoders import MULTILINGUAL, load_encoder
-from tagsense.evaluation.twins import Scorer, plant_twins, tfidf_scorers, twin_mrr, twin_sample
+from tagsense.evaluation.twins import POSTS, Scorer, plant_twins, tfidf_scorers, twin_mrr
 from tagsense.graph.graph import Graph
 from tagsense.posts.reading import read_posts
 
@@ -22,7 +22,7 @@ DRAWS = 3
 def accuracy(bench: Bench) -> None:
     ratios = []
     for lang, name in CORPORA.items():
-        sample = twin_sample(read_posts(bench.data / f"{name}.jsonl.zst"), seed=0)
+        sample = read_posts(bench.data / f"{name}.jsonl.zst").sample(POSTS, seed=0)
         encoded: dict[str, np.ndarray] = {}
         ours, peers = defaultdict(list), defaultdict(list)
         for draw in range(DRAWS):

@@ -20,11 +20,11 @@ from tests.embedding.conftest import HEADS, SUBJECTS, WIDTH, write_bert
 
 
 def two_languages(posts_a_tag=8):
-    """For each subject an English tag (#ena, ...) and a French one (#fra, ...), whose names say nothing."""
+    """For each subject an English tag (#enw, ...) and a French one (#frw, ...), whose names say nothing."""
     random = np.random.default_rng(0)
     rows = [
         (f"{' '.join(random.choice(words.split(), 4))} #{lang}{letter}", lang, f"{lang}{letter}{post}")
-        for letter, subject in zip("abcd", SUBJECTS, strict=True)
+        for letter, subject in zip("wxyz", SUBJECTS, strict=True)
         for lang, words in zip(("en", "fr"), subject, strict=True)
         for post in range(posts_a_tag)
     ]
@@ -101,16 +101,16 @@ def test_the_sample_is_spread_over_hashtags_and_authors(monkeypatch):
 def test_an_encoder_relates_hashtags_across_languages(both, bert):
     assert both.graph.manifest.encoder.name == str(bert)
     assert f"Encoder: {bert}." in both.summary()
-    assert [both.related(f"en{letter}", 1)["hashtag"][0] for letter in "abcd"] == ["fra", "frb", "frc", "frd"]
-    assert both.compare("ena", "enb").verdict == "not related"
+    assert [both.related(f"en{letter}", 1)["hashtag"][0] for letter in "wxyz"] == ["frw", "frx", "fry", "frz"]
+    assert both.compare("enw", "enx").verdict == "not related"
 
 
 def test_counterparts(both, cli, tmp_path):
-    found = both.counterparts("en", "fr", tags=["#ENB", "ena", "fra", "enz"])
-    assert found["counterpart"].to_list() == ["frb", "fra", None, None]
-    assert found["score"][0] == both.counterparts("en", "fr", tags=["enb"])["score"][0]
+    found = both.counterparts("en", "fr", tags=["#ENX", "enw", "frw", "enq"])
+    assert found["counterpart"].to_list() == ["frx", "frw", None, None]
+    assert found["score"][0] == both.counterparts("en", "fr", tags=["enx"])["score"][0]
     assert cli("counterparts", both.path, "--from", "fr", "--to", "en", "-o", tmp_path / "g.csv").status == 0
-    assert tagsense.Glossary.read(tmp_path / "g.csv", "en", "fr").get("enc") == "frc"
+    assert tagsense.Glossary.read(tmp_path / "g.csv", "en", "fr").get("eny") == "fry"
     with pytest.raises(tagsense.TagsenseError, match="no post with a hashtag is in German"):
         both.counterparts("en", "de")
     with pytest.raises(tagsense.TagsenseError, match="takes a multilingual encoder"):

@@ -18,7 +18,7 @@ from tagsense.base.progress import inform
 from tagsense.base.workers import Workers
 from tagsense.embedding.encoders import STATIC, Encoder
 from tagsense.embedding.languages import choose_encoder
-from tagsense.embedding.model import BATCH_ROWS, LSA_DIMENSIONS, Model, Placed, Reader, TermVectors
+from tagsense.embedding.model import BATCH_ROWS, LSA_DIMENSIONS, Model, Placed, TermReader, TermVectors
 from tagsense.embedding.projection import WHITENED_DIMENSIONS, Projection, corpus_size
 from tagsense.embedding.similarity import Similarity, Vectors
 from tagsense.embedding.space import FOLDER, Space, core_rows
@@ -86,7 +86,7 @@ def _fit(
 ) -> None:
     name, core = encoder and encoder.name, core_rows(graph)
     terms = Terms.fit(graph, core, with_entities=name == STATIC and graph.manifest.has_wikipedia)
-    reader = Reader(graph, terms, name)
+    reader = TermReader(graph, terms, name)
     counts = reader.tag_counts(core)
     sample, intercept = Sample(np.zeros(0, np.uint64), np.zeros((0, 0), np.float16)), np.zeros(0, np.float32)
     fit_lsa = partial(lsa_term_vectors, terms, counts, reader.posts[core])
@@ -123,7 +123,7 @@ def _fit(
 
 def _update(graph: Graph, before: Space, writer: PartWriter, workers: Workers) -> None:
     """Keep what was fitted, and place again only the hashtags whose posts have changed."""
-    earlier, reader = before.graph, Reader(graph, before.model.terms, before.encoder_name)
+    earlier, reader = before.graph, TermReader(graph, before.model.terms, before.encoder_name)
     was = rows_in_sorted(earlier.hashtags["hashtag"], graph.hashtags["hashtag"])
     last_posts = graph.tag_post.indices[graph.tag_post.indptr[1:] - 1]
     is_changed = (was < 0) | (reader.posts != before.posts[was]) | (last_posts >= len(earlier.posts))

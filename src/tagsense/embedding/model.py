@@ -56,7 +56,7 @@ class Placed:
     """In the encoder's own coordinates, and in half precision."""
 
 
-class Reader:
+class TermReader:
     """Reads one graph's hashtags and posts as terms, and as text vectors."""
 
     def __init__(self, graph: Graph, terms: Terms, encoder: str | None) -> None:
@@ -130,14 +130,14 @@ class Model:
     table: TermVectors
     projection: Projection
 
-    def place_tags(self, reader: Reader, rows: np.ndarray) -> Placed:
+    def place_tags(self, reader: TermReader, rows: np.ndarray) -> Placed:
         counts = reader.tag_counts(rows)
         text, lsa = reader.tag_sums(self.table, rows, counts)
         dates = date_vectors(reader.graph.tag_post[rows], reader.graph.post_times)
         vectors = self._vectors(rows, counts, reader.with_names(self.table, rows, text), lsa, dates)
         return Placed(vectors, text.astype(np.float16))
 
-    def place_posts(self, reader: Reader, rows: np.ndarray) -> np.ndarray:
+    def place_posts(self, reader: TermReader, rows: np.ndarray) -> np.ndarray:
         """Dense vectors only."""
         counts = reader.post_counts(rows)
         dense = self.projection(*reader.post_sums(self.table, rows, counts))[0]

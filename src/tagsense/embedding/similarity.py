@@ -24,10 +24,11 @@ WHITENED_WEIGHT = (0.3, 0.33)
 TFIDF_WEIGHT = (0.66, 0.24)
 DATE_BOOST = (2.5, 0.1)
 OVERLAP_DISCOUNT = (0.6, 0.3)
-SIZE_DISCOUNT = (0.05, 0.0)
+SIZE_DISCOUNT = (0.05, 0.0)  # an exponent
+FEW_POSTS = 20  # a guess: up to about so many, a hashtag is not discounted for its size
 WELL_USED_TAGS = (1_000, 10_000)  # with ten posts, up to which a corpus is small and from which it is vast
 
-# Chosen on labelled pairs in corpora of several sizes.
+# Chosen so that about 1% of the pairs from different policy topics count as related, in English and French.
 RELATED_DEVIATIONS = 3.0
 LEAST_RELATED = 0.11
 
@@ -136,7 +137,7 @@ class Similarity:
 
     def _size_factors(self, graph: Graph, tags: Vectors) -> np.ndarray:
         """Many posts average out noise, so much-used hashtags are nearer to any other."""
-        return (1 + _posts(graph, tags) / 20) ** -self.weights[3]
+        return (1 + _posts(graph, tags) / FEW_POSTS) ** -self.weights[3]
 
     def _scaled(self, raw: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         related, strongly = self.thresholds

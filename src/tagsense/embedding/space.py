@@ -12,7 +12,7 @@ from tagsense.base.arrays import in_blocks
 from tagsense.base.errors import TagsenseError
 from tagsense.base.workers import Workers
 from tagsense.embedding.encoders import STATIC, Encoder, load_encoder
-from tagsense.embedding.model import BATCH_ROWS, Model, Placed, Reader
+from tagsense.embedding.model import BATCH_ROWS, Model, Placed, TermReader
 from tagsense.embedding.similarity import Similarity, Vectors
 from tagsense.embedding.storage import ReadArray, read_part
 from tagsense.embedding.terms import commonest
@@ -112,8 +112,8 @@ class Space:
         return self.graph.kept("space-1", partial(format_1_space, self.graph)).__getitem__
 
     @cached_property
-    def _reader(self) -> Reader:
-        return Reader(self.graph, self.model.terms, self.encoder_name)
+    def _reader(self) -> TermReader:
+        return TermReader(self.graph, self.model.terms, self.encoder_name)
 
     def _checked(self, name: str) -> Encoder:
         encoder, recorded = load_encoder(name), self.graph.manifest.encoder

@@ -175,7 +175,7 @@ def evaluate_twins(
     if draws < 1:
         raise TagsenseError(f"draws must be 1 or more, not {draws}")
     options = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding, site)
-    sample, rows = twin_sample(read_posts(posts, options), seed), []
+    sample, rows = _sample(read_posts(posts, options), seed), []
     for draw in range(draws):
         twins = plant_twins(sample, seed + draw)
         analysis = twins.analyze(encoder, lang)
@@ -191,7 +191,7 @@ def evaluate_twins(
     )
 
 
-def twin_sample(posts: pl.DataFrame, seed: int) -> pl.DataFrame:
+def _sample(posts: pl.DataFrame, seed: int) -> pl.DataFrame:
     """Only distinct texts with hashtags: a twin's post that is also the real hashtag's would give it away."""
     usable = posts.filter(pl.col("hashtags").list.len() > 0).unique("text", keep="first", maintain_order=True)
     return usable.sample(min(POSTS, len(usable)), seed=seed)

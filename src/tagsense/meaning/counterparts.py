@@ -21,7 +21,7 @@ from tagsense.text.normalize import strip_accents_all
 
 # Fitted by training/counterparts.py: a weight for each of `Matcher.evidence`, the last for "no counterpart".
 WEIGHTS = np.array([6.17, 2.41, 1.77, 2.65, 4.2, 1.18, 0.69, -8.29, 4.76])
-LEAST_SCORE = 0.2  # a guess at the probability below which a counterpart is not worth checking
+LEAST_SCORE = 0.1  # chosen on the days that the weights were fitted on
 _LIKENESS = np.array([1, 1, 0.5, 1], np.float32)  # a guess, for the shortlist only
 
 MOST_TAGS = 6_000  # of each language, as possible counterparts and as their competitors; a bound on time
