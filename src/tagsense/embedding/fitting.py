@@ -24,14 +24,14 @@ from tagsense.embedding.similarity import Similarity, Vectors
 from tagsense.embedding.space import FOLDER, Space, core_rows
 from tagsense.embedding.storage import PartWriter
 from tagsense.embedding.term_vectors import (
-    Sample,
+    EncodedPosts,
     encode_sample,
     lsa_term_vectors,
     regressed_term_vectors,
     sample_posts,
     static_term_vectors,
 )
-from tagsense.embedding.terms import Terms
+from tagsense.embedding.terms import TermIndex
 from tagsense.graph.graph import Graph
 from tagsense.graph.manifest import EncoderIdentity
 
@@ -56,7 +56,13 @@ def write_space(graph: Graph, earlier: Graph | None = None, threads: int | None 
         encoder = choose_encoder(graph, graph.settings.encoder)
         identity = encoder and EncoderIdentity(encoder.name, encoder.fingerprint)
         is_same = before is not None and identity == manifest.encoder
-        _fit(graph, encoder, before.part(Sample, "sample") if before and is_same else None, writer, workers)
+        _fit(
+            graph,
+            encoder,
+            before.part(EncodedPosts, "sample") if before and is_same else None,
+            writer,
+            workers,
+        )
         manifest.encoder, manifest.fitted_posts = identity, posts
 
 
@@ -82,13 +88,16 @@ def _workers(threads: int | None) -> Iterator[Workers]:
 
 
 def _fit(
-    graph: Graph, encoder: Encoder | None, encoded: Sample | None, writer: PartWriter, workers: Workers
+    graph: Graph, encoder: Encoder | None, encoded: EncodedPosts | None, writer: PartWriter, workers: Workers
 ) -> None:
     name, core = encoder and encoder.name, core_rows(graph)
-    terms = Terms.fit(graph, core, with_entities=name == STATIC and graph.manifest.has_wikipedia)
+    terms = TermIndex.fit(graph, core, with_entities=name == STATIC and graph.manifest.has_wikipedia)
     reader = TermReader(graph, terms, name)
     counts = reader.tag_counts(core)
-    sample, intercept = Sample(np.zeros(0, np.uint64), np.zeros((0, 0), np.float16)), np.zeros(0, np.float32)
+    sample, intercept = (
+        EncodedPosts(np.zeros(0, np.uint64), np.zeros((0, 0), np.float16)),
+        np.zeros(0, np.float32),
+    )
     fit_lsa = partial(lsa_term_vectors, terms, counts, reader.posts[core])
     if encoder is None:
         text = lsa = fit_lsa(WHITENED_DIMENSIONS)

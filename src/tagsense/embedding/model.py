@@ -16,7 +16,7 @@ from tagsense.embedding.encoders import OTHER_SCRIPT, STATIC, Encoder
 from tagsense.embedding.languages import foreign_posts
 from tagsense.embedding.projection import DIMENSIONS, Projection
 from tagsense.embedding.similarity import Vectors
-from tagsense.embedding.terms import DATE_BINS, DAYS_PER_BIN, Terms, date_vectors, frequent
+from tagsense.embedding.terms import DATE_BINS, DAYS_PER_BIN, TermIndex, date_vectors, frequent
 from tagsense.graph.graph import Graph
 
 LSA_DIMENSIONS = 64
@@ -36,7 +36,7 @@ class TermVectors:
     intercept: np.ndarray
     """Of the regression to a sentence encoder's vectors. Empty for any other kind of text vector."""
 
-    def sums(self, terms: Terms, counts: csr_array, posts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def sums(self, terms: TermIndex, counts: csr_array, posts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The text vector and the LSA vector of each set of posts."""
         from tagsense.embedding.product import product
 
@@ -59,7 +59,7 @@ class Placed:
 class TermReader:
     """Reads one graph's hashtags and posts as terms, and as text vectors."""
 
-    def __init__(self, graph: Graph, terms: Terms, encoder: str | None) -> None:
+    def __init__(self, graph: Graph, terms: TermIndex, encoder: str | None) -> None:
         self.graph, self.terms = graph, terms
         self._is_static = encoder == STATIC
         self.posts = graph.hashtags["posts"].to_numpy().clip(max=graph.settings.posts_per_tag)
@@ -126,7 +126,7 @@ class TermReader:
 
 @dataclass(frozen=True)
 class Model:
-    terms: Terms
+    terms: TermIndex
     table: TermVectors
     projection: Projection
 

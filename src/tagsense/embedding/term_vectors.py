@@ -16,7 +16,7 @@ from tagsense.embedding.encoders import Encoder
 from tagsense.embedding.model import saturated, shares_of
 from tagsense.embedding.product import product
 from tagsense.embedding.static import static_vectors
-from tagsense.embedding.terms import Terms
+from tagsense.embedding.terms import TermIndex
 from tagsense.graph.graph import Graph
 
 GLOSS_LENGTH = 35  # about that of two words' static vectors
@@ -32,14 +32,14 @@ RIDGE_STEPS = 15
 
 
 @dataclass(frozen=True)
-class Sample:
+class EncodedPosts:
     """Encoded posts, by the hash of their text. They are stored, so that a later fit need not encode them."""
 
     hashes: np.ndarray
     vectors: np.ndarray
 
 
-def static_term_vectors(terms: Terms, graph: Graph) -> np.ndarray:
+def static_term_vectors(terms: TermIndex, graph: Graph) -> np.ndarray:
     """An entity's vector is that of its description and its categories in Wikipedia."""
     entities = graph.entities[rows_in_sorted(graph.entities["entity"], pl.Series(terms.entities))]
     glosses = np.float32(0)
@@ -49,7 +49,7 @@ def static_term_vectors(terms: Terms, graph: Graph) -> np.ndarray:
     return np.vstack([static_vectors(terms.words), GLOSS_LENGTH * unit(glosses)])
 
 
-def lsa_term_vectors(terms: Terms, counts: csr_array, posts: np.ndarray, dimensions: int) -> np.ndarray:
+def lsa_term_vectors(terms: TermIndex, counts: csr_array, posts: np.ndarray, dimensions: int) -> np.ndarray:
     """Latent semantic analysis of hashtags by terms. Each term's vector includes its weight."""
     bags = saturated(shares_of(counts, posts))
     tags = np.bincount(bags.indices, minlength=len(terms))
@@ -86,7 +86,7 @@ def sample_posts(graph: Graph) -> np.ndarray:
     return np.sort(np.argsort(wait, kind="stable")[:size])
 
 
-def encode_sample(texts: pl.Series, encoder: Encoder, earlier: Sample | None) -> Sample:
+def encode_sample(texts: pl.Series, encoder: Encoder, earlier: EncodedPosts | None) -> EncodedPosts:
     hashes = hash_strings(texts)
     vectors = np.zeros((len(texts), encoder.dimensions), np.float16)
     is_new = np.ones(len(texts), bool)
@@ -96,15 +96,15 @@ def encode_sample(texts: pl.Series, encoder: Encoder, earlier: Sample | None) ->
         is_new = found < 0
         vectors[~is_new] = earlier.vectors[order[found[~is_new]]]
     vectors[is_new] = encoder.encode(texts.filter(is_new).to_list())
-    return Sample(hashes, vectors)
+    return EncodedPosts(hashes, vectors)
 
 
 def regressed_term_vectors(
-    terms: Terms, post_term: csr_array, encoded: np.ndarray, workers: Workers
+    terms: TermIndex, post_term: csr_array, encoded: np.ndarray, workers: Workers
 ) -> tuple[np.ndarray, np.ndarray]:
     """Ridge regression from a post's words to its sentence vector: each word's vector, and the intercept.
 
-    A post's estimate is the intercept plus the sum of its words' vectors, over `Terms.post_lengths`.
+    A post's estimate is the intercept plus the sum of its words' vectors, over `TermIndex.post_lengths`.
     """
     encoded = encoded.astype(np.float32)
     has_text = encoded.any(axis=1)

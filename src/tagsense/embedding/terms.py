@@ -38,7 +38,7 @@ DATE_BINS = 8192  # for each width; later dates wrap around
 
 
 @dataclass(frozen=True)
-class Terms:
+class TermIndex:
     """The commonest words, and then the commonest entities. Each word has two features: itself and its stem.
 
     A stem is a word's first letters, which joins its inflections in any language at no cost.
@@ -55,7 +55,7 @@ class Terms:
     """The direction of the hashtags' mean TF-IDF vector, shortened if they are few."""
 
     @classmethod
-    def fit(cls, graph: Graph, core: np.ndarray, *, with_entities: bool) -> Terms:
+    def fit(cls, graph: Graph, core: np.ndarray, *, with_entities: bool) -> TermIndex:
         """Each hashtag in `core` counts as a document."""
         core = core[:: max(len(core) // IDF_TAGS, 1)]
         columns = commonest(graph.words, MAX_WORDS)

@@ -31,7 +31,7 @@ _BLOCK = 512
 
 
 @dataclass(frozen=True)
-class Side:
+class TagsInLanguage:
     """Hashtags as the posts of one language use them. The vectors are of length 1, a row each."""
 
     rows: np.ndarray
@@ -42,10 +42,10 @@ class Side:
     spelling: csr_array
     dates: csr_array
 
-    def __getitem__(self, places: np.ndarray) -> Side:
-        return Side(*(values[places] for values in vars(self).values()))
+    def __getitem__(self, places: np.ndarray) -> TagsInLanguage:
+        return TagsInLanguage(*(values[places] for values in vars(self).values()))
 
-    def cosines(self, other: Side) -> np.ndarray:
+    def cosines(self, other: TagsInLanguage) -> np.ndarray:
         """These by the others by (text, name, spelling, dates)."""
         dense = [self.text @ other.text.T, self.name @ other.name.T]
         sparse = [self.spelling @ other.spelling.T, self.dates @ other.dates.T]
@@ -105,10 +105,10 @@ class Matcher:
         evidence[:, :-1, :-1], evidence[:, -1, -1] = np.stack(features, axis=-1), 1
         return targets, evidence
 
-    def _likeness(self, sources: Side) -> np.ndarray:
+    def _likeness(self, sources: TagsInLanguage) -> np.ndarray:
         return sources.cosines(self.targets) @ _LIKENESS
 
-    def source_side(self, rows: np.ndarray) -> Side:
+    def source_side(self, rows: np.ndarray) -> TagsInLanguage:
         places = np.searchsorted(self.sources.rows, rows).clip(max=len(self.sources.rows) - 1)
         if np.array_equal(self.sources.rows[places], rows):
             return self.sources[places]
@@ -134,13 +134,13 @@ class Matcher:
         rows: np.ndarray,
         raw: tuple[np.ndarray, np.ndarray],
         means: list[np.ndarray],
-    ) -> Side:
+    ) -> TagsInLanguage:
         graph = self.space.graph
         plain = strip_accents_all(graph.hashtags["hashtag"].gather(rows))
         letters = HashingVectorizer(
             analyzer="char_wb", ngram_range=(2, 3), alternate_sign=False, n_features=2**16
         )
-        return Side(
+        return TagsInLanguage(
             rows,
             np.diff(tag_post.indptr)[rows],
             unit((unit(raw[0]) - means[0]) @ self._whitening),
