@@ -62,6 +62,13 @@ def test_an_oversized_upload_is_refused_and_leaves_nothing(bench, tmp_path, monk
     assert not list(tmp_path.glob("work/uploads/*"))
 
 
+def test_a_problem_names_the_pages_menu_and_no_path(bench):
+    files = [upload(bench, "odd.csv", "b,c\n" + "first note #tea here,other remark #coffee there\n" * 9)]
+    problem = act(bench, "preview", files=files, reading={})["result"]["problem"]
+    assert problem.startswith("odd.csv: ")
+    assert problem.endswith("choose with the Text menu among b, c")
+
+
 def test_work_survives_a_restart_and_other_hosts_may_only_look(bench, serving, tmp_path):
     files = [upload(bench, "posts.csv", POSTS)]
     assert act(bench, "analyze", files=files, reading={"text_column": "body"}, name="tea")["state"] == "done"
@@ -100,13 +107,18 @@ def downloaded(page, control):
 def test_from_an_export_to_a_figure_in_the_browser(bench, visit, tmp_path):
     page = visit(str(bench.base_url))
     expect(page.get_by_text(str(tmp_path / "work"))).to_be_visible()
+    western = {"name": "old.csv", "mimeType": "text/csv", "buffer": "text\nUn café #été\n".encode("cp1252")}
+    page.get_by_label("Drop an export here").set_input_files(western)
+    expect(page.get_by_role("heading", name="Check the columns")).to_be_focused()
+    expect(page.locator("#status")).to_contain_text("was read as cp1252")
+    page.go_back()
     page.get_by_label("Drop an export here").set_input_files(corpus.EXAMPLES / "posts.csv")
     expect(page.locator("tbody tr").first).to_contain_text("wren_simmers")
     page.locator("#author_column").select_option("country")
     expect(page.locator("tbody tr").first).not_to_contain_text("wren_simmers")
     page.locator("#author_column").select_option("")
     expect(page.locator("tbody tr").first).to_contain_text("wren_simmers")
-    page.get_by_role("button", name="Analyse").click()
+    page.get_by_label("Name of the analysis").press("Enter")
     expect(page.frame_locator("iframe").locator("canvas").first).to_be_visible()
 
     page.get_by_role("link", name="Topics").click()

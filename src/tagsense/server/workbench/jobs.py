@@ -69,7 +69,7 @@ class _Messages(logging.Handler):
         self._job, self._thread = job, threading.get_ident()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.thread == self._thread:
+        if record.thread == self._thread and record.getMessage() not in self._job.messages:
             self._job.messages.append(record.getMessage())
 
 

@@ -1,6 +1,7 @@
 """The workbench's web application: its page, uploads, background actions and downloads."""
 
 import inspect
+import re
 import threading
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager
@@ -37,6 +38,9 @@ _ASSETS = {
     ),
 }
 _POLICY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+_MENUS = {f"{role}_column": f"the {role.title()} menu" for role in ("text", "id", "date", "author")} | {
+    "encoding": "the Encoding menu"
+}
 _READ_ONLY = "uploads and changes are off, since this server is open to other machines"
 
 
@@ -98,9 +102,12 @@ def create_workbench(folder: Path, *, model: str | None = None, hosts: Collectio
 
     def shown(job: Job) -> Response:
         def sentence(text: str) -> str:
+            text = re.sub(r"`(\w+)=`", lambda found: _MENUS.get(found[1], found[0]), text)
             return as_options(text).replace(str(workspace.folder / "uploads" / "_")[:-1], "")
 
         worded = {"error": job.error and sentence(job.error), "messages": list(map(sentence, job.messages))}
+        if job.result and job.result.get("problem"):
+            worded["result"] = job.result | {"problem": sentence(job.result["problem"])}
         return Response(to_json(vars(job) | worded, inf_nan_mode="null"), media_type="application/json")
 
     @app.get("/workbench")

@@ -19,6 +19,7 @@ const mainButton = (label, onclick, attributes = {}) => button(label, onclick, {
 const row = (...children) => el("div", { class: "row" }, children);
 const field = (label, control, wide) => el("label", { class: wide ? "field wide" : "field" }, el("span", {}, label), control);
 const textInput = (value, attributes = {}) => el("input", { type: "text", dir: "auto", value, ...attributes });
+const onEnter = (input, run) => input.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && run());
 const ownDirection = (text, kind) => el("bdi", { class: kind }, text);
 
 // `choices` holds pairs of a value and its label.
@@ -71,6 +72,13 @@ async function act(action, given, { quiet = false } = {}) {
   }
 }
 
+// `act` for a screen's contents. The result is null if the user has gone to another screen meanwhile.
+async function load(action, given, options) {
+  const address = location.hash;
+  const result = await act(action, given, options);
+  return location.hash === address ? result : null;
+}
+
 async function upload(files) {
   const names = [];
   let cancelled = false;
@@ -107,4 +115,5 @@ async function download(action, given) {
 
 function showScreen(...children) {
   byId("bench").replaceChildren(el("div", {}, children));
+  document.querySelector("#bench h1")?.focus({ preventScroll: true });
 }

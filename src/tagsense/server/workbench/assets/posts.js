@@ -11,16 +11,21 @@ function homeScreen() {
     heading("What do these hashtags mean?"),
     bench.read_only ? callout(`Note: ${bench.read_only}.`) : [
       lede("Drop in an export of posts. It is analysed on this computer, and goes nowhere else."),
-      dropZone("Drop an export here, or choose a file", EXPORTS, (files) => previewScreen(files, {})),
+      dropZone("Drop an export here, or choose a file", EXPORTS, (files) => openPreview(files)),
     ],
     saved.length > 0 && section("Earlier analyses", null, el("ul", { class: "saved" }, saved)),
     bench.folder && section("Where your work is kept", null, el("p", { class: "lines" }, bench.folder)),
   );
 }
 
-// With `addTo`, the posts go into that analysis.
+// With `addTo`, the posts go into that analysis. The address changes so that the browser's Back works.
+function openPreview(files, addTo) {
+  history.pushState(null, "", `${location.hash || "#"}&preview`);
+  return previewScreen(files, {}, addTo);
+}
+
 async function previewScreen(files, reading, addTo, typedName) {
-  const found = await act("preview", { files, reading }, { quiet: true });
+  const found = await load("preview", { files, reading });
   if (!found) return;
   const name = textInput(typedName ?? freeName(files[0].split(".")[0]));
   const change = (option) => async (value) => {
@@ -34,24 +39,29 @@ async function previewScreen(files, reading, addTo, typedName) {
     return choice(label, `${role}_column`, automatic, found.columns.map((column) => [column, column]));
   });
   const start = async () => {
+    starter.disabled = true;
     const made = await act(addTo ? "add" : "analyze", { files, reading, name: addTo ?? name.value.trim() });
+    starter.disabled = false;
     if (made) go(place(made.name));
+    else starter.focus();
   };
+  const starter = mainButton(addTo ? "Add these posts" : "Analyse", start, { disabled: found.problem ? "" : null });
+  onEnter(name, () => starter.click());
   const post = (each) => [
     figure(each.created_at?.slice(0, 16).replace("T", " ") ?? ""), ownDirection(each.author ?? ""),
     ownDirection(shorten(each.text ?? "", 240), "long"), ownDirection(each.hashtags.map((tag) => `#${tag}`).join(" ")),
   ];
   showScreen(
-    heading(addTo ? `Add posts to ${addTo}` : "Is this read rightly?"),
+    heading(addTo ? `Add posts to ${addTo}` : "Check the columns"),
     lede(ownDirection(files.join(", ")), found.format && ` was read as ${found.format}.`),
     row(columns),
     row(
       choice("Dates are written", "date_format", "Find out for me", [["dmy", "Day first"], ["mdy", "Month first"], ["none", "Ignore dates"]]),
       choice("Hashtags as on", "site", "Find out for me", found.sites.map((site) => [site, site])),
-      choice("Encoding", "encoding", "UTF-8", [["cp1252", "Western (Windows)"], ["cp1251", "Cyrillic (Windows)"], ["cp1256", "Arabic (Windows)"], ["gb18030", "Chinese"], ["cp932", "Japanese"], ["cp949", "Korean"]]),
+      choice("Encoding", "encoding", "Find out for me", [["cp1252", "Western (Windows)"], ["cp1251", "Cyrillic (Windows)"], ["cp1256", "Arabic (Windows)"], ["gb18030", "Chinese"], ["cp932", "Japanese"], ["cp949", "Korean"]]),
     ),
     found.problem ? callout(found.problem) : sheet(["Date (UTC)", "Author", "Text", "Hashtags"], found.posts.map(post)),
-    row(!addTo && field("Name of the analysis", name), mainButton(addTo ? "Add these posts" : "Analyse", start, { disabled: found.problem ? "" : null }), button("Back", route)),
+    row(!addTo && field("Name of the analysis", name), starter, button("Back", () => history.back())),
   );
 }
 
@@ -64,19 +74,19 @@ function freeName(stem) {
 
 async function exploreScreen(name) {
   showScreen();
-  if (await act("explore", { name }, { quiet: true }))
+  if (await load("explore", { name }, { quiet: true }))
     byId("bench").replaceChildren(el("iframe", { title: `A map of the hashtags of ${name}`, src: `analyses/${encodeURIComponent(name)}/` }));
 }
 
 function addScreen(name) {
   showScreen(
     heading(`Add posts to ${name}`), lede("Posts that it has already are not counted twice."),
-    dropZone("Drop a newer export here, or choose a file", EXPORTS, (files) => previewScreen(files, {}, name)),
+    dropZone("Drop a newer export here, or choose a file", EXPORTS, (files) => openPreview(files, name)),
   );
 }
 
 async function topicsScreen(name, change = {}, before = []) {
-  const found = await act("topics", { name, ...change });
+  const found = await load("topics", { name, ...change });
   if (!found) return;
   const scrolled = document.querySelector(".sheet")?.scrollTop ?? 0;
   const focused = document.activeElement.id;
@@ -86,7 +96,7 @@ async function topicsScreen(name, change = {}, before = []) {
     const kept = Object.entries(found.labels).filter(([, topic]) => topic === NO_TOPIC || topics.includes(topic));
     topicsScreen(name, { topics, labels: Object.fromEntries(kept) });
   };
-  typed.addEventListener("keydown", (event) => event.key === "Enter" && apply());
+  onEnter(typed, apply);
   const choices = [[NO_TOPIC, "No topic"], ...found.offered.map((topic) => [topic, topic])];
   const line = (each, at) => {
     const correct = (topic) => topicsScreen(name, { topics: found.offered, labels: { ...found.labels, [each.hashtag]: topic } }, found.rows);
@@ -126,7 +136,7 @@ const DOWNLOADS = [
 ];
 
 async function downloadsScreen(name) {
-  const about = await act("explore", { name }, { quiet: true });
+  const about = await load("explore", { name }, { quiet: true });
   if (!about) return;
   const tags = textInput("", { placeholder: "#first #second" });
   const by = select([["", "No groups"], ...about.groups.map((column) => [column, column])], "");
