@@ -91,7 +91,7 @@ def utf8_chunks(
     codec = next((codec for mark, codec in _MARKED.items() if head.startswith(mark)), named)
     if or_western and not encoding and codec == named and _is_western(head):
         codec = "cp1252"
-        warn(f"{name} is not UTF-8, and was read as cp1252: if letters are wrong, say `encoding=`")
+        warn(f"{name} is not UTF-8, and was read as cp1252: if letters are wrong, use `encoding=`")
     if codec not in ("utf-8", "utf-8-sig"):
         chunks = (text.encode() for text in codecs.iterdecode(chunks, codec))
     try:
