@@ -9,15 +9,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from scipy.sparse import vstack
 from threadpoolctl import threadpool_limits
 
 from tagsense.base.arrays import in_blocks, rows_in_sorted
 from tagsense.base.cache import Arrays
 from tagsense.base.files import Files
-from tagsense.base.progress import inform
+from tagsense.base.progress import inform, warn
 from tagsense.base.workers import Workers
 from tagsense.embedding.encoders import STATIC, Encoder
-from tagsense.embedding.languages import choose_encoder
+from tagsense.embedding.languages import MULTILINGUAL_SHARE, choose_encoder, foreign_share
 from tagsense.embedding.model import BATCH_ROWS, LSA_DIMENSIONS, Model, Placed, TermReader, TermVectors
 from tagsense.embedding.projection import WHITENED_DIMENSIONS, Projection, corpus_size
 from tagsense.embedding.similarity import Similarity, Vectors
@@ -35,6 +36,7 @@ from tagsense.embedding.terms import TermIndex
 from tagsense.graph.graph import Graph
 from tagsense.graph.manifest import EncoderIdentity
 
+CORE_BATCH = 1000  # in a vast corpus each of these hashtags has most words, until the rare ones are dropped
 CALIBRATION_TAGS = 400
 SETTLED_POSTS = 5
 # Guesses. `add` fits a small corpus again, which is quick, and a large one once it has grown by a tenth.
@@ -70,6 +72,8 @@ def format_1_space(graph: Graph) -> Arrays:
     """The space of an analysis that was stored without one. It downloads nothing."""
     encoder = choose_encoder(graph, STATIC)
     inform("This analysis is from an earlier version: its vectors are being fitted again, once.")
+    if foreign_share(graph) >= MULTILINGUAL_SHARE:
+        warn("For the multilingual encoder, which these posts need for topics by name, run tagsense refit.")
     with TemporaryDirectory() as folder:
         with _workers(None) as workers, PartWriter(Files(Path(folder))) as writer:
             _fit(graph, encoder, None, writer, workers)
@@ -93,7 +97,7 @@ def _fit(
     name, core = encoder and encoder.name, core_rows(graph)
     terms = TermIndex.fit(graph, core, with_entities=name == STATIC and graph.manifest.has_wikipedia)
     reader = TermReader(graph, terms, name)
-    counts = reader.tag_counts(core)
+    counts = vstack([reader.tag_counts(rows) for rows in in_blocks(core, CORE_BATCH)], format="csr")
     sample, intercept = (
         EncodedPosts(np.zeros(0, np.uint64), np.zeros((0, 0), np.float16)),
         np.zeros(0, np.float32),

@@ -28,5 +28,5 @@ def download(repository: str, files: Sequence[str], optional: Sequence[str] = ()
         paths = [hub.hf_hub_download(repository, file) for file in files]
         return Path(paths[0]).parent
     except Exception as error:  # the hub's client passes on the errors of whichever HTTP library it uses
-        cause = (str(error).strip() or type(error).__name__).splitlines()[0][:120].rstrip(". ")
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0][:200].rstrip(". ")
         raise DownloadError(f"{repository} could not be downloaded ({cause})") from error
