@@ -10,6 +10,7 @@ from tests.dumps import write_dump
 distributed = pytest.importorskip("distributed")
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_builds_what_one_machine_does(pages, contents, tmp_path, monkeypatch):
     path = write_dump(tmp_path / "dump.xml.bz2", pages)
     local = build_kb(path, tmp_path / "local")
