@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from tagsense.base.arrays import in_blocks
+from tagsense.base.cache import Arrays
 from tagsense.base.errors import TagsenseError
 from tagsense.base.workers import Workers
 from tagsense.embedding.encoders import STATIC, Encoder, load_encoder
@@ -107,9 +108,13 @@ class Space:
     def _read(self) -> ReadArray:
         if self.graph.manifest.fitted_posts:
             return (self.graph.files / FOLDER).array
-        from tagsense.embedding.fitting import format_1_space
 
-        return self.graph.kept("space-1", partial(format_1_space, self.graph)).__getitem__
+        def fit() -> Arrays:
+            from tagsense.embedding.fitting import format_1_space
+
+            return format_1_space(self.graph)
+
+        return self.graph.kept("space-1", fit).__getitem__
 
     @cached_property
     def _reader(self) -> TermReader:
