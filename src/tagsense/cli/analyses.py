@@ -1,11 +1,14 @@
-"""Arguments that the commands over an analysis share."""
+"""Arguments and options that the commands over an analysis share."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+
+from tagsense.cli.options import Encoding
 
 if TYPE_CHECKING:
     import polars as pl
@@ -53,3 +56,43 @@ def read_tags(path: Path | None, encoding: str | None) -> pl.Series | None:
     from tagsense.tables.arguments import listed_tags
 
     return None if path is None else listed_tags(path, encoding)
+
+
+@dataclass(frozen=True)
+class PostFilters:
+    """The options that choose posts, for `option_groups`."""
+
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="DATE", help="Only posts from this year, month, day or time on (UTC)."),
+    ] = None
+    until: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Only posts up to and including this one.")
+    ] = None
+    where: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN=VALUE",
+            help="Only posts with this author, lang or value of your own; != leaves them out. Repeatable.",
+        ),
+    ] = None
+    authors: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="A table with a column author, whose other columns the posts gain."
+        ),
+    ] = None
+
+
+@dataclass(frozen=True)
+class Filters(PostFilters):
+    aliases: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="A table of hashtag and variant: each variant counts as its hashtag."
+        ),
+    ] = None
+    encoding: Encoding = None
+
+    def open(self, folder: Path) -> Analysis:
+        return open_analysis(folder).filter(**vars(self))

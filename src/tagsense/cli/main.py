@@ -5,7 +5,6 @@ import pkgutil
 import signal
 import sys
 from importlib import import_module
-from types import ModuleType
 from typing import Annotated, Any
 
 import typer
@@ -14,7 +13,7 @@ from typer.core import TyperGroup
 import tagsense
 from tagsense.base.errors import EXPECTED_ERRORS, one_line
 from tagsense.base.outputs import protecting
-from tagsense.cli import commands, evaluate
+from tagsense.cli import commands
 from tagsense.cli.terminal import reporting, say
 
 INTERRUPTED = 130
@@ -46,23 +45,17 @@ class _GroupedByJob(TyperGroup):
                 )
 
 
-def _group(package: ModuleType, help: str, cls: type[TyperGroup] | None = None) -> typer.Typer:
-    group = typer.Typer(
-        cls=cls,
-        help=help,
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
-        group.add_typer(import_module(module.name).app)
-    return group
-
-
-app = _group(commands, "Tells what hashtags mean, and carries them across languages.", _GroupedByJob)
-app.add_typer(_group(evaluate, "Run the papers' protocols on your own labelled data."), name="evaluate")
+app = typer.Typer(
+    cls=_GroupedByJob,
+    help="Tells what hashtags mean, and carries them across languages.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+    app.add_typer(import_module(_module.name).app)
 
 
 def _show_version(asked: bool) -> None:

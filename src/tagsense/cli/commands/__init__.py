@@ -1,1 +1,1 @@
-"""One module a command, each with a Typer `app`."""
+"""The commands, by job. Each module has a Typer `app`, which `cli.main` finds."""

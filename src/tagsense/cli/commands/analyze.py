@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tagsense.base.errors import TagsenseError
-from tagsense.cli.analyses import Folder, Quotes, open_analysis
-from tagsense.cli.filters import Filters, PostFilters
+from tagsense.cli.analyses import Filters, Folder, PostFilters, Quotes, open_analysis
 from tagsense.cli.options import (
+    EncoderName,
     Format,
+    KeepRepeats,
     Output,
+    OutputFolder,
     PostsArgument,
+    PostsLang,
     Reading,
+    ReadTags,
+    Rho,
     Scheduler,
     WorkerCount,
     option_groups,
@@ -22,6 +26,7 @@ from tagsense.cli.options import (
 from tagsense.cli.output import is_for_reading, show, show_text
 from tagsense.cli.terminal import say
 from tagsense.graph.manifest import Settings
+from tagsense.linking import Method
 
 if TYPE_CHECKING:
     from tagsense.analysis import Analysis
@@ -29,20 +34,11 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 TOP_TAGS = 12
-TAGS_THAT_DECIDE = 300  # whether topics or clusters are shown: those that `topics_say_little` reads
+TAGS_CLASSIFIED = 300  # the most used, whose topics decide whether topics or clusters are shown
 Knowledge = Annotated[
     str | None,
     typer.Option(
         "--kb", metavar="KB", help="A knowledge base's folder or installed name, or 'posts' for no Wikipedia."
-    ),
-]
-EncoderName = Annotated[
-    str | None,
-    typer.Option(
-        "--encoder",
-        metavar="E",
-        help="A sentence encoder's hub name or folder, or 'static' for English word vectors.",
-        show_default="by language",
     ),
 ]
 NoReport = Annotated[bool, typer.Option("--no-report", help="Do not write DIR/report.html.")]
@@ -52,16 +48,16 @@ NoReport = Annotated[bool, typer.Option("--no-report", help="Do not write DIR/re
 @option_groups
 def analyze(
     paths: PostsArgument,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")],
+    output: OutputFolder,
     kb: Knowledge = None,
     encoder: EncoderName = None,
-    lang: Annotated[str | None, typer.Option(metavar="L", help="The language of every post.")] = None,
+    lang: PostsLang = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace DIR even if it holds posts that POSTS lack.")
     ] = False,
     no_report: NoReport = False,
     posts: Quotes = None,
-    rho: Annotated[float, typer.Option(help="The least score of an annotation.")] = Settings.rho,
+    rho: Rho = Settings.rho,
     min_weight: Annotated[
         int, typer.Option(help="The least posts on a hashtag-entity edge.")
     ] = Settings.min_weight,
@@ -71,11 +67,9 @@ def analyze(
     posts_per_tag: Annotated[
         int | None, typer.Option(metavar="N", help="Learn from each hashtag's first N posts only.")
     ] = None,
-    read_tags: Annotated[bool, typer.Option(help="Read hashtags and mentions as words.")] = True,
-    linker: Annotated[Literal["posts", "tagme"], typer.Option(help="tagme is TagMe as published.")] = "posts",
-    keep_repeats: Annotated[
-        bool, typer.Option("--keep-repeats", help="Count every repeat and repost.")
-    ] = False,
+    read_tags: ReadTags = True,
+    linker: Annotated[Method, typer.Option(help="tagme is TagMe as published.")] = "posts",
+    keep_repeats: KeepRepeats = False,
     workers: WorkerCount = None,
     scheduler: Scheduler = None,
     *,
@@ -201,7 +195,7 @@ def _show_top_tags(analysis: Analysis) -> None:
     from tagsense.meaning.topics.classify import topics_say_little
 
     top = analysis.hashtags.head(TOP_TAGS)
-    topics = analysis.classify(tags=analysis.hashtags.head(TAGS_THAT_DECIDE)["hashtag"])["topic"]
+    topics = analysis.classify(tags=analysis.hashtags.head(TAGS_CLASSIFIED)["hashtag"])["topic"]
     if topics_say_little(topics):
         groups = analysis.cluster().head(TOP_TAGS)["label"].alias("cluster")
     else:

@@ -9,8 +9,7 @@ import typer
 
 from tagsense.base.inert import printable
 from tagsense.base.progress import counted
-from tagsense.cli.analyses import Count, Folder, Tag, read_tags
-from tagsense.cli.filters import Filters
+from tagsense.cli.analyses import Count, Filters, Folder, Tag, read_tags
 from tagsense.cli.options import Format, Output, TagsFile, option_groups
 from tagsense.cli.output import is_for_reading, show
 

@@ -8,9 +8,18 @@ import typer
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import inform
-from tagsense.cli.bilingual import Device, SourceLang, TargetLang, Threads
-from tagsense.cli.options import Encoding, Format, Reading, option_groups
-from tagsense.cli.output import show
+from tagsense.cli.options import (
+    Device,
+    Encoding,
+    Format,
+    OutputFolder,
+    Reading,
+    SourceLang,
+    TargetLang,
+    Threads,
+    option_groups,
+)
+from tagsense.cli.output import output_file, show, show_sections
 
 app = typer.Typer()
 
@@ -121,9 +130,8 @@ def glossary(
     from tagsense.bilingual.glossary.learning import learn
     from tagsense.bilingual.glossary.updating import check_audit_file
     from tagsense.bilingual.sheets import language_pair
-    from tagsense.cli.sections import show_sections
 
-    output = None if str(output) == "-" else output
+    output = output_file(output)
     files = [file.resolve() for file in (output, audit, deepl) if file]
     if len(set(files)) < len(files):
         raise TagsenseError("-o, --audit and --deepl need a file each")
@@ -159,7 +167,7 @@ def adapt(
     ],
     source_lang: SourceLang,
     target_lang: TargetLang,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")],
+    output: OutputFolder,
     model: Annotated[
         str | None,
         typer.Option(

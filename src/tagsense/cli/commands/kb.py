@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tagsense.base.progress import inform
-from tagsense.cli.options import Format, Output, Scheduler, WorkerCount
+from tagsense.cli.options import Format, Output, OutputFolder, Scheduler, WorkerCount
 from tagsense.cli.output import show
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def build(
             help="MediaWiki XML of one wiki (bz2, gz or plain) and its page_props.sql.gz, or a folder.",
         ),
     ],
-    out: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")],
+    out: OutputFolder,
     lang: Annotated[
         str | None, typer.Option(metavar="L", help="The wiki's language.", show_default="as the dump says")
     ] = None,

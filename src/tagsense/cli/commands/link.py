@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tagsense.base.errors import TagsenseError
-from tagsense.cli.options import Encoding, Format, IdColumn, Output, PostsInput, TextColumn
-from tagsense.cli.output import show
-from tagsense.linking import EPSILON, RHO, Method
+from tagsense.cli.options import (
+    Encoding,
+    Format,
+    IdColumn,
+    Linking,
+    Output,
+    PostsInput,
+    TextColumn,
+    option_groups,
+)
+from tagsense.cli.output import output_format, show
 
 if TYPE_CHECKING:
     import polars as pl
@@ -21,41 +28,14 @@ app = typer.Typer()
 
 _NESTED_FORMATS = ("jsonl", "json", "parquet")
 
-Knowledge = Annotated[
-    str | None,
-    typer.Option(
-        "--kb",
-        metavar="KB",
-        help="A knowledge base: its folder, or the name it was installed under.",
-        show_default="the installed Wikipedia for --lang",
-    ),
-]
-LinkerMethod = Annotated[
-    Method, typer.Option("--linker", "--method", help="posts is made for posts; tagme is TagMe as published.")
-]
-Rho = Annotated[float, typer.Option("--rho", help="Leave out annotations that score less, from 0 to 1.")]
-Epsilon = Annotated[
-    float, typer.Option("--epsilon", help="For tagme: of senses this near the best vote, the commonest wins.")
-]
-ReadTags = Annotated[
-    bool, typer.Option("--read-tags/--no-read-tags", help="Read hashtags and @mentions as words.")
-]
-Lang = Annotated[
-    str | None,
-    typer.Option("--lang", metavar="L", help="The language of the text.", show_default="that of --kb"),
-]
-
 
 @app.command()
+@option_groups
 def link(
     text: Annotated[str | None, typer.Argument(metavar="TEXT", help="One text, in quotes.")] = None,
     source: PostsInput = None,
-    kb: Knowledge = None,
-    method: LinkerMethod = "posts",
-    rho: Rho = RHO,
-    epsilon: Epsilon = EPSILON,
-    read_tags: ReadTags = True,
-    lang: Lang = None,
+    *,
+    linking: Linking,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
     encoding: Encoding = None,
@@ -70,12 +50,10 @@ def link(
     """
     if (text is None) == (source is None):
         raise TagsenseError("give either a text in quotes or --input POSTS")
-    from tagsense.linking.linker import Linker
     from tagsense.posts.reading import PostReader, ReadOptions
-    from tagsense.tables.writing import format_of
 
-    nested = (format_of(output, format) if output and output != Path("-") else format) in _NESTED_FORMATS
-    linker = Linker(kb, method=method, rho=rho, epsilon=epsilon, read_tags=read_tags, lang=lang)
+    nested = output_format(format, output) in _NESTED_FORMATS
+    linker = linking.open()
     options = ReadOptions(text_column=text_column, id_column=id_column, date_format="none", encoding=encoding)
     # With its own columns a sheet keeps every row, even one without text.
     batches = PostReader(source, options, own_columns=True) if source else [_one_post(text or "")]

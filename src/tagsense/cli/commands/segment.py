@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tagsense.base.errors import TagsenseError
-from tagsense.cli.options import Encoding, Format, Output
+from tagsense.cli.options import Encoding, Format, Output, TagsLang, open_segmenter
 from tagsense.cli.output import show
 
 if TYPE_CHECKING:
@@ -18,15 +18,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Lang = Annotated[
-    str | None,
-    typer.Option(
-        "--lang",
-        metavar="L",
-        help="The language of the tags, such as en or fr.",
-        show_default="chosen for each tag",
-    ),
-]
 
 VOCABULARY_SPLITS = 100
 
@@ -37,7 +28,7 @@ def segment(
     source: Annotated[
         Path | None, typer.Option("--input", metavar="FILE", help="One hashtag a line, or - to pipe them.")
     ] = None,
-    lang: Lang = None,
+    lang: TagsLang = None,
     best: Annotated[
         int | None,
         typer.Option("--best", "-n", metavar="N", min=1, help="Give the N likeliest splits, with scores."),
@@ -81,23 +72,6 @@ def segment(
     else:
         rows = column.to_frame().with_columns(words=open_segmenter(lang, kb).segment_many(column))
     show(rows.with_columns(hashtag=keys(rows["hashtag"])), format, output)
-
-
-def open_segmenter(lang: str | None, kb: str | None = None) -> Segmenter:
-    from tagsense.base.progress import inform
-    from tagsense.text.languages import WORD_LISTS, checked_language, word_list_code
-    from tagsense.text.segmentation.segmenter import Segmenter
-
-    if lang is not None and word_list_code(checked_language(lang)) is None:
-        inform(
-            f"There is no word list for {lang!r}, so tags are split only at capitals, digits and underscores."
-            f" There are lists for {', '.join(sorted(WORD_LISTS))}."
-        )
-    if kb is None:
-        return Segmenter(lang)
-    from tagsense.kb.installed import find_kb
-
-    return Segmenter(lang, names=find_kb(kb).link_probabilities)
 
 
 def _lines(path: Path | None, encoding: str | None) -> list[str]:

@@ -8,7 +8,7 @@ import typer
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import inform
 from tagsense.cli.analyses import Clusters, Labels, Quotes, Topics, open_analysis
-from tagsense.cli.bilingual import Model
+from tagsense.cli.options import Model
 
 app = typer.Typer()
 

@@ -11,8 +11,7 @@ import typer
 import tagsense
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import counted
-from tagsense.cli.analyses import Clusters, Count, Folder, Labels, Tag, Topics, read_tags
-from tagsense.cli.filters import Filters
+from tagsense.cli.analyses import Clusters, Count, Filters, Folder, Labels, Tag, Topics, read_tags
 from tagsense.cli.options import Format, Output, TagsFile, option_groups
 from tagsense.cli.output import is_for_reading, show
 from tagsense.cli.terminal import say
@@ -106,7 +105,7 @@ def bursts(
     _show(rows, format, output, lambda: tagsense.plot_bursts(rows, output), hidden, n or SCREENFUL)
     if len(rows) and is_for_reading(format, output):
         tag, start, end = rows.select("hashtag", "start", "end").row(0)
-        _lead_to_posts(folder, tag, f"--since {start.isoformat()} --until {end.isoformat()}")
+        _suggest_quotes(folder, tag, f"--since {start.isoformat()} --until {end.isoformat()}")
 
 
 @app.command()
@@ -137,7 +136,7 @@ def drift(
     _show(rows, format, output, most=None if asked else n or SCREENFUL)
     if rows["date"].count() and is_for_reading(format, output):
         tag, date = rows.select("hashtag", "date").drop_nulls().row(0)
-        _lead_to_posts(folder, tag, f"--since {date.isoformat()}")
+        _suggest_quotes(folder, tag, f"--since {date.isoformat()}")
 
 
 @app.command()
@@ -166,7 +165,7 @@ def contrast(
         table = f" --authors {_quoted(filters.authors)}" if filters.authors else ""
         word = f" --word {_quoted(rows['word'][0])}" if tag else ""
         where = _quoted(f"{by}={rows['group'][0]}")
-        _lead_to_posts(folder, rows["hashtag"][0], f"--where {where}{table}{word}")
+        _suggest_quotes(folder, rows["hashtag"][0], f"--where {where}{table}{word}")
 
 
 @app.command()
@@ -257,7 +256,7 @@ def _show(
             say(f"\nAnd {counted(len(rows) - most, 'more row')}: see -n, or write them all with -o FILE.csv.")
 
 
-def _lead_to_posts(folder: Path, tag: str, options: str) -> None:
+def _suggest_quotes(folder: Path, tag: str, options: str) -> None:
     say(f"\nRead the posts, as in: tagsense quotes {_quoted(folder)} {_quoted('#' + tag)} {options}")
 
 

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tagsense.cli.analyses import Depth, FeatureName, Folder, Measure, Seed, read_tags
-from tagsense.cli.filters import Filters
+from tagsense.cli.analyses import Depth, FeatureName, Filters, Folder, Measure, Seed, read_tags
 from tagsense.cli.options import Format, Output, TagsFile, option_groups
 from tagsense.cli.output import is_for_reading, show
 

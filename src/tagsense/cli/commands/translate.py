@@ -11,17 +11,21 @@ import typer
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import counted, inform, warn
-from tagsense.cli.bilingual import (
+from tagsense.cli.options import (
     Beam,
     Device,
+    Encoding,
+    Format,
     GlossaryFiles,
+    IdColumn,
     Model,
+    PostsInput,
     SiteLimit,
     SourceLang,
     TargetLang,
+    TextColumn,
     Threads,
 )
-from tagsense.cli.options import Encoding, Format, IdColumn, PostsInput, TextColumn
 from tagsense.cli.output import is_for_reading
 
 if TYPE_CHECKING:

@@ -1,1 +1,0 @@
-"""One module for each `tagsense evaluate` protocol, each with a Typer `app`."""
