@@ -202,3 +202,9 @@ def test_the_default_model_reads_many_languages():
         ["health", "la santé", "здоровье", "football"]
     )
     assert min(health @ santé, health @ здоровье) > 0.9 > 0.5 > health @ football
+
+
+def test_the_page_has_the_counterparts(both, tmp_path):
+    page = both.report(tmp_path / "r.html").read_text("utf-8")
+    found = both.counterparts("en", "fr").drop_nulls("counterpart").row(0, named=True)
+    assert f'"counterparts":[["{found["counterpart"].lower()}","fr",{round(found["score"], 2)}]]' in page
