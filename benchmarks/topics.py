@@ -294,5 +294,6 @@ def corpus_posts(data: Path, name: str, seed: int = 0) -> pl.DataFrame:
         return pl.concat(
             each.sample(min(len(each), SAMPLE_SIZES[name] // len(sources)), seed=seed) for each in sources
         )
-    posts = read_posts(next(data.glob(f"[pl]*s/{name.removesuffix('-small')}.jsonl.zst")))
+    folder = "languages" if len(name) == 2 else "posts"
+    posts = read_posts(data / folder / f"{name.removesuffix('-small')}.jsonl.zst")
     return posts.sample(SAMPLE_SIZES[name], seed=seed) if name in SAMPLE_SIZES else posts

@@ -15,6 +15,7 @@ from tagsense.meaning.query import Query
 # A topic is given if it is this many times as probable as "none", since a wrong topic costs more than a
 # missing one. Chosen on the tuning labels.
 MIN_ODDS = 1.25
+MIN_CONFIDENCE = 0.4  # a guess: below it, several topics are about equally probable
 BATCH = 8192
 WEIGHTS = Path(__file__).with_name("weights.json")
 
@@ -29,11 +30,12 @@ class Prediction:
     fits: np.ndarray
     """Whether the topic would be listed if several may be."""
     min_odds: float = MIN_ODDS
+    min_confidence: float = MIN_CONFIDENCE
 
     def answers(self, *, always: bool = False, multi_label: bool = False) -> pl.DataFrame:
         """`topic`, the `confidence` in that answer even if it is null, and with `multi_label` `topics`."""
         best, none = self.probabilities.max(axis=1), (1 - self.probabilities.sum(axis=1)).clip(0)
-        given = (best > 0) & (always | (best >= self.min_odds * none))
+        given = (best > 0) & (always | (best >= np.maximum(self.min_odds * none, self.min_confidence)))
         order = np.argsort(-self.probabilities, axis=1, kind="stable")
         names = pl.Series([*self.topics, None], dtype=pl.String)
         confidence = np.select([given, best > 0], [best, none], np.nan).round(4)

@@ -97,7 +97,7 @@ def classify_posts(
     by_tags /= by_tags.sum(axis=1, keepdims=True).clip(1)
     probabilities = by_text + (1 - by_text.sum(axis=1, keepdims=True)) * _TAG_TRUST * by_tags
     fits = probabilities >= probabilities.max(axis=1, keepdims=True) / 2
-    answers = Prediction(tags.topics, probabilities, fits, MIN_ODDS).answers(
+    answers = Prediction(tags.topics, probabilities, fits, MIN_ODDS, 0).answers(
         always=always, multi_label=multi_label
     )
     return graph.posts.scan().select("id").collect().hstack(answers)
