@@ -56,7 +56,7 @@ def write_space(graph: Graph, earlier: Graph | None = None, threads: int | None 
             _update(graph, before, writer, workers)
             return
         encoder = choose_encoder(graph, graph.settings.encoder)
-        identity = encoder and EncoderIdentity(encoder.name, encoder.fingerprint)
+        identity = EncoderIdentity(encoder.name, encoder.fingerprint) if encoder else None
         is_same = before is not None and identity == manifest.encoder
         _fit(
             graph,
@@ -94,7 +94,7 @@ def _workers(threads: int | None) -> Iterator[Workers]:
 def _fit(
     graph: Graph, encoder: Encoder | None, encoded: EncodedPosts | None, writer: PartWriter, workers: Workers
 ) -> None:
-    name, core = encoder and encoder.name, core_rows(graph)
+    name, core = encoder.name if encoder else None, core_rows(graph)
     terms = TermIndex.fit(graph, core, with_entities=name == STATIC and graph.manifest.has_wikipedia)
     reader = TermReader(graph, terms, name)
     counts = vstack([reader.tag_counts(rows) for rows in in_blocks(core, CORE_BATCH)], format="csr")

@@ -35,8 +35,8 @@ def foreign_share(graph: Graph) -> float:
     counts = graph.manifest.languages
     posts = {lang: counts.get(lang, 0) for lang in main_languages(counts)}
     by_language = 1 - posts.get("en", 0) / sum(posts.values()) if any(posts.values()) else 0
-    uses = graph.words["posts"]
-    by_script = uses.filter(graph.words["word"].str.contains(OTHER_SCRIPT)).sum() / max(uses.sum(), 1)
+    uses = graph.words["posts"].to_numpy()
+    by_script = uses @ graph.words["word"].str.contains(OTHER_SCRIPT).to_numpy() / max(uses.sum(), 1)
     return max(by_language, by_script)
 
 

@@ -62,7 +62,9 @@ class TermReader:
     def __init__(self, graph: Graph, terms: TermIndex, encoder: str | None) -> None:
         self.graph, self.terms = graph, terms
         self._is_static = encoder == STATIC
-        self.posts = graph.hashtags["posts"].to_numpy().clip(max=graph.settings.posts_per_tag)
+        self.posts = (
+            graph.hashtags["posts"].to_numpy().clip(max=graph.settings.posts_per_tag or len(graph.posts))
+        )
         self._word_terms = terms.of_words(graph.words["word"])
         self._entity_terms = terms.of_entities(graph.entities["entity"])
         self._foreign = foreign_posts(graph) if self._is_static else np.zeros(len(graph.posts), bool)

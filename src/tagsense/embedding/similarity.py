@@ -81,7 +81,7 @@ class Similarity:
     @classmethod
     def fit(cls, graph: Graph, projection: Projection, sample: Vectors) -> Similarity:
         """Most pairs of hashtags are unrelated, so those of `sample` show how high such a pair can score."""
-        well_used = max((graph.hashtags["posts"] >= 10).sum(), 1)
+        well_used = max(int((graph.hashtags["posts"] >= 10).sum()), 1)
         vastness = np.interp(np.log(well_used), np.log(WELL_USED_TAGS), (0, 1)) ** 2
         settings = [
             SMOOTHED_WEIGHT,

@@ -7,6 +7,7 @@ from string import ascii_lowercase
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
 
 from tagsense.analysis import Analysis, analyze
 from tagsense.base.errors import TagsenseError
@@ -42,7 +43,7 @@ class Twins:
                 f"and these {len(self.posts):,} posts have none"
             )
         posts = self.posts.filter(pl.col("text").str.strip_chars() != "")
-        site = posts["site"].mode().min()
+        site = posts["site"].mode().sort()[0]
         return analyze(
             posts.select("text", "author", "created_at", "lang"),
             kb="posts",
@@ -89,7 +90,7 @@ def plant_twins(posts: pl.DataFrame, seed: int) -> Twins:
     return Twins(posts.with_columns(edited).drop("hashtags"), list(names), list(names.values()))
 
 
-def _edited(text: str, site: str, names: dict[str, str]) -> str:
+def _edited(text: str, site: Site, names: dict[str, str]) -> str:
     """With each of these hashtags renamed, or removed if its new name is empty."""
     for tag in reversed(find_hashtags(text, site=site)):
         if (name := names.get(key(tag.text))) is not None:
@@ -126,9 +127,11 @@ def tfidf_scorers(graph: Graph) -> dict[str, Scorer]:
         "TF-IDF, a document a hashtag": weigh(tag_post @ counts),
         "TF-IDF, the mean of its posts": tag_post @ weigh(counts),
     }
-    return {
-        name: lambda a, b, each=each: cosine_similarity(each[a], each[b]) for name, each in vectors.items()
-    }
+
+    def scorer(rows: csr_array) -> Scorer:
+        return lambda first, second: cosine_similarity(rows[first], rows[second])
+
+    return {name: scorer(rows) for name, rows in vectors.items()}
 
 
 def evaluate_twins(

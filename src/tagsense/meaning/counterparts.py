@@ -193,4 +193,4 @@ def _tag_post(space: Space, lang: str) -> csr_array:
 
 def _most_used(tag_post: csr_array) -> np.ndarray:
     posts = np.diff(tag_post.indptr)
-    return np.sort(largest(posts, min(MOST_TAGS, np.count_nonzero(posts))))
+    return np.sort(largest(posts, min(MOST_TAGS, int(np.count_nonzero(posts)))))

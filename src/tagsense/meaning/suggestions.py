@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -12,6 +13,7 @@ from tagsense.base.linalg import largest, softmax
 from tagsense.embedding.projection import corpus_size
 from tagsense.embedding.space import Space
 from tagsense.embedding.terms import commonest
+from tagsense.text.sites import Site
 from tagsense.text.tokens import find_hashtags
 
 # Fitted by training/meaning.py: the weights of `Proposals.evidence`, for a tiny corpus and for a vast one.
@@ -45,7 +47,9 @@ class Suggester:
         found = self.proposals(self.words([text])[0], max(n, _SHORTLIST))
         fresh = ~np.isin(
             found.rows,
-            self._graph.rows(tag.text for tag in find_hashtags(text, site=self._graph.manifest.site)),
+            self._graph.rows(
+                tag.text for tag in find_hashtags(text, site=cast(Site, self._graph.manifest.site))
+            ),
         )
         logits = found.evidence[fresh] @ (corpus_size(self._space.posts) @ WEIGHTS)
         scores = softmax(logits) if len(logits) else logits

@@ -34,7 +34,7 @@ class Fused(Measure):
 
     @cached_property
     def knows(self) -> np.ndarray:
-        return self.space.vectors.any(axis=1)
+        return np.asarray(self.space.vectors.any(axis=1))
 
     def across(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         return self._across(self._tags[rows], self._tags[columns])
@@ -59,7 +59,7 @@ class Fused(Measure):
         return verdicts(scores >= RELATED, scores >= STRONGLY_RELATED)
 
     def known(self, tags: Query) -> np.ndarray:
-        return tags.vectors(self.space).any(axis=1)
+        return np.asarray(tags.vectors(self.space).any(axis=1))
 
     def dense_vectors(self, tags: Query) -> np.ndarray:
         return tags.vectors(self.space)
@@ -124,7 +124,7 @@ class Fused(Measure):
             posted_with = together.indices[span]
             counts = together.data[span] * self._is_outside[posted_with]
             rows = np.union1d(
-                rows, posted_with[largest(counts, min(_OUTSIDE_CORE, np.count_nonzero(counts)))]
+                rows, posted_with[largest(counts, min(_OUTSIDE_CORE, int(np.count_nonzero(counts))))]
             )
         cosines = self._tags.dense[rows] @ (queries.dense[at] * self.space.similarity.dense_weights)
         return rows[largest(cosines * self._trust[rows], 2 * n + 10)]
