@@ -254,7 +254,7 @@ def test_a_refusal_names_the_remedy_and_no_secret(server, file, monkeypatch, cli
 
 
 def test_a_token_is_not_sent_to_the_default_server(server, file, monkeypatch):
-    monkeypatch.setattr("tagsense.collecting.sites.Mastodon.DEFAULT_SERVER", server.address)
+    monkeypatch.setattr("tagsense.collecting.apis.Mastodon.DEFAULT_SERVER", server.address)
     monkeypatch.setenv("MASTODON_TOKEN", "of-another-server")
     with pytest.raises(TagsenseError, match="name the server"):
         collect("mastodon", "tea", file)

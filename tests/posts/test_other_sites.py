@@ -11,7 +11,7 @@ import pytest
 from tagsense.base.errors import TagsenseError
 from tagsense.posts.deduplicate import Deduplicator
 from tagsense.posts.reading import PostReader, ReadOptions, read_posts
-from tagsense.text.escapes import as_meant, repair_encoding
+from tagsense.text.escapes import repair_encoding, undo_escapes
 from tagsense.text.hashtags import key, keys
 
 NOON = datetime(2027, 3, 14, 12, tzinfo=UTC)
@@ -136,7 +136,7 @@ def test_turkish_capitals_and_emoji_selectors_give_one_key():
     ],
 )
 def test_text_as_it_was_meant(written, meant):
-    assert repair_encoding(as_meant(pl.Series([written]))).item() == meant
+    assert repair_encoding(undo_escapes(pl.Series([written]))).item() == meant
 
 
 def test_a_mark_or_western_letters_decide_the_encoding(read):

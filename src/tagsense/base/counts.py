@@ -15,14 +15,14 @@ T = TypeVar("T")
 def incidence(
     rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int], dtype: type = np.int32
 ) -> csr_array:
-    """1 for each pair, however often it is given."""
+    """A sparse matrix with 1 at each (row, column), however often the pair is given."""
     matrix = csr_array((np.ones(len(rows), dtype), (_index(rows), _index(columns))), shape=shape)
     matrix.data[:] = 1
     return matrix
 
 
 def together(left: csr_array, right: csr_array) -> csr_array:
-    """Given two incidences by post, the posts that each left item shares with each right item."""
+    """`left.T @ right`: given a row for each post, the co-occurrence counts of their columns."""
     # Transposing sorts each row in linear time, and sorted rows add up fastest.
     return (right.T.tocsr() @ left).T.tocsr()
 
@@ -46,8 +46,29 @@ def row_numbers(matrix: csr_array) -> np.ndarray:
     return runs_of(matrix.indptr)
 
 
+def column_counts(matrix: csr_array) -> np.ndarray:
+    """How many values each column stores."""
+    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+
+
+def first_in_rows(matrix: csr_array, cap: int | None) -> csr_array:
+    """An incidence matrix with only the first `cap` columns that each row holds."""
+    if cap is None:
+        return matrix
+    rows = row_numbers(matrix)
+    kept = np.arange(matrix.nnz) - matrix.indptr[rows] < cap
+    return incidence(rows[kept], matrix.indices[kept], matrix.shape)
+
+
+def clear_diagonal(matrix: csr_array) -> csr_array:
+    """In place."""
+    matrix.data[row_numbers(matrix) == matrix.indices] = 0
+    matrix.eliminate_zeros()
+    return matrix
+
+
 def distinct_in_rows(matrix: csr_array, of_column: np.ndarray) -> np.ndarray:
-    """How many different non-zero values each row's columns have, as of authors among a hashtag's posts."""
+    """For each row, its columns' distinct non-zero values in `of_column`, such as a hashtag's authors."""
     pairs = pl.DataFrame({"row": row_numbers(matrix), "value": of_column[matrix.indices]})
     return np.bincount(pairs.filter(pl.col("value") != 0).unique()["row"], minlength=matrix.shape[0])
 

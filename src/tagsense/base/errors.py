@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see, and the wording of their messages."""
 
 import re
 from importlib import import_module

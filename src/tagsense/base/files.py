@@ -131,7 +131,7 @@ class Files:
 
     @contextmanager
     def guard(self, path: Path) -> Iterator[None]:
-        """Name a file that cannot be parsed as damaged."""
+        """Turn a missing or unparsable file into a message with the remedy."""
         try:
             yield
         except FileNotFoundError as error:

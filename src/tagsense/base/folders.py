@@ -31,9 +31,10 @@ SCRATCH = "scratch"  # until it is removed, it also marks a generation that a wr
 CACHE = "cache"
 LIBRARIES = ("numpy", "scipy", "polars", "numba", "wordfreq")
 RENAME_WAITS = (0.05, 0.1, 0.2, 0.5, 1, 2, 4)  # seconds; a guess at how long a virus scanner holds a new file
-LASTING_PREFIX = "posts/"
+POSTS_PREFIX = "posts/"
+WORDS_PREFIX = "post_words/"
 # There are some of these for each shard of posts: too many for a reader to hold open.
-UNPINNED = (LASTING_PREFIX, "post_words/")
+UNPINNED = (POSTS_PREFIX, WORDS_PREFIX)
 
 
 @dataclass(frozen=True)
@@ -209,10 +210,15 @@ def kind_in(path: Path) -> str | None:
     return _raw_manifest(path).get("tagsense")
 
 
-def _raw_manifest(path: Path) -> dict[str, Any]:
+def json_object(file: Path) -> dict[str, Any]:
+    """The object in a JSON file, or an empty one if the file is missing or damaged."""
     with suppress(OSError, ValueError, TypeError):
-        return dict(json.loads((path / MANIFEST).read_bytes()))
+        return dict(json.loads(file.read_bytes()))
     return {}
+
+
+def _raw_manifest(path: Path) -> dict[str, Any]:
+    return json_object(path / MANIFEST)
 
 
 def _generations(home: Path) -> dict[int, Path]:

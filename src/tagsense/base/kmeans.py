@@ -7,6 +7,7 @@ from scipy import sparse
 
 from tagsense.base.errors import TagsenseError
 
+# Guesses.
 _ROWS_PER_CLUSTER = 250  # the centres of a larger input are found on a sample of it
 _MAX_ROUNDS = 50
 
@@ -19,7 +20,7 @@ class Clusters:
 
 
 def kmeans(vectors: np.ndarray, k: int, *, seed: int = 0, restarts: int = 20) -> Clusters:
-    """The tightest of `restarts` runs. A cluster is empty only if vectors are repeated."""
+    """The best of `restarts` runs. A cluster is empty only if vectors are repeated."""
     if not 1 <= k <= len(vectors):
         raise TagsenseError(f"cannot make {k} clusters of {len(vectors)} hashtags")
     random = np.random.default_rng(seed)
@@ -37,7 +38,7 @@ def _assign(vectors: np.ndarray, centres: np.ndarray) -> Clusters:
 
 
 def _spread_centres(vectors: np.ndarray, k: int, random: np.random.Generator) -> np.ndarray:
-    """Greedy k-means++: of a few far vectors drawn, keep the one that helps most."""
+    """Greedy k-means++: of a few candidates, keep the one that lowers the total distance most."""
     chosen = [int(random.integers(len(vectors)))]
     distances = _distances(vectors, chosen)[0]
     for _ in range(k - 1):

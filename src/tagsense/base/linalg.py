@@ -1,9 +1,10 @@
-"""The linear algebra that the space is made with. Everything is float32 and seeded."""
+"""Linear algebra for the vectors. Everything is float32 and seeded."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
 _TINY = 1e-6
+_PRIOR_ROWS = 30  # a guess: the mean is shrunk as if there were this many more rows of zeros
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -14,11 +15,11 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 def shrunk_mean(vectors: np.ndarray) -> np.ndarray:
     """The mean direction, shrunk so that a handful of rows are not centred away from one another."""
-    return unit(vectors).sum(axis=0) / (int(vectors.any(axis=1).sum()) + 30)
+    return unit(vectors).sum(axis=0) / (int(vectors.any(axis=1).sum()) + _PRIOR_ROWS)
 
 
 def centred(vectors: np.ndarray, mean: np.ndarray) -> np.ndarray:
-    """Directions less what all have in common. A row of zeros stays so."""
+    """Mean-centred unit vectors. A row of zeros stays so."""
     return unit(unit(vectors) - mean * vectors.any(axis=1, keepdims=True))
 
 
@@ -57,7 +58,7 @@ def _orthonormal(vectors: np.ndarray) -> np.ndarray:
 
 
 def largest(values: np.ndarray, count: int) -> np.ndarray:
-    """The places of the `count` largest values, largest first; of equals, the earliest."""
+    """The indices of the `count` largest values, largest first; of equals, the earliest."""
     if not 0 < count < len(values):
         return np.argsort(-values, kind="stable")[:count]
     places = np.flatnonzero(values >= np.partition(values, -count)[-count])

@@ -10,20 +10,20 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.folders import is_managed, naming_write_errors, rename, stored_folder_of
+from tagsense.base.folders import is_managed, json_object, naming_write_errors, rename, stored_folder_of
 
-Input = Path | Callable[[Path], bool]
+Protected = Path | Callable[[Path], bool]
 """A file that was read, or a test of whether a path is one."""
 
 DRAFTS = ".tagsense-*.part"
 WRITTEN = ".written.json"
 """In a stored folder: the SHA-256 of each file that tagsense wrote there at a user's request."""
 
-_inputs: ContextVar[list[Input] | None] = ContextVar("inputs", default=None)
+_inputs: ContextVar[list[Protected] | None] = ContextVar("inputs", default=None)
 
 
 @contextmanager
-def protecting(*inputs: Input) -> Iterator[None]:
+def protecting(*inputs: Protected) -> Iterator[None]:
     """Within this block, `whole_file` refuses to replace these files, or any passed to `protect`.
 
     A block within another adds to it: a command writes its result after the library call has returned.
@@ -38,7 +38,7 @@ def protecting(*inputs: Input) -> Iterator[None]:
         _inputs.reset(token)
 
 
-def protect(source: Input) -> None:
+def protect(source: Protected) -> None:
     """Add an input to the enclosing `protecting` block, if there is one. Readers call this."""
     if (inputs := _inputs.get()) is not None:
         inputs.append(source.absolute() if isinstance(source, Path) else source)
@@ -85,7 +85,7 @@ def whole_file(path: str | Path, *, update: bool = False) -> Iterator[Path]:
         check_output(path, update=update)  # inputs that are read lazily are known only now
         rename(draft, target)
         if not update and (folder := stored_folder_of(target)):
-            written = _written(folder) | {target.relative_to(folder).as_posix(): sha256(target)}
+            written = json_object(folder / WRITTEN) | {target.relative_to(folder).as_posix(): sha256(target)}
             (drafts / WRITTEN).write_text(json.dumps(written), encoding="utf-8")
             rename(drafts / WRITTEN, folder / WRITTEN)
 
@@ -100,18 +100,12 @@ def sha256(path: Path, size: int | None = None) -> str:
     return digest.hexdigest()
 
 
-def _is_input(path: Path, source: Input) -> bool:
+def _is_input(path: Path, source: Protected) -> bool:
     return source.exists() and path.samefile(source) if isinstance(source, Path) else source(path)
 
 
-def _written(folder: Path) -> dict[str, str]:
-    with suppress(OSError, ValueError, TypeError):
-        return dict(json.loads((folder / WRITTEN).read_bytes()))
-    return {}
-
-
 def _was_written_here(path: Path, folder: Path) -> bool:
-    recorded = _written(folder).get(path.relative_to(folder).as_posix())
+    recorded = json_object(folder / WRITTEN).get(path.relative_to(folder).as_posix())
     if recorded is None:  # format 1 kept no record, but its report is known by its title
         with path.open("rb") as file:
             return "· tagsense</title>".encode() in file.read(2048)

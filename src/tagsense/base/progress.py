@@ -1,4 +1,4 @@
-"""Progress and remarks: shown by the command line, left to `logging` in the library."""
+"""Progress and log messages: shown by the command line, left to `logging` in the library."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
@@ -38,7 +38,7 @@ def inform(text: str) -> None:
 
 
 def warn(text: str) -> None:
-    """A remark that library users must see too, such as rows that could not be read."""
+    """Log what library users must see too, such as rows that could not be read."""
     (_collector.get() or _log_warning)(text)
 
 

@@ -13,6 +13,7 @@ from tagsense.base.errors import TagsenseError, require
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# Guesses.
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 60
 
@@ -50,8 +51,8 @@ class Workers:
     def check_reach(self, folder: Path) -> None:
         """A worker that cannot see `folder` would write to its own disk instead."""
         seen = self._client.run(os.path.isdir, str(folder)) if self.scheduler else {}
-        if blind := sorted(worker for worker, found in seen.items() if not found):
-            raise TagsenseError(f"the worker {blind[0]} cannot reach {folder}: write to shared storage")
+        if unreachable := sorted(worker for worker, found in seen.items() if not found):
+            raise TagsenseError(f"the worker {unreachable[0]} cannot reach {folder}: write to shared storage")
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Results in order, with only a few items ahead of the consumer, so that memory stays bounded."""

@@ -13,8 +13,8 @@ from typing import Any
 
 import polars as pl
 
-from tagsense.base.inert import printable
-from tagsense.tables.formulas import guard_formulas
+from tagsense.base.escaping import printable
+from tagsense.tables.cells import guard_formulas
 from tagsense.tables.reading import read_table, read_text
 from tagsense.tables.writing import write_table
 

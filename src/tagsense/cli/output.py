@@ -34,7 +34,7 @@ def show(rows: Rows, format: str | None = None, output: Path | None = None) -> N
 
 
 def show_text(text: str, output: Path | None) -> None:
-    from tagsense.base.inert import printable
+    from tagsense.base.escaping import printable
     from tagsense.base.outputs import whole_file
 
     if (file := output_file(output)) is None:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from tagsense.base.errors import as_options
-from tagsense.base.inert import printable
+from tagsense.base.escaping import printable
 from tagsense.base.progress import log, tracker
 
 SECONDS_BETWEEN_LINES = 10

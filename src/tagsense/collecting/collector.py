@@ -13,8 +13,8 @@ from tagsense.base import http
 from tagsense.base.dates import time_span
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import counted, inform, track, warn
+from tagsense.collecting.apis import SITES, Post, SiteApi
 from tagsense.collecting.journal import Journal, Progress
-from tagsense.collecting.sites import SITES, Post, Site
 from tagsense.text.hashtags import SIGNS
 
 
@@ -78,7 +78,7 @@ def collect(
     return total
 
 
-def _new_posts(site: Site, tags: list[str], journal: Journal, limit: int | None) -> Iterator[Post]:
+def _new_posts(site: SiteApi, tags: list[str], journal: Journal, limit: int | None) -> Iterator[Post]:
     """The hashtags' feeds merged by time, so that a limit leaves each with the same period."""
     if all(progress.done for progress in journal.progress.values()):
         newest = {tag: progress.newest for tag, progress in journal.progress.items()}
@@ -101,7 +101,7 @@ def _new_posts(site: Site, tags: list[str], journal: Journal, limit: int | None)
             yield post
 
 
-def _pages(site: Site, tag: str, progress: Progress) -> Iterator[list[Post]]:
+def _pages(site: SiteApi, tag: str, progress: Progress) -> Iterator[list[Post]]:
     """The pages that hold posts, back to where the last complete run began."""
     try:
         for page in filter(None, site.pages(tag, progress.position)):

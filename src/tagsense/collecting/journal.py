@@ -16,21 +16,21 @@ from filelock import FileLock, Timeout
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import whole_file
-from tagsense.collecting.sites import Post
+from tagsense.collecting.apis import Post
 
 Query = dict[str, str | None]
 
 
 @dataclass
 class Progress:
-    """One hashtag's way from its newest post back to its oldest, or to those of the last complete run."""
+    """How far one hashtag's feed has been read. It is read newest first, back to the last complete run."""
 
     position: str | None = None
     done: bool = False
     newest: list[str] = field(default_factory=list)
     """The URIs of this run's first page."""
     stop_at: list[str] = field(default_factory=list)
-    """The same of the last complete run."""
+    """The URIs of the last complete run's first page."""
 
 
 class Journal:

@@ -152,14 +152,12 @@ class Graph:
             with Workers() as workers:
                 return vstack(list(workers.map(of_shard, self.posts.shards)), format="csr")
 
-        return self.kept_matrix("post-word-1", of_all)
+        return self.cached_matrix("post-word-1", of_all)
 
     def shard_words(self, shard: Shard) -> Words:
         """A shard's posts as words, in order."""
-        from tagsense.graph.post_words import files_of, stored_words
-
-        if files_of(self.files, shard).has("word"):
-            return stored_words(self.files, shard)
+        if shard.word_files(self.files).has("word"):
+            return shard.words(self.files)
         return self.read_words(shard.read(self.files, ["text"]).to_series())  # format 1 did not keep them
 
     def read_words(self, texts: pl.Series) -> Words:
@@ -217,14 +215,14 @@ class Graph:
             cap = None if self.manifest.has_wikipedia else EDGES_PER_PHRASE
             return entity_edges(self._in_links, self.settings.min_relatedness, cap)
 
-        return self.kept_matrix("entity-entity-1", edges)
+        return self.cached_matrix("entity-entity-1", edges)
 
     def relatedness_between(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """rel of each entity in `a` to each other one in `b`, or 0 where it is under the threshold."""
         return self.pair_relatedness(np.repeat(a, len(b)), np.tile(b, len(a))).reshape(len(a), len(b))
 
     def pair_relatedness(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """The same, of each pair."""
+        """rel of each pair (first[i], second[i]), or 0 where it is under the threshold."""
         from tagsense.base.counts import cells
         from tagsense.linking.milne_witten import pair_relatedness
 
@@ -247,7 +245,7 @@ class Graph:
             nodes = diags_array(is_node.astype(np.float32), format="csr")
             return nodes @ self.entity_entity @ nodes
 
-        return self.kept_matrix("relatedness-1", among_nodes)
+        return self.cached_matrix("relatedness-1", among_nodes)
 
     @cached_property
     def kb(self) -> KnowledgeBase:
@@ -276,15 +274,15 @@ class Graph:
         """Each hashtag's number, or -1."""
         wanted, known = as_series(hashtags), self.hashtags["hashtag"]
         rows = rows_in_sorted(known, fold_all(wanted.str.strip_chars().str.strip_chars(SIGNS)))
-        # Format 1 has keys such as `kadın`, which is `kadin` today.
+        # Format 1 has keys such as `kadın`, where `key` gives `kadin`.
         if len(others := np.flatnonzero(rows < 0)):
-            today = self._keys_today
-            found = rows_in_sorted(today["key"], keys(wanted.gather(others)))
-            rows[others] = np.where(found < 0, -1, today["row"].to_numpy().astype(np.int64)[found])
+            current = self._current_keys
+            found = rows_in_sorted(current["key"], keys(wanted.gather(others)))
+            rows[others] = np.where(found < 0, -1, current["row"].to_numpy().astype(np.int64)[found])
         return rows
 
     @cached_property
-    def _keys_today(self) -> pl.DataFrame:
+    def _current_keys(self) -> pl.DataFrame:
         """Sorted. Of stored hashtags that now share a key, the most used comes first."""
         rows = self.hashtags.select("posts", key=keys(self.hashtags["hashtag"])).with_row_index("row")
         return rows.sort("key", "posts", descending=[False, True])
@@ -299,11 +297,11 @@ class Graph:
         close = resembling(key(hashtag), self.hashtags["hashtag"], self.hashtags["posts"])
         return f" Did you mean {', '.join(f'#{tag}' for tag in close)}?" if close else ""
 
-    def kept(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
-        """Arrays that are computed on first use and then kept with the analysis."""
+    def cached(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
+        """Arrays that are computed on first use and then stored in the analysis's cache."""
         return cached_arrays(name, compute, self._cache)
 
-    def kept_matrix(self, name: str, compute: Callable[[], csr_array]) -> csr_array:
+    def cached_matrix(self, name: str, compute: Callable[[], csr_array]) -> csr_array:
         from scipy.sparse import csr_array
 
         def parts() -> Arrays:
@@ -313,8 +311,8 @@ class Graph:
                 part: np.asarray(getattr(matrix, part)) for part in ("data", "indices", "indptr", "shape")
             }
 
-        kept = self.kept(name, parts)
-        return csr_array((kept["data"], kept["indices"], kept["indptr"]), shape=tuple(kept["shape"]))
+        arrays = self.cached(name, parts)
+        return csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape=tuple(arrays["shape"]))
 
 
 def _same_knowledge(knowledge: dict[str, Any]) -> KnowledgeBase:

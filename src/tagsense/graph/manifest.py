@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import sha256
+from tagsense.linking import RHO
 from tagsense.text.languages import checked_language
 from tagsense.text.sites import DEFAULT_SITE
 
@@ -21,7 +22,7 @@ class Settings:
     """
 
     lang: str | None = None
-    rho: float = 0.15
+    rho: float = RHO
     min_weight: int = 2
     min_relatedness: float = 0.5
     posts_per_tag: int | None = None
@@ -105,9 +106,9 @@ class Manifest:
     encoder: EncoderIdentity | None = None
     """None if no encoder could read the posts."""
     fitted_posts: int = 0
-    """How many posts there were when the space was last fitted. Format 1 stores no space that is read."""
+    """How many posts there were when the space was last fitted. It is 0 in format 1."""
     other_wikipedias: list[dict[str, Any]] = field(default_factory=list)
-    """The same for each Wikipedia that linked the posts of another language."""
+    """As `knowledge`, for each Wikipedia that linked the posts of another language."""
 
     @property
     def has_wikipedia(self) -> bool:

@@ -12,11 +12,12 @@ import polars as pl
 
 from tagsense.base.arrays import offsets_of
 from tagsense.base.files import Files
-from tagsense.base.folders import LASTING_PREFIX
+from tagsense.base.folders import POSTS_PREFIX, WORDS_PREFIX
 from tagsense.text.sites import DEFAULT_SITE
 
 if TYPE_CHECKING:
     from tagsense.text.tokens import Tokens
+    from tagsense.text.words import Words
 
 COLUMNS = (
     "id",
@@ -47,7 +48,7 @@ class Shard:
 
     @property
     def name(self) -> str:
-        return f"{LASTING_PREFIX}{self.number:06}"
+        return f"{POSTS_PREFIX}{self.number:06}"
 
     @property
     def rows(self) -> slice:
@@ -67,6 +68,27 @@ class Shard:
         from tagsense.text.tokens import tokenize
 
         return tokenize(*self.read(files, ["text", "site"]).get_columns())
+
+    def word_files(self, files: Files) -> Files:
+        return files / f"{WORDS_PREFIX}{self.number:06}"
+
+    def write_words(self, files: Files, words: Words) -> None:
+        """Store the posts as words, so that neither later passes nor queries tokenise them again."""
+        files = self.word_files(files)
+        files.write_array("offsets", words.offsets.astype(np.int32))
+        files.write_array("word", words.word.astype(np.min_scalar_type(len(words.vocabulary))))
+        files.write_array("flags", words.flags)
+        files.write_table("vocabulary", words.vocabulary.to_frame())
+
+    def words(self, files: Files) -> Words:
+        """The stored words. Their spans are not stored: `start` and `end` are zeros."""
+        from tagsense.text.words import Words
+
+        files = self.word_files(files)
+        offsets, word = files.array("offsets").astype(np.int64), files.array("word").astype(np.int32)
+        zeros = np.zeros(len(word), np.int32)
+        flags, vocabulary = files.array("flags").copy(), files.table("vocabulary").to_series()
+        return Words(offsets, word, zeros, zeros, flags, vocabulary)
 
     def scan(self, files: Files, columns: Sequence[str] | None = None) -> pl.LazyFrame:
         posts = pl.scan_parquet(files.path(f"{self.name}.parquet"), glob=False)

@@ -14,7 +14,15 @@ from scipy.sparse import csr_array
 
 from tagsense.base.arrays import as_series, offsets_of
 from tagsense.base.cache import Arrays
-from tagsense.base.counts import distinct_in_rows, incidence, row_numbers, together
+from tagsense.base.counts import (
+    clear_diagonal,
+    column_counts,
+    distinct_in_rows,
+    first_in_rows,
+    incidence,
+    row_numbers,
+    together,
+)
 from tagsense.base.files import Files
 from tagsense.graph.graph import Graph, UnknownHashtagError
 from tagsense.graph.manifest import Manifest
@@ -55,13 +63,13 @@ class Subgraph(Graph):
         self.filter = "; ".join(filter(None, [whole.filter, description]))
         self.files, self.settings, self.lang = whole.files, whole.settings, whole.lang
         self.posts = _ChosenPosts(whole, post_rows, add_columns)
-        self._kept: dict[str, Arrays] = {}
+        self._cached: dict[str, Arrays] = {}
 
     @cached_property
     def manifest(self) -> Manifest:  # type: ignore[override]
-        spoken = self.posts.scan().group_by(pl.col("lang").fill_null(UNKNOWN_LANGUAGE)).len().collect()
+        counts = self.posts.scan().group_by(pl.col("lang").fill_null(UNKNOWN_LANGUAGE)).len().collect()
         sizes = [shard.size for shard in self.posts.shards]
-        return replace(self.whole.manifest, segments=sizes, languages=dict(sorted(spoken.iter_rows())))
+        return replace(self.whole.manifest, segments=sizes, languages=dict(sorted(counts.iter_rows())))
 
     @property
     def tag_rows(self) -> np.ndarray:
@@ -92,11 +100,11 @@ class Subgraph(Graph):
 
     @cached_property
     def entities(self) -> pl.DataFrame:
-        return _recounted(self.whole.entities, self.post_entity)
+        return self.whole.entities.with_columns(posts=column_counts(self.post_entity))
 
     @cached_property
     def words(self) -> pl.DataFrame:
-        return _recounted(self.whole.words, self.post_word)
+        return self.whole.words.with_columns(posts=column_counts(self.post_word))
 
     @cached_property
     def post_entity(self) -> csr_array:
@@ -124,10 +132,7 @@ class Subgraph(Graph):
 
     @cached_property
     def tag_tag(self) -> csr_array:
-        counts = together(self.post_tag.astype(np.int32), self.post_tag)
-        counts.data[row_numbers(counts) == counts.indices] = 0
-        counts.eliminate_zeros()
-        return counts
+        return clear_diagonal(together(self.post_tag.astype(np.int32), self.post_tag))
 
     @cached_property
     def privacy(self) -> Privacy:
@@ -154,11 +159,11 @@ class Subgraph(Graph):
             return super().unknown(hashtag)
         return UnknownHashtagError(f"#{key(hashtag)} is in none of the posts chosen ({self.filter}).")
 
-    def kept(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
-        """Kept in memory only: the folder's cache is the whole graph's."""
-        if name not in self._kept:
-            self._kept[name] = compute()
-        return self._kept[name]
+    def cached(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
+        """Cached in memory only: the folder's cache is the whole graph's."""
+        if name not in self._cached:
+            self._cached[name] = compute()
+        return self._cached[name]
 
     @cached_property
     def _merged(self) -> tuple[pl.DataFrame, csr_array]:
@@ -180,15 +185,7 @@ class Subgraph(Graph):
     @cached_property
     def _counted_post_tag(self) -> csr_array:
         """`post_tag`, with each hashtag's first `posts_per_tag` posts only."""
-        uses = self.tag_post.astype(np.int32)
-        if cap := self.settings.posts_per_tag:
-            uses.data[np.arange(uses.nnz) - uses.indptr[row_numbers(uses)] >= cap] = 0
-            uses.eliminate_zeros()
-        return uses.T.tocsr()
-
-
-def _recounted(table: pl.DataFrame, by_post: csr_array) -> pl.DataFrame:
-    return table.with_columns(posts=np.bincount(by_post.indices, minlength=len(table)))
+        return first_in_rows(self.tag_post.astype(np.int32), self.settings.posts_per_tag).T.tocsr()
 
 
 @dataclass(frozen=True, eq=False)
@@ -210,7 +207,7 @@ class _ChosenShard(Shard):
 class _ChosenPosts(StoredPosts):
     def __init__(self, whole: Graph, rows: np.ndarray, add_columns: AddColumns) -> None:
         is_chosen = np.bincount(rows, minlength=len(whole.posts)) > 0
-        parts = [(shard, is_chosen[shard.first : shard.first + shard.size]) for shard in whole.posts.shards]
+        parts = [(shard, is_chosen[shard.rows]) for shard in whole.posts.shards]
         parts = [(shard, chosen) for shard, chosen in parts if chosen.any()]
         super().__init__(whole.files, [int(chosen.sum()) for _, chosen in parts])
         self.shards = [

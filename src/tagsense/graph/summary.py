@@ -26,7 +26,7 @@ def summary(graph: Graph) -> str:
 
 
 def selection(graph: Graph) -> str:
-    """The filters that chose the posts, as they were read and since. Empty if there was none."""
+    """The filters that chose the posts, when they were analysed and afterwards. Empty if there was none."""
     return "; ".join(filter(None, [graph.manifest.filter.get("description"), graph.filter]))
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -17,7 +16,7 @@ import numpy as np
 import polars as pl
 
 from tagsense.base.files import Files, Strings
-from tagsense.base.folders import MANIFEST, open_folder
+from tagsense.base.folders import open_folder, stored_about
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -349,8 +348,8 @@ def is_whole_title(kb: KnowledgeBase, senses: np.ndarray) -> np.ndarray:
 
 
 def _rebuilding_command(path: str | Path) -> str:
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        about = json.loads((Path(path).expanduser() / MANIFEST).read_bytes())["about"]
+    with suppress(KeyError, TypeError):
+        about = stored_about(Path(path).expanduser())
         if about.get("installed_as"):
             return f"tagsense kb install {about['installed_as']}"
         if len(about["inputs"]) <= 2:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.notebook import fields_html
+from tagsense.base.escaping import fields_html
 from tagsense.base.progress import warn
 from tagsense.embedding.space import Space
 from tagsense.meaning.explain.profiles import Profiles

@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from tagsense.base.counts import first_in_rows
 from tagsense.base.errors import TagsenseError
 from tagsense.base.files import Files
-from tagsense.base.folders import LASTING_PREFIX, Draft, write_folder
+from tagsense.base.folders import POSTS_PREFIX, Draft, write_folder
 from tagsense.base.progress import collecting_warnings, counted, inform
 from tagsense.base.workers import Workers
 from tagsense.embedding.fitting import write_space
@@ -20,15 +21,13 @@ from tagsense.kb.installed import find_kb, installed_for
 from tagsense.kb.store import KnowledgeBase
 from tagsense.linking.linker import Linker
 from tagsense.pipeline.corpus_phrases import knowledge_from_posts
-from tagsense.pipeline.counting import first_posts, write_counts
+from tagsense.pipeline.counting import count_words, write_counts, write_hashtags
 from tagsense.pipeline.entities import Linkers, write_entities
 from tagsense.pipeline.ingest import carry_over, ingest, remove_pages
 from tagsense.pipeline.replacing import check_nothing_lost
 from tagsense.pipeline.run import Numbering, Run
 from tagsense.pipeline.spellings import SpellingWords, split_spellings, usual_spellings
 from tagsense.pipeline.survey import Survey, survey
-from tagsense.pipeline.tags import write_hashtags
-from tagsense.pipeline.vocabulary import count_words
 from tagsense.posts.reading import PostReader
 from tagsense.studies.filters import Filter
 from tagsense.text.languages import main_languages
@@ -80,7 +79,7 @@ def refit(folder: str | Path, kb: Knowledge, workers: Workers, encoder: str | No
             manifest.settings, encoder=encoder or manifest.settings.encoder
         )
         wikipedias = before.wikipedias if kb is None else _opened(kb)
-        kept = {name: path for name, path in draft.files.elsewhere.items() if name.startswith(LASTING_PREFIX)}
+        kept = {name: path for name, path in draft.files.elsewhere.items() if name.startswith(POSTS_PREFIX)}
         draft.files = Files(draft.files.root, kept)
         carry_over(before.files, draft.files)
         with _running(draft, manifest, workers, None) as run:
@@ -144,7 +143,7 @@ def _write_graph(
     tags.write(hashtags["hashtag"])
     tag_post = write_hashtags(run, hashtags, tags)
 
-    post_tag, counted_tags = tag_post.T.tocsr(), first_posts(tag_post, settings.posts_per_tag).T.tocsr()
+    post_tag, counted_tags = tag_post.T.tocsr(), first_in_rows(tag_post, settings.posts_per_tag).T.tocsr()
     del hashtags, tag_post
 
     with_phrases = not wikipedias or settings.linker != "tagme"

@@ -15,7 +15,6 @@ from scipy.sparse import csr_array
 from tagsense.base.counts import Total, at_least, incidence, renumbered, row_numbers, together
 from tagsense.base.files import Files
 from tagsense.base.hashtable import MISSING
-from tagsense.graph.post_words import stored_words
 from tagsense.graph.shards import Shard
 from tagsense.kb.indexing import NO_IN_LINKS, write_knowledge
 from tagsense.kb.phrases import MAX_WORDS, PhraseTable, Spots, phrase_hashes
@@ -140,7 +139,7 @@ def _in_links(run: Run, post_tag: csr_array, count: int) -> pl.DataFrame:
 
 def _spot(files: Files, scratch: Files, count: int, shard: Shard) -> np.ndarray:
     """Keep a shard's spots for the later passes, and count each candidate's posts."""
-    words = stored_words(files, shard)
+    words = shard.words(files)
     spots = spot_anchors(PhraseTable.read(scratch / "candidates"), words)
     held = incidence(words.post[spots.first], spots.anchor, (shard.size, count))
     (scratch / shard.name).write_array("spots", np.stack(spots))

@@ -1,26 +1,82 @@
-"""Count the words and the other hashtags in each hashtag's posts."""
+"""The passes that count: each hashtag's posts, the vocabulary, and co-occurring words and hashtags."""
 
 from functools import partial
 
 import numpy as np
-from scipy.sparse import csr_array
+import polars as pl
+from scipy.sparse import csr_array, vstack
 
-from tagsense.base.counts import Total, incidence, renumbered, row_numbers, together
+from tagsense.base.counts import (
+    Tally,
+    Total,
+    clear_diagonal,
+    distinct_in_rows,
+    incidence,
+    renumbered,
+    together,
+)
 from tagsense.base.files import Files
-from tagsense.graph.post_words import stored_words
 from tagsense.graph.shards import Shard
-from tagsense.pipeline.run import Numbering, Run
+from tagsense.pipeline.corpus_phrases import CAPITALISED, capitalised_phrases
+from tagsense.pipeline.run import Numbering, Run, ShardIndex
+from tagsense.pipeline.spellings import SpellingWords
+from tagsense.text.tokens import tokenize
+from tagsense.text.words import read_words
 
+WORDS = pl.Schema({"word": pl.String, "posts": pl.Int64})
 Counts = tuple[csr_array, ...]
 
 
-def first_posts(tag_post: csr_array, cap: int | None) -> csr_array:
-    """`tag_post` with only the first `cap` posts of each hashtag."""
-    if cap is None:
-        return tag_post
-    rows = row_numbers(tag_post)
-    kept = np.arange(tag_post.nnz) - tag_post.indptr[rows] < cap
-    return incidence(rows[kept], tag_post.indices[kept], tag_post.shape)
+def write_hashtags(run: Run, hashtags: pl.DataFrame, tags: Numbering) -> csr_array:
+    """Store the table of hashtags and what is known of each post. Returns `tag_post`."""
+    parts = list(run.map(partial(_post_tag, run.scratch, tags), "Indexing hashtags"))
+    if earlier := run.earlier:
+        posts = len(earlier.posts)
+        rows = tags.numbers(earlier.hashtags["hashtag"])
+        parts.insert(0, renumbered(earlier.tag_post, rows, np.arange(posts), (len(tags), posts)).T.tocsr())
+    tag_post = vstack(parts, format="csr").T.tocsr()
+    run.files.write_matrix("tag_post", tag_post.astype(bool))
+
+    indexes = [ShardIndex(run.scratch, shard) for shard in run.shards]
+    _write_post_column(run, "post_times", [index.times for index in indexes])
+    authors = _write_post_column(run, "post_authors", [index.authors for index in indexes])
+    writers = distinct_in_rows(tag_post, authors)
+    counts = {"posts": np.diff(tag_post.indptr).astype(np.int64), "authors": writers}
+    run.files.write_table("hashtags", hashtags.with_columns(**counts))
+    return tag_post
+
+
+def _post_tag(scratch: Files, tags: Numbering, shard: Shard) -> csr_array:
+    return ShardIndex(scratch, shard).post_tag(tags)
+
+
+def _write_post_column(run: Run, name: str, new: list[np.ndarray]) -> np.ndarray:
+    column = np.concatenate([run.earlier.files.array(name), *new] if run.earlier else new)
+    run.files.write_array(name, column)
+    return column
+
+
+def count_words(run: Run, segment_tags: SpellingWords, *, phrases: bool) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Store the posts as words. Returns the post counts of words and, if `phrases`, capitalised phrases."""
+    earlier = run.earlier
+    words = Tally(earlier.words if earlier else WORDS.to_frame())
+    capitalised = Tally(earlier.files.table("capitalised") if earlier and phrases else CAPITALISED.to_frame())
+    split = segment_tags if run.settings.read_tags else None
+    for found, marked in run.map(partial(_count_words, run.files, split, phrases), "Reading words"):
+        words.add(found)
+        capitalised.add(marked)
+    return words.result(), capitalised.result()
+
+
+def _count_words(
+    files: Files, split: SpellingWords | None, phrases: bool, shard: Shard
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    texts, sites = shard.read(files, ["text", "site"])
+    words = read_words(tokenize(texts, sites), split)
+    shard.write_words(files, words)
+    word_post = incidence(words.word, words.post, (len(words.vocabulary), shard.size))
+    counts = pl.DataFrame({"word": words.vocabulary, "posts": np.diff(word_post.indptr)}, WORDS)
+    return counts, capitalised_phrases(words, texts) if phrases else CAPITALISED.to_frame()
 
 
 def write_counts(
@@ -39,17 +95,15 @@ def write_counts(
     del first
     run.scratch.write_matrix("post_tag", post_tag)
     run.scratch.write_matrix("counted", counted)
-    for counts in run.map(partial(_count, run.files, run.scratch, words), "Counting words"):
+    for counts in run.map(partial(_count_pairs, run.files, run.scratch, words), "Counting words"):
         total.add(counts)
     tag_word, tag_tag = total.result()
     run.files.write_matrix("tag_word", tag_word)
-    tag_tag.data[row_numbers(tag_tag) == tag_tag.indices] = 0
-    tag_tag.eliminate_zeros()
-    run.files.write_matrix("tag_tag", tag_tag)
+    run.files.write_matrix("tag_tag", clear_diagonal(tag_tag))
 
 
-def _count(files: Files, scratch: Files, vocabulary: Numbering, shard: Shard) -> Counts:
-    words = stored_words(files, shard)
+def _count_pairs(files: Files, scratch: Files, vocabulary: Numbering, shard: Shard) -> Counts:
+    words = shard.words(files)
     numbers = vocabulary.numbers(words.vocabulary)[words.word]
     post_word = incidence(words.post, numbers, (shard.size, len(vocabulary)))
     post_tag, counted = (scratch.matrix(name)[shard.rows] for name in ("post_tag", "counted"))

@@ -14,10 +14,18 @@ import polars as pl
 from scipy.sparse import csr_array, vstack
 
 from tagsense.base.arrays import offsets_of
-from tagsense.base.counts import Tally, Total, cells, incidence, renumbered, row_numbers, together
+from tagsense.base.counts import (
+    Tally,
+    Total,
+    cells,
+    column_counts,
+    incidence,
+    renumbered,
+    row_numbers,
+    together,
+)
 from tagsense.base.files import Files
 from tagsense.base.workers import Workers
-from tagsense.graph.post_words import stored_words
 from tagsense.graph.shards import Shard
 from tagsense.kb.phrases import phrase_hashes
 from tagsense.kb.store import QUALIFIER, KnowledgeBase, category_lists
@@ -28,8 +36,7 @@ from tagsense.pipeline.run import Numbering, Run
 from tagsense.pipeline.self_links import TagCounts, self_links
 from tagsense.text.languages import same_language
 
-# The stored value of a link.
-ONE_WORD, SEVERAL_WORDS = 1, 2
+ONE_WORD = 1  # the stored value of a one-word link; a longer one is 2
 # Guesses. If unsupported tags make this much of a page's one-word links, the rest are the same word unsigned.
 MIN_UNSUPPORTED_POSTS, MIN_UNSUPPORTED_SHARE = 5, 0.2
 SAME_NAME_SHARE = 0.5  # a phrase is a page's name if this share of its uses are linked to that page
@@ -76,7 +83,7 @@ def write_entities(
         tags = [[matrix[shard.rows] for shard in shards] for matrix in (post_tag, counted)]
         own = _own_links(run, workers, linkers, links, tags[1], words)
         unsupported = _unsupported(own, links, (post_tag.shape[1], size))
-        entities = _describe(run, linkers, np.flatnonzero(sum(_uses(part) for part in links)))
+        entities = _describe(run, linkers, np.flatnonzero(sum(column_counts(part) for part in links)))
         same = _same_entities(entities, phrase_pages.result(), unsupported.everywhere)
         linked = list(
             workers.map(lambda pair: _select(*pair, unsupported, same), zip(links, tags[0], strict=True))
@@ -84,7 +91,7 @@ def write_entities(
         tag_entity = _tag_counts(workers, tags[1], linked)
     post_entity = vstack(linked, format="csr")
     del linked
-    posts = _uses(post_entity)
+    posts = column_counts(post_entity)
     used, columns = np.flatnonzero(posts), np.cumsum(posts > 0) - 1
     for name, matrix in (("tag_entity", tag_entity), ("post_entity", post_entity)):
         rows = np.arange(matrix.shape[0])
@@ -100,7 +107,7 @@ def write_entities(
 
 def _link(files: Files, scratch: Files, linkers: Linkers, shard: Shard) -> pl.DataFrame:
     """Store a shard's links. Returns how often each phrase is linked to each page, or to none (-1)."""
-    words, offsets = stored_words(files, shard), linkers.offsets
+    words, offsets = shard.words(files), linkers.offsets
     wiki_of_post = _wiki_of_posts(files, shard, linkers.wikipedias)
     found = []
     for number, linker in enumerate(linkers.wikipedias):
@@ -142,10 +149,6 @@ def _stored_links(files: Files, shard: Shard, size: int) -> csr_array:
     return csr_array((links.data, links.indices, links.indptr), (shard.size, size))
 
 
-def _uses(matrix: csr_array) -> np.ndarray:
-    return np.bincount(matrix.indices, minlength=matrix.shape[1])
-
-
 def _tag_counts(workers: Workers, post_tags: list[csr_array], post_entities: list[csr_array]) -> csr_array:
     total = Total(add, csr_array((post_tags[0].shape[1], post_entities[0].shape[1]), dtype=np.int32))
     for part in workers.map(lambda pair: together(*pair), zip(post_tags, post_entities, strict=True)):
@@ -161,14 +164,14 @@ def _own_links(
     tags: list[csr_array],
     words: Numbering,
 ) -> pl.DataFrame:
-    """`self_links` of every Wikipedia. TagMe as published takes none back."""
+    """`self_links` of every Wikipedia. With TagMe as published there are none, so no link is dropped."""
     schema = {"tag": pl.Int64, "entity": pl.Int64, "posts": pl.Int64}
     found = [pl.DataFrame(schema=schema | dict.fromkeys(("whole", "is_title", "supported"), pl.Boolean))]
     judged = linkers.wikipedias if run.settings.read_tags and run.settings.linker != "tagme" else []
     for linker, offset in zip(judged, linkers.offsets, strict=False):
         pages = _tag_counts(workers, tags, [part[:, offset : offset + len(linker.kb)] > 0 for part in links])
         counts = TagCounts(
-            np.sum([_uses(part) for part in tags], axis=0), pages, run.files.matrix("tag_word"), words
+            np.sum([column_counts(part) for part in tags], axis=0), pages, run.files.matrix("tag_word"), words
         )
         own = self_links(linker.kb, run.files.table("hashtags", ["words"]).to_series(), counts)
         found.append(own.with_columns(pl.col("entity") + offset))
@@ -242,7 +245,7 @@ def _tag_pages(
     """For each tag, the row in the table of entities of the page that all its words name, or -1."""
     named = own.filter("whole", "supported").sort("posts", "entity").unique("tag", keep="last")
     tag, page = named["tag"].to_numpy(), same[named["entity"].to_numpy()]
-    usual = cells(tag_entity, tag, page) >= np.maximum(1, TAG_PAGE_SHARE * _uses(counted)[tag])
+    usual = cells(tag_entity, tag, page) >= np.maximum(1, TAG_PAGE_SHARE * column_counts(counted)[tag])
     tag_page = np.full(tag_entity.shape[0], -1, np.int32)
     tag_page[tag[usual]] = columns[page[usual]]
     return tag_page

@@ -30,7 +30,7 @@ def ingest(run: Run, manifest: Manifest, reader: PostReader) -> tuple[Survey, in
     found = _store(run, manifest, reader)
     shards = StoredPosts(run.files, manifest.segments).shards if reader.revisions.notices else []
     removed = sum(int(reader.revisions.is_outdated(it.read(run.files, COLUMNS)).sum()) for it in shards)
-    return _start_again(run, manifest) if removed else found, removed
+    return _rebuild(run, manifest) if removed else found, removed
 
 
 def _store(run: Run, manifest: Manifest, reader: PostReader) -> Survey:
@@ -94,7 +94,7 @@ def carry_over(before: Files, after: Files) -> None:
 
 
 def remove_pages(folder: Path) -> None:
-    """Those that tagsense wrote in an analysis's folder, since they may quote a post that is gone."""
+    """Remove the pages that tagsense wrote in an analysis's folder, as they may quote a deleted post."""
     for page in folder.glob("*.html"):
         try:
             check_output(page)
@@ -105,10 +105,10 @@ def remove_pages(folder: Path) -> None:
             inform(f"Removed {page.name}, which may have quoted such a post: write the report again.")
 
 
-def _start_again(run: Run, manifest: Manifest) -> Survey:
-    """Store anew the posts that still stand, and make `run` one that inherits nothing.
+def _rebuild(run: Run, manifest: Manifest) -> Survey:
+    """Store again the posts that were not deleted or edited, and detach `run` from the earlier analysis.
 
-    Counts cannot be taken back, and a post's words lie in several files, so all is built again.
+    Counts cannot be subtracted, and a post's words lie in several files, so all is built again.
     """
     posts, revisions = StoredPosts(run.files, manifest.segments), _revisions(run.files)
     unique = Deduplicator(run.files.array("seen").copy())
@@ -120,7 +120,7 @@ def _start_again(run: Run, manifest: Manifest) -> Survey:
             entry.rename(aside.root / entry.name)
     run.files, run.earlier = Files(run.files.root), None
 
-    found = survey(run, cut_shards(_standing(posts.shards, aside, revisions, unique), 0, 0))
+    found = survey(run, cut_shards(_current_posts(posts.shards, aside, revisions, unique), 0, 0))
     if not found.shards:
         raise TagsenseError(
             "every post of the analysis has been deleted, so nothing would be left: delete its folder"
@@ -131,7 +131,7 @@ def _start_again(run: Run, manifest: Manifest) -> Survey:
     return found
 
 
-def _standing(
+def _current_posts(
     shards: Iterable[Shard], files: Files, revisions: Revisions, unique: Deduplicator
 ) -> Iterator[pl.DataFrame]:
     for shard in shards:

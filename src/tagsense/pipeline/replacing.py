@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.folders import LASTING_PREFIX, listed_files, stored_about
+from tagsense.base.folders import POSTS_PREFIX, listed_files, stored_about
 from tagsense.base.progress import counted
 from tagsense.graph.manifest import Manifest
 from tagsense.graph.shards import StoredPosts
@@ -15,7 +15,7 @@ from tagsense.graph.shards import StoredPosts
 def check_nothing_lost(folder: str | Path, new: Manifest, posts: StoredPosts) -> None:
     """Raise if `folder` holds posts that are not among the new ones. It may be damaged otherwise."""
     path = Path(folder).expanduser()
-    shards = listed_files(path, LASTING_PREFIX)
+    shards = listed_files(path, POSTS_PREFIX)
     if not shards or _reads_the_same_files(path, new):
         return
     stored = pl.concat([pl.Series(dtype=pl.UInt64), *map(_readable_fingerprints, shards)])

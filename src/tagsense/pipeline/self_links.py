@@ -22,7 +22,7 @@ from tagsense.pipeline.run import Numbering
 from tagsense.text.tokens import tokenize
 from tagsense.text.words import read_words
 
-# Set by reading some 200 links that tags in English posts gave themselves.
+# Chosen by reading some 200 links that tags in English posts gave themselves.
 FUNCTION_ZIPF = 5.5  # a commoner word is no evidence
 ENOUGH_WORD_SUPPORT = 0.05  # about six times what chance gives
 ENOUGH_RELATEDNESS = 0.1

@@ -76,13 +76,8 @@ def with_notes(paths: list[Path]) -> list[Path]:
 def read_notes(sources: Iterable[Source], skipped: Skipped) -> pl.DataFrame | None:
     """An X archive cuts long posts, and keeps them whole in a file of notes, without their ids."""
     time, whole = "noteTweet.createdAt", "noteTweet.core.text"
-    if not (
-        parts := [
-            batch.table([time, whole])
-            for source in sources
-            for batch in file_batches(source, (), None, skipped)
-        ]
-    ):
+    parts = [batch.table([time, whole]) for it in sources for batch in file_batches(it, (), None, skipped)]
+    if not parts:
         return None
     notes = pl.concat(parts).drop_nulls()
     notes = pl.DataFrame({"time": DateReader().read(notes[time], str), "whole": unescape(notes[whole])})

@@ -13,10 +13,10 @@ from tagsense.posts.columns import RUINED_ID, present
 from tagsense.posts.dates import ANY_ORDER, UTC_TIME, DateReader, ambiguous_zone
 from tagsense.posts.deduplicate import GLOBAL_ID, identities
 from tagsense.posts.exports import Export
-from tagsense.posts.tags import site_named_in, site_of_texts, tags_that_count
+from tagsense.posts.tags import site_named_in, site_of_texts, usable_site_tags
 from tagsense.tables import limits
 from tagsense.tables.batches import PLACE, Batch, Skipped
-from tagsense.text.escapes import as_meant, html_to_text, repair_encoding, unescape
+from tagsense.text.escapes import html_to_text, repair_encoding, undo_escapes, unescape
 from tagsense.text.languages import known_language
 from tagsense.text.sites import DEFAULT_SITE, hashtag_rules
 
@@ -45,7 +45,7 @@ GUESSED_ZONE = "times in a zone whose abbreviation has several meanings"
 
 _NO_REFERENCE = ["0", "-1", "False", "FALSE", "false"]
 _MARKUP: dict[str, Callable[[pl.Series], pl.Series]] = {
-    "unknown": as_meant,
+    "unknown": undo_escapes,
     "entities": unescape,
     "html": html_to_text,
     "none": lambda texts: texts,
@@ -106,7 +106,7 @@ class Cleaner:
         is_global = (ids.str.len_bytes() >= GLOBAL_ID).all(ignore_nulls=False)  # the usual case, and quicker
         posts = posts.with_columns(
             col("id").fill_null(row) if ids.has_nulls() else col("id"),
-            tags_that_count(posts),
+            usable_site_tags(posts),
             identity=col("id") if is_global else identities(col("id"), self._origin + row),
             edited=pl.when(col("id").is_not_null()).then("edited"),
         )
@@ -155,7 +155,7 @@ def _check_lengths(texts: pl.Series, where: Callable[[int], str]) -> None:
 
 def _authors(written: pl.Series) -> pl.Series:
     distinct = written.drop_nulls().unique()
-    meant = repair_encoding(as_meant(distinct.str.strip_chars())).replace("", None)
+    meant = repair_encoding(undo_escapes(distinct.str.strip_chars())).replace("", None)
     changed = distinct.ne_missing(meant)
     return written.replace(distinct.filter(changed), meant.filter(changed)) if changed.any() else written
 

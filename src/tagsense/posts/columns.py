@@ -9,10 +9,10 @@ from collections.abc import Iterable
 import polars as pl
 from polars import col
 
-from tagsense.posts import names as by_name
+from tagsense.posts import column_names as by_name
+from tagsense.posts.column_names import FIELDS, FULL_TEXT, HINTED, TEXT, TITLE, USUAL, VAGUE_TEXT, words
 from tagsense.posts.dates import ANY_ORDER, CLOCK_ONLY, DateReader, has_zone
 from tagsense.posts.exports import Field
-from tagsense.posts.names import FIELDS, FULL_TEXT, HINTED, TEXT, TITLE, USUAL, VAGUE_TEXT, words
 from tagsense.posts.tags import CUT, listed_hashtags, site_named_in
 from tagsense.tables.batches import EACH, UNNAMED, Batch, plain_name
 
@@ -55,12 +55,12 @@ class Sample:
         return self._values[name]
 
     def filled(self, name: str) -> float:
-        """Of the rows that have a `text`, once that is chosen."""
+        """The share of rows with a value. Once `text` is chosen, only rows that have one count."""
         values = self[name] if self.text is None else self[name].filter(self[self.text].is_not_null())
         return _share(values.is_not_null())
 
     def share(self, name: str, pattern: str) -> float:
-        """Of the values that there are."""
+        """The share of the non-null values that match."""
         return _share(self[name].str.contains(pattern))
 
     def fullest(self, names: list[str], by_length: bool) -> str:
@@ -85,7 +85,7 @@ def present(values: pl.Series) -> pl.Series:
 
 
 def pieced(names: Iterable[str]) -> list[str]:
-    """The lists among some columns that may hold one text in pieces."""
+    """The columns that are lists, and may hold one text in pieces."""
     lists = (re.fullmatch(r"([^\[]+)\[\](?:\.text)?", name) for name in names)
     return [match[1] for match in lists if match and by_name.PIECES.search(words(match[1]))]
 
@@ -109,7 +109,7 @@ def rank_texts(sample: Sample) -> dict[str, float]:
     return _ranked(scores)
 
 
-def rivals(sample: Sample, texts: dict[str, float]) -> list[str]:
+def tied_columns(sample: Sample, texts: dict[str, float]) -> list[str]:
     """The best column and those that are as likely but hold other texts; or none if the choice is clear."""
     best = next(iter(texts))
     close = [name for name in texts if texts[best] - texts[name] < TIE and not _is_title(name)]
@@ -184,7 +184,7 @@ class Chooser:
         return list(_ranked(weights))[:_CANDIDATES]
 
     def _unnamed(self, values: str, names: re.Pattern[str] = re.compile("")) -> list[str]:
-        """For want of a telling name, the free columns with varied values of some kind."""
+        """Where no name fits, the unused columns whose values vary and match the pattern `values`."""
         sample, taken = self._sample, self._chosen.values()
         free = [
             it for it in self._named("author", 0) if it not in taken and names.match(it) and "." not in it
@@ -218,8 +218,8 @@ class Chooser:
         # The same moment may stand twice: take the one with a zone, or else the one with a time of day.
         for name in [best] if best in zoned else [*zoned, *([best] if best in timed else timed)]:
             gap = (times[name] - times[best]).dt.total_seconds()
-            is_a_zones = (gap.abs() <= 15 * 3600) & ((gap + 60) % 900 <= 120)
-            if _share(is_a_zones if best in timed else gap.abs() < 40 * 3600) > _MOST:
+            is_zone_offset = (gap.abs() <= 15 * 3600) & ((gap + 60) % 900 <= 120)
+            if _share(is_zone_offset if best in timed else gap.abs() < 40 * 3600) > _MOST:
                 return (self._with_zone(col(name), name), best)
         clocks = [name for name in sample.matching(by_name.CLOCK) if sample.share(name, CLOCK_ONLY) > _MOST]
         return (self._with_zone(_date_with_time(col(best), col(clocks[0])) if clocks else col(best), best),)

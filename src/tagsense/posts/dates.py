@@ -9,7 +9,7 @@ from tagsense.base.errors import TagsenseError
 
 UTC_TIME = pl.Datetime("us", "UTC")
 ANY_ORDER = "any"
-"""A format for when only sameness matters: where nothing shows whether the day leads, it does."""
+"""For dates that are only compared: where the order of day and month is unclear, the day comes first."""
 
 _COMMON_FORMATS = (
     "%Y-%m-%dT%H:%M:%SZ",

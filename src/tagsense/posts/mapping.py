@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
-from tagsense.posts.columns import TIE, Chooser, Sample, pieced, rank_texts, rivals, text_field
+from tagsense.posts.column_names import ENVELOPE, FIELDS, HANDLE, PART, PIECES, USEFUL, words
+from tagsense.posts.columns import TIE, Chooser, Sample, pieced, rank_texts, text_field, tied_columns
 from tagsense.posts.exports import EXPORTS, Export, Field, Lookup
-from tagsense.posts.names import ENVELOPE, FIELDS, HANDLE, PART, PIECES, USEFUL, words
 from tagsense.tables.batches import ABOVE, EACH, LABEL_NAME, PLACE, UNNAMED, Batch, listing, plain_name
 from tagsense.tables.reading import MissingColumnError
 
@@ -27,7 +27,7 @@ _DEEP_NAMES = 15  # a record with more nested values than this is an API's objec
 
 
 @dataclass(frozen=True)
-class Mapping:
+class ColumnMapping:
     """A format as found in a batch: its records are at `within`, and have these `fields`."""
 
     export: Export
@@ -87,7 +87,9 @@ class Mapping:
         return name if name in self.names.values() else self.names.get(plain_name(name), name)
 
 
-def find_mapping(batch: Batch, named: dict[str, str], earlier: Mapping | None = None) -> Mapping | None:
+def find_mapping(
+    batch: Batch, named: dict[str, str], earlier: ColumnMapping | None = None
+) -> ColumnMapping | None:
     """The format of a batch. `named` has the columns that the user chose for some fields.
 
     The fields of an `earlier` batch of the same file stay, and new columns may fill those that it lacked.
@@ -100,12 +102,12 @@ def find_mapping(batch: Batch, named: dict[str, str], earlier: Mapping | None = 
     return known or _mapping(batch, earlier.export, earlier.within, {}, earlier)
 
 
-def find_export(batch: Batch, named: dict[str, str]) -> Mapping | None:
-    """The same, for the formats in `EXPORTS` only."""
+def find_export(batch: Batch, named: dict[str, str]) -> ColumnMapping | None:
+    """`find_mapping` for the formats in `EXPORTS` only."""
     top = set(map(plain_name, batch.names))
     for within in _places(batch, named, batch.holders):
         if within and (PART.search(words(within)) or ("text" in top and not ENVELOPE.search(words(within)))):
-            continue  # it hangs from a post, like one that is quoted
+            continue  # it is a part of a post, such as a quoted one
         names = set(map(plain_name, _names_at(batch, within)))
         names |= {plain_name(ABOVE + name) for name in top if within}
         fitting = (
@@ -125,7 +127,7 @@ def missing_column(batch: Batch, field: str, named: dict[str, str]) -> TagsenseE
     )
 
 
-def _find_table(batch: Batch, named: dict[str, str]) -> Mapping | None:
+def _find_table(batch: Batch, named: dict[str, str]) -> ColumnMapping | None:
     """The list of records that looks most like posts."""
     places = _places(batch, named, [name for name in batch.holders if name.endswith(EACH)])
     if len(places) > 1 and "text" not in named:
@@ -137,7 +139,7 @@ def _find_table(batch: Batch, named: dict[str, str]) -> Mapping | None:
 
 
 def _score(batch: Batch, within: str) -> float:
-    """By its best text, its dates, its length and its name. Zero without a text."""
+    """How much a list looks like posts, by its text, dates, length and name. Zero without a text."""
     sample = Sample(batch, within, _names_at(batch, within))
     for text, score in rank_texts(sample).items():
         is_dated = any(FIELDS["date"].weight(name) for name in sample.scalars)
@@ -149,12 +151,12 @@ def _score(batch: Batch, within: str) -> float:
 
 
 def _mapping(
-    batch: Batch, export: Export, within: str, named: dict[str, str], earlier: Mapping | None = None
-) -> Mapping | None:
+    batch: Batch, export: Export, within: str, named: dict[str, str], earlier: ColumnMapping | None = None
+) -> ColumnMapping | None:
     sample = Sample(batch, within, _names_at(batch, within))
     names = _by_plain_name(sample.names) | (earlier.names if earlier else {})
     fields = dict(earlier.fields) if earlier else {name: getattr(export, name) for name in _ABSENT}
-    mapping = Mapping(export, within, fields, names, dict(earlier.main) if earlier else {})
+    mapping = ColumnMapping(export, within, fields, names, dict(earlier.main) if earlier else {})
     for field, column in named.items():
         chosen = names.get(_own_name(column, within))
         if chosen is None or EACH in chosen:
@@ -165,7 +167,7 @@ def _mapping(
     if not fields["text"]:
         if not (texts := rank_texts(sample)):
             return None
-        if unclear := rivals(sample, texts):
+        if unclear := tied_columns(sample, texts):
             raise _ambiguous(batch, unclear)
         fields["text"] = text_field(sample, texts)
     chooser = Chooser(sample, mapping.main)

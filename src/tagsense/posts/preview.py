@@ -9,10 +9,9 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.posts.archives import posts_files
+from tagsense.posts.column_names import KNOWN
 from tagsense.posts.mapping import find_mapping
-from tagsense.posts.names import KNOWN
-from tagsense.posts.options import ReadOptions
-from tagsense.posts.reading import PostReader
+from tagsense.posts.reading import PostReader, ReadOptions
 from tagsense.posts.tags import with_hashtags
 from tagsense.tables.batches import Skipped
 from tagsense.tables.formats import file_batches

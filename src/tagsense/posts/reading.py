@@ -3,8 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from collections.abc import Mapping as Record
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -27,9 +26,8 @@ from tagsense.posts.archives import (
     without_copies,
 )
 from tagsense.posts.cleaning import SCHEMA, Cleaner
-from tagsense.posts.mapping import Mapping, find_export, find_mapping, missing_column
-from tagsense.posts.names import KNOWN
-from tagsense.posts.options import ReadOptions
+from tagsense.posts.column_names import KNOWN
+from tagsense.posts.mapping import ColumnMapping, find_export, find_mapping, missing_column
 from tagsense.posts.revisions import Revisions
 from tagsense.posts.tags import with_hashtags
 from tagsense.tables.arguments import FilePath, FrameLike, is_frame
@@ -37,13 +35,13 @@ from tagsense.tables.batches import PLACE, Batch, Skipped, plain_name
 from tagsense.tables.formats import file_batches, frame_batches
 from tagsense.tables.reading import MissingColumnError
 from tagsense.tables.sources import SUFFIXES, Source, expand, open_sources, table_suffix
-from tagsense.text.sites import Site
+from tagsense.text.sites import Site, hashtag_rules
 
-PostsLike = FilePath | FrameLike | Record[str, object] | Iterable[FilePath | Record[str, object] | None]
+PostsLike = FilePath | FrameLike | Mapping[str, object] | Iterable[FilePath | Mapping[str, object] | None]
 """Posts as users give them: a path or several, a list of texts, a frame, its columns, or records."""
 
 NO_POST = "records that hold no post (notices, likes, boosts without the text)"
-NO_POSTS_FILE = "files that hold no posts"
+FILES_WITHOUT_POSTS = "files that hold no posts"
 DELETED = "deleted posts and earlier versions left out"
 PRIVATE = "direct messages left out"
 
@@ -63,6 +61,48 @@ class Input:
     bytes: int
     fingerprint: str
     origin: str
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read posts. Whatever is None is found from the file.
+
+    Args:
+        text_column: The column of texts, or a path in JSON such as `posts[].body`.
+        id_column: The column of post ids.
+        date_column: The column of dates.
+        author_column: The column of authors.
+        date_format: "dmy", "mdy", a strftime pattern, or "none" to leave dates unread.
+        encoding: For text that is neither UTF-8 nor marked, such as "cp1252".
+        site: The site whose rule decides what a hashtag is.
+
+    Example:
+        >>> ReadOptions(text_column="Message", date_format="dmy").columns
+        {'text': 'Message'}
+    """
+
+    text_column: str | None = None
+    id_column: str | None = None
+    date_column: str | None = None
+    author_column: str | None = None
+    date_format: str | None = None
+    encoding: str | None = None
+    site: Site | None = None
+
+    def __post_init__(self) -> None:
+        if self.site is not None:
+            hashtag_rules(self.site)
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The fields whose column the user named."""
+        named = {
+            "text": self.text_column,
+            "id": self.id_column,
+            "date": self.date_column,
+            "author": self.author_column,
+        }
+        return {field: column for field, column in named.items() if column is not None}
 
 
 def read_posts(
@@ -114,7 +154,7 @@ class PostReader:
     def __init__(
         self, source: PostsLike, options: ReadOptions | None = None, *, own_columns: bool = False
     ) -> None:
-        self._source = _understood(source)
+        self._source = _frame_or_paths(source)
         self.options = options or ReadOptions()
         self._own_columns = own_columns
         self._earlier: Sequence[Input] = ()
@@ -161,7 +201,7 @@ class PostReader:
         self.skipped = Skipped()
         self.text_column: str | None = None
         self._other_columns, self._waits = other_columns, waits
-        self._mapping: Mapping | None = None  # of the table being read
+        self._mapping: ColumnMapping | None = None  # of the table being read
         self._readings: dict[str, dict[str, None]] = {}  # the files that were read in each way
 
     def _current(self, posts: pl.DataFrame) -> Iterator[pl.DataFrame]:
@@ -203,7 +243,7 @@ class PostReader:
         except MissingColumnError as error:
             if not source.found or self.options.columns:
                 raise
-            self.skipped.add(NO_POSTS_FILE, 1, partial(str, error))
+            self.skipped.add(FILES_WITHOUT_POSTS, 1, partial(str, error))
         # Some tools write a file for each post, and one post may well have no text.
         if not (source.found or has_text or rows == 1 or self.revisions.notices > notices):
             is_empty = not (self._mapping or self.skipped.counts)
@@ -233,7 +273,7 @@ class PostReader:
             if rest:
                 self._skip(NO_POST, rest.table([])[PLACE], rest)
 
-    def _is_post(self, mapping: Mapping, batch: Batch) -> pl.Expr:
+    def _is_post(self, mapping: ColumnMapping, batch: Batch) -> pl.Expr:
         has_text = col("text").is_not_null()
         if mapping.is_api(batch):
             return has_text
@@ -243,7 +283,7 @@ class PostReader:
         filled = pl.any_horizontal(col("id", "date", "author", "lang", "repost_of", "reply_to").is_not_null())
         return has_text | filled & col("id").str.to_lowercase().ne_missing("total")  # a spreadsheet's sum
 
-    def _note_others(self, records: pl.DataFrame, mapping: Mapping, batch: Batch) -> None:
+    def _note_others(self, records: pl.DataFrame, mapping: ColumnMapping, batch: Batch) -> None:
         """Take in the deletions, and count what lies in a list beside the posts."""
         self._waits |= bool(mapping.export.on or mapping.fields["edited"])
         if records["withdraws"].count():
@@ -257,7 +297,7 @@ class PostReader:
         self.skipped.add(reason, len(places), lambda: batch.where(places[0]))
 
     def _posts(
-        self, records: pl.DataFrame, mapping: Mapping, batch: Batch, cleaner: Cleaner
+        self, records: pl.DataFrame, mapping: ColumnMapping, batch: Batch, cleaner: Cleaner
     ) -> Iterator[pl.DataFrame]:
         kept = records["is_post"] & ~records["direct"].fill_null(False)
         if not kept.any():
@@ -279,7 +319,7 @@ class PostReader:
 
 
 def _renamed(columns: pl.DataFrame) -> list[pl.Series]:
-    """A user's column gives way to one of ours with its name, and to what Polars takes for a pattern."""
+    """Prefix `original_` to a user's column whose name is reserved, or is a pattern to Polars."""
     renamed: dict[str, pl.Series] = {}
     for column in columns:
         name = column.name.strip()
@@ -290,11 +330,8 @@ def _renamed(columns: pl.DataFrame) -> list[pl.Series]:
 
 
 def _input(source: Source, earlier: Sequence[Input]) -> Input:
-    name, size, fingerprint = (
-        source.name.removesuffix(f"/{source.member}"),
-        source.path.stat().st_size,
-        sha256(source.path),
-    )
+    name = source.name.removesuffix(f"/{source.member}")
+    size, fingerprint = source.path.stat().st_size, sha256(source.path)
     for it in earlier:
         may_have_grown = 0 < it.bytes < size and Path(it.name).name == Path(name).name
         if it.fingerprint == (sha256(source.path, it.bytes) if may_have_grown else fingerprint):
@@ -302,17 +339,16 @@ def _input(source: Source, earlier: Sequence[Input]) -> Input:
     return Input(name, size, fingerprint, fingerprint[:16])
 
 
-def _understood(source: Any) -> Any:
-    """A frame, or a list of paths."""
+def _frame_or_paths(source: Any) -> Any:
     if is_frame(source):
         return source
     if isinstance(source, str | os.PathLike):
         return [source]
-    if isinstance(source, Record):  # columns, or one record
+    if isinstance(source, Mapping):  # columns, or one record
         columns = all(isinstance(value, list | tuple) for value in source.values())
         return pl.DataFrame(dict(source) if columns else [source], strict=False)
     items = list(source) if isinstance(source, Iterable) else [source]
-    if items and all(isinstance(item, Record) for item in items):
+    if items and all(isinstance(item, Mapping) for item in items):
         return pl.from_dicts(items, infer_schema_length=None, strict=False)
     if items and all(map(names_a_file, items)):
         return items

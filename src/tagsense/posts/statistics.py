@@ -14,8 +14,7 @@ from tagsense.base.progress import inform, track, warn
 from tagsense.base.workers import Workers
 from tagsense.posts.dates import ANY_ORDER
 from tagsense.posts.deduplicate import Deduplicator
-from tagsense.posts.options import ReadOptions
-from tagsense.posts.reading import PostReader, PostsLike
+from tagsense.posts.reading import PostReader, PostsLike, ReadOptions
 from tagsense.posts.tags import post_hashtags
 from tagsense.tables.arguments import FilePath
 from tagsense.tables.reading import read_lines
@@ -140,10 +139,10 @@ def _uses(posts: pl.DataFrame, tokens: Tokens, region: np.ndarray) -> pl.DataFra
 
 
 def _count(posts: pl.DataFrame, lang: str | None) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """A batch's posts by their shape, and its hashtags by spelling, language and region."""
+    """A batch's posts by language, tag count and layout; and its tags by spelling, language and region."""
     tokens = tokenize(posts["text"], posts["site"])
     region = regions(tokens, posts["text"])
-    spoken = (
+    langs = (
         pl.repeat(lang, posts.height, eager=True)
         if lang
         else posts["lang"].fill_null(detect_languages(tokens))
@@ -153,14 +152,14 @@ def _count(posts: pl.DataFrame, lang: str | None) -> tuple[pl.DataFrame, pl.Data
     padded = np.append(region, Region.INLINE)
     shapes = pl.DataFrame(
         {
-            "lang": spoken,
+            "lang": langs,
             "hashtags": np.bincount(post, minlength=posts.height),
             "prologue": (lengths > 0) & (padded[tokens.offsets[:-1]] == Region.PROLOGUE),
             "epilogue": (lengths > 0) & (padded[tokens.offsets[1:] - 1] == Region.EPILOGUE),
             "tokens": lengths,
         }
     )
-    tags = uses.select("spelling", "region", lang=spoken.gather(post))
+    tags = uses.select("spelling", "region", lang=langs.gather(post))
     size = pl.len().cast(pl.Int64)
     return (
         shapes.group_by(pl.exclude("tokens")).agg(pl.col("tokens").sum(), posts=size),
@@ -182,8 +181,8 @@ def _percent(part: pl.Expr, whole: pl.Expr) -> pl.Expr:
 
 def _types(tags: pl.DataFrame, languages: pl.DataFrame) -> pl.DataFrame:
     """Each hashtag with its uses, and its commonest spelling and language."""
-    spoken = main_languages(dict(languages.drop_nulls().select("lang", "posts").iter_rows()))
-    lang = pl.when(pl.col("lang").is_in(spoken)).then("lang").otherwise(pl.lit(spoken[0]))
+    langs = main_languages(dict(languages.drop_nulls().select("lang", "posts").iter_rows()))
+    lang = pl.when(pl.col("lang").is_in(langs)).then("lang").otherwise(pl.lit(langs[0]))
     tags = tags.group_by("spelling", lang=lang).agg(pl.col("uses").sum())
     return (
         tags.with_columns(hashtag=keys(tags["spelling"]))

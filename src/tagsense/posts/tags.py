@@ -14,7 +14,7 @@ from tagsense.text.sites import DEFAULT_SITE, Site
 from tagsense.text.tokens import Kind, Tokens, tokenize
 
 CUT = r"(?:…|\.\.\.)\s*(?:https?://\S+|(?i:(?:see |show |read )?more)|全文)?\s*$"
-"""How a text ends that a site or a tool has cut."""
+"""The ending of a text that a site or a tool has truncated."""
 
 _OTHER_NAMES = {
     "twitter": "x",
@@ -84,7 +84,7 @@ def _listed(cell: pl.Expr) -> pl.Expr:
     return pl.when(cell.str.contains(r"""\{["']\w+["']:""")).then(of_objects).otherwise(tags)
 
 
-def tags_that_count(posts: pl.DataFrame) -> pl.Series:
+def usable_site_tags(posts: pl.DataFrame) -> pl.Series:
     """Of the `site_tags`, those that the text cannot give: it is cut, has none, or follows another rule."""
     if posts["site_tags"].null_count() == posts.height:
         return posts["site_tags"]
@@ -111,7 +111,7 @@ def tags_that_count(posts: pl.DataFrame) -> pl.Series:
 
 
 def whole_hashtags(texts: pl.Series, tokens: Tokens) -> np.ndarray:
-    """Which tokens are hashtags, less the stump that X leaves where it cuts a repost: `RT @a: go #clim…`."""
+    """Which tokens are hashtags, less one that X truncated with its repost: `RT @a: go #clim…`."""
     whole = tokens.kind == Kind.HASHTAG
     reposts = texts.str.contains(REPOST_LEAD).arg_true()
     ellipses = tokens.offsets[reposts.filter(texts.gather(reposts).str.contains(r"\S…$")).to_numpy() + 1] - 1
@@ -164,10 +164,10 @@ def _with_site_tags(written: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
     )
     # Mastodon lists a tag without its accents.
     new = listed.join(written, ["post", "plain"], "anti", maintain_order="left")
-    stumps = keys(posts["text"].str.extract(rf"[{SIGNS}](\w+){CUT}").fill_null(""))
-    new = new.with_columns(stump=stumps.gather(new["post"]))
+    cut_keys = keys(posts["text"].str.extract(rf"[{SIGNS}](\w+){CUT}").fill_null(""))
+    new = new.with_columns(truncated=cut_keys.gather(new["post"]))
     start = pl.coalesce(
-        pl.when(col("stump") != "", col("hashtag").str.starts_with(col("stump"))).then("stump"),
+        pl.when(col("truncated") != "", col("hashtag").str.starts_with(col("truncated"))).then("truncated"),
         col("hashtag").str.extract(r"^(\w+)\W"),
     )
     starts = (
@@ -180,4 +180,6 @@ def _with_site_tags(written: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
     )
     spellings = written["whole"].fill_null(written["spelling"])
     written = written.select("post", hashtag=keys(spellings), spelling=spellings, token="token")
-    return pl.concat([written, new.drop("plain", "stump")], how="diagonal").sort("post", maintain_order=True)
+    return pl.concat([written, new.drop("plain", "truncated")], how="diagonal").sort(
+        "post", maintain_order=True
+    )

@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
+BATCH_ROWS = 50_000
 EACH = "[]"
 """In a name such as `feed[].post.uri`, each item of a list."""
 PLACE = "\0place"

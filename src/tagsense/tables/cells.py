@@ -1,9 +1,11 @@
-"""How times, lists and records are spelled in a flat cell."""
+"""Values as flat cells: times, lists and records, and text that a spreadsheet must not take for a formula."""
 
 import polars as pl
 import polars.selectors as cs
 
 _SPACED_LISTS = ("words", "hashtags")
+# Spreadsheets pass over white space before a formula.
+FORMULA_START = r"(?:\s*[=+\-@]|[\t\r])"
 
 
 def spell_times(frame: pl.DataFrame) -> pl.DataFrame:
@@ -30,3 +32,14 @@ def _flat(name: str, dtype: pl.DataType) -> pl.Expr:
         return column.cast(pl.List(pl.String)).list.join(" " if name in _SPACED_LISTS else "; ")
     wrapped = pl.struct(v=column).struct.json_encode()
     return pl.when(column.is_not_null()).then(wrapped.str.slice(len('{"v":')).str.head(-1))
+
+
+def guard_formulas(cells: pl.Expr) -> pl.Expr:
+    """Put an apostrophe before a formula, and before a cell that only looks guarded already."""
+    return pl.when(cells.str.contains(f"^'*{FORMULA_START}")).then("'" + cells).otherwise(cells)
+
+
+def unguard_formulas(cells: pl.Expr) -> pl.Expr:
+    """Undo `guard_formulas`."""
+    guarded = cells.str.contains(f"^'+{FORMULA_START}")
+    return pl.when(guarded).then(cells.str.strip_prefix("'")).otherwise(cells)

@@ -1,4 +1,4 @@
-"""CSV and its kin: any separator, with a title above the header or ragged rows below it.
+"""Delimited text such as CSV: any separator, with a title above the header or ragged rows below it.
 
 One pattern cuts the text into cells. Polars' own reader fails on a ragged row or a stray quote.
 """
@@ -15,7 +15,7 @@ from tagsense.base.errors import TagsenseError
 from tagsense.tables import limits
 from tagsense.tables.batches import CUT_SHORT, UNREADABLE, Batch, Skipped, distinct_names, plain_name
 from tagsense.tables.blocks import Block
-from tagsense.tables.formulas import FORMULA_START, unguard_formulas
+from tagsense.tables.cells import FORMULA_START, unguard_formulas
 
 Row = Sequence[str | None]
 
@@ -85,7 +85,7 @@ class _Cells:
 
 
 def find_dialect(head: bytes, known: Collection[str], maybe_headless: bool = False) -> Dialect:
-    """The separator and header under which a file's start makes the most sense."""
+    """The separator and header that best fit a file's first lines."""
     text = head[:_HEAD_BYTES].decode(errors="ignore").removesuffix("\n") + "\n"
     separators = [separator for separator in _SEPARATORS if separator in text] or [","]
     dialects = [_dialect(text, separator, known, maybe_headless) for separator in separators]
@@ -105,11 +105,11 @@ def find_header(rows: Sequence[Row], known: Collection[str], maybe_headless: boo
             maybe_headless and known_cells(row, known) < 2 and any(_VALUE.search(cell or "") for cell in row)
         )
 
-    def merit(index: int) -> tuple[int, bool]:
+    def score(index: int) -> tuple[int, bool]:
         row = rows[index]
         return known_cells(row, known) * (not is_data(row)), _filled(row) * 2 > fullest
 
-    at = max(range(len(rows)), key=merit)
+    at = max(range(len(rows)), key=score)
     return (at, [None] * len(rows[at])) if is_data(rows[at]) else (at + 1, rows[at])
 
 

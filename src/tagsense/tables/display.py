@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import polars as pl
 from rich.cells import cell_len, chop_cells
 
-from tagsense.base.inert import printable
+from tagsense.base.escaping import printable
 from tagsense.tables.cells import flatten
 
 _GAP = "  "

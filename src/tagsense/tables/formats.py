@@ -12,13 +12,12 @@ import polars.selectors as cs
 
 from tagsense.base.errors import TagsenseError
 from tagsense.tables.arguments import FrameLike
-from tagsense.tables.batches import Batch, Skipped, distinct_names
+from tagsense.tables.batches import BATCH_ROWS, Batch, Skipped, distinct_names
 from tagsense.tables.blocks import Block, line_blocks, peek, utf8_chunks
 from tagsense.tables.delimited import delimited_batches, find_dialect
 from tagsense.tables.sources import DELIMITED_SUFFIXES, JSON_SUFFIXES, ZIP_MARK, Source
 from tagsense.tables.unpacking import allowance, check_unpacked
 
-BATCH_ROWS = 50_000
 FRAME_NAME = "the frame"
 
 _OLD_EXCEL_MARK = b"\xd0\xcf\x11\xe0"

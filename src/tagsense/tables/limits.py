@@ -1,4 +1,4 @@
-"""How large users' input may be. Each limit is far above real use."""
+"""How large users' input may be. Each limit is a guess, far above real use."""
 
 POST_CHARACTERS = 200_000
 LINE_BYTES = 32 << 20

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from tagsense.base.arrays import byte_slices
 from tagsense.base.errors import TagsenseError
 from tagsense.tables import json_scanner, limits
 from tagsense.tables.batches import (
@@ -216,8 +217,7 @@ class JsonBatch(Batch):
             np.stack([starts, ends]).astype(np.int64),
         )
         text = pl.Series([out[: json_scanner.decode(self.block.array, spans, out)].tobytes()])
-        strings = pl.lit(text).first().bin.slice("start", "size").cast(pl.String)
-        return pl.DataFrame({"start": spans[0], "size": spans[1]}).select(strings).to_series()
+        return byte_slices(text, spans[0], spans[1])
 
 
 def joined(within: str, name: str) -> str:
@@ -232,11 +232,11 @@ def line_batches(
         ended = block if block.data.endswith(b"\n") else block.extended(b"\n")
         batch, broken, _, _ = _scan(ended, by_line=True)
         block.text()  # checks the encoding
-        _note(broken, block, skipped)
+        _count_broken(broken, block, skipped)
         if ended is not block and len(broken) and broken[-1] > block.data.rfind(b"\n"):
             skipped.add(CUT_SHORT, 1, lambda block=block, at=broken[-1]: block.place(at))  # type: ignore[misc]
         if len(batch.nodes):
-            yield _by_rows(batch, known) if unit == "line" else replace(batch, unit=unit)
+            yield _as_table(batch, known) if unit == "line" else replace(batch, unit=unit)
 
 
 def document_batches(
@@ -247,14 +247,14 @@ def document_batches(
     for chunk in chunks:
         block = rest.extended(chunk)
         batch, broken, done, in_array = _scan(block, by_line=False)
-        _note(broken, block, skipped)
+        _count_broken(broken, block, skipped)
         batch, opening, cut = replace(batch, read_before=read_before), b"[" * in_array, done
         if len(block.data) - done > limits.LINE_BYTES:
             start, cut = _long_list(batch, done)
             opening += block.data[done:start]
         Block(name, block.line, block.data[:cut]).text()  # checks the encoding
         if whole := int(np.searchsorted(batch.nodes[:, START] >= cut, True)):
-            yield _by_rows(replace(batch, nodes=batch.nodes[:whole], paths=batch.paths[:whole]), known)
+            yield _as_table(replace(batch, nodes=batch.nodes[:whole], paths=batch.paths[:whole]), known)
         if cut > len(opening):
             read_before = len(opening)
         rest = Block(name, block.line_at(cut) - opening.count(b"\n"), opening + block.data[cut:])
@@ -280,7 +280,7 @@ def _scan(block: Block, by_line: bool, labelled: int = -1) -> tuple[JsonBatch, n
     return JsonBatch(block, nodes[:count], paths[:count]), broken[:faults], done, in_array
 
 
-def _note(broken: np.ndarray, block: Block, skipped: Skipped) -> None:
+def _count_broken(broken: np.ndarray, block: Block, skipped: Skipped) -> None:
     skipped.add(UNREADABLE, len(broken), lambda: block.place(broken[0]))
 
 
@@ -300,8 +300,8 @@ def _by_row(values: pl.DataFrame, size: int) -> pl.Series:
     return values["value"].extend_constant(None, 1).gather(at)
 
 
-def _by_rows(batch: JsonBatch, known: Collection[str]) -> Batch:
-    """A lone object may be a whole table, in one of the ways that pandas calls orients."""
+def _as_table(batch: JsonBatch, known: Collection[str]) -> Batch:
+    """The batch, or a flat one if it is one object that holds a table in one of pandas' orients."""
     nodes = batch.nodes
     if nodes[0, END] < 0 or (nodes[1:, PARENT] < 0).any():
         return batch

@@ -21,7 +21,7 @@ else:
 CHUNK_BYTES = 8 << 20
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zstd")
 
-_ORDINARY_RATIO = 40
+_ORDINARY_RATIO = 40  # a guess at how well real text compresses
 _LONG_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
 _UNPACKERS: dict[tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
     (b"\x1f\x8b",): gzip.open,
@@ -48,7 +48,7 @@ def unpacked_chunks(raw: IO[bytes], name: str, budget: int | None = None) -> Ite
             size += len(chunk)
             check_unpacked(name, size, budget or allowance(raw.tell()))
             if size > _ORDINARY_RATIO * raw.tell() and not looked_ahead:
-                # Bytes are far cheaper than rows: see whether this is a bomb before any are made.
+                # Bytes are far cheaper than rows: look for a decompression bomb before any are made.
                 looked_ahead = True
                 for ahead in range(size, size + limits.UNPACKED_BYTES, CHUNK_BYTES):
                     if more := len(stream.read(CHUNK_BYTES)):

@@ -14,10 +14,9 @@ import polars as pl
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import inform
 from tagsense.tables import limits, unpacking
-from tagsense.tables.batches import Batch, distinct_names
+from tagsense.tables.batches import BATCH_ROWS, Batch, distinct_names
 from tagsense.tables.delimited import HEADER_ROWS, check_width, find_header, known_cells, sheet_batch
 
-_BATCH_ROWS = 50_000
 _SHARED_STRINGS = "xl/sharedStrings.xml"
 
 
@@ -30,24 +29,24 @@ def workbook_batches(path: Path, name: str, known: Collection[str], maybe_headle
         title: find_header(cells.head(HEADER_ROWS).rows(), known, maybe_headless)
         for title, cells in sheets.items()
     }
-    merits = {title: known_cells(header, known) for title, (_, header) in headers.items()}
-    best = max(sheets, key=lambda it: merits[it] + 4 * maybe_headless * _tagged_share(sheets[it]), default="")
+    scores = {title: known_cells(header, known) for title, (_, header) in headers.items()}
+    best = max(sheets, key=lambda it: scores[it] + 4 * maybe_headless * _tagged_share(sheets[it]), default="")
     for title, cells in sheets.items():
-        if merits[title] != merits[best]:
+        if scores[title] != scores[best]:
             inform(f"{name}: the sheet '{title}' lacks the columns of the others, and was left out")
             continue
         check_width(name, cells.width)
         above, header = headers[title]
         cells.columns = distinct_names(header)
-        for start in range(above, cells.height + 1, _BATCH_ROWS):
+        for start in range(above, cells.height + 1, BATCH_ROWS):
             sheet = f"{name}, sheet '{title}'"
-            yield sheet_batch(cells.slice(start, _BATCH_ROWS), sheet, partial(add, start + 1), "row")
+            yield sheet_batch(cells.slice(start, BATCH_ROWS), sheet, partial(add, start + 1), "row")
 
 
 def _tagged_share(cells: pl.DataFrame) -> float:
-    """The first rows with a hashtag. A sheet of accounts may have as many known names as one of posts."""
+    """The share of the first rows with a hashtag, which tells posts from a sheet of accounts."""
     return (
-        cells.head(_BATCH_ROWS // 100)
+        cells.head(BATCH_ROWS // 100)
         .select(pl.any_horizontal(pl.all().str.contains(r"#\pL")).sum() / pl.len())
         .item()
     )
@@ -83,7 +82,7 @@ def _check_size(path: Path, name: str) -> None:
             with archive.open(member) as file:
                 for chunk in unpacking.unpacked_chunks(file, name):
                     xml = pl.Series([chunk.decode("latin-1")])
-                    column, row = _far_corner(xml)
+                    column, row = _last_cell(xml)
                     columns, rows = max(columns, column), max(rows, row)
                     size += lengths.take(_shared_strings_used(xml), mode="clip").sum()
             cells += columns * rows
@@ -94,7 +93,7 @@ def _check_size(path: Path, name: str) -> None:
         )
 
 
-def _far_corner(xml: pl.Series) -> tuple[int, int]:
+def _last_cell(xml: pl.Series) -> tuple[int, int]:
     """The last column and row among the cells with a value in a piece of a sheet."""
     found = xml.str.extract_all(r' r="[A-Z]{1,3}[0-9]{1,9}"[^/>]*>').explode()
     if found.is_empty():

@@ -14,11 +14,10 @@ import polars as pl
 import polars.selectors as cs
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.inert import printable
+from tagsense.base.escaping import printable
 from tagsense.base.outputs import whole_file
-from tagsense.tables.cells import flatten, spell_times
+from tagsense.tables.cells import flatten, guard_formulas, spell_times
 from tagsense.tables.display import table_lines
-from tagsense.tables.formulas import guard_formulas
 
 Rows = pl.DataFrame | Iterable[pl.DataFrame]
 _Frames = Iterable[pl.DataFrame]
@@ -62,7 +61,7 @@ def format_of(path: Path, format: str | None = None) -> str:
     if format is None or format not in _SUFFIXES.values():
         raise TagsenseError(
             f"cannot tell which format {path} should have: "
-            f"end its name in one of {', '.join(_SUFFIXES)}, or give --format"
+            f"end its name in one of {', '.join(_SUFFIXES)}, or give `format=`"
         )
     return format
 

@@ -30,7 +30,7 @@ def html_to_text(pages: pl.Series) -> pl.Series:
     return unescape(_without_tags(pages))
 
 
-def as_meant(texts: pl.Series) -> pl.Series:
+def undo_escapes(texts: pl.Series) -> pl.Series:
     """Undo what scripts and spreadsheets do to posts: byte strings, typed escapes, HTML and entities."""
     suspect = texts.str.contains(r"\\|<|_x000D_") | texts.str.starts_with("b'") | texts.str.starts_with('b"')
     return unescape(_where(texts, suspect, _without_escapes))

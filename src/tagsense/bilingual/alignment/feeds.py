@@ -6,8 +6,7 @@ from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import inform, warn
 from tagsense.posts.cleaning import SCHEMA
 from tagsense.posts.deduplicate import REPOST_LEAD
-from tagsense.posts.options import ReadOptions
-from tagsense.posts.reading import PostReader, PostsLike
+from tagsense.posts.reading import PostReader, PostsLike, ReadOptions
 from tagsense.text.detection import detect_languages
 from tagsense.text.languages import known_language, word_list_code
 from tagsense.text.tokens import tokenize

@@ -15,8 +15,7 @@ from tagsense.bilingual.alignment.feeds import read_feeds
 from tagsense.bilingual.sheets import Languages, language_pair
 from tagsense.bilingual.stems import Bags
 from tagsense.bilingual.tmx import is_tmx, write_tmx
-from tagsense.posts.options import ReadOptions
-from tagsense.posts.reading import PostsLike
+from tagsense.posts.reading import PostsLike, ReadOptions
 from tagsense.tables.arguments import FilePath
 from tagsense.tables.writing import write_table
 from tagsense.text.sites import Site

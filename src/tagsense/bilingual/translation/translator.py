@@ -27,8 +27,7 @@ from tagsense.bilingual.translation.results import Translation, as_columns
 from tagsense.bilingual.translation.rows import Drafts, as_posts
 from tagsense.bilingual.translation.strategies import STRATEGIES, Strategy, translate_batch
 from tagsense.bilingual.wording import Language
-from tagsense.posts.options import ReadOptions
-from tagsense.posts.reading import PostsLike
+from tagsense.posts.reading import PostsLike, ReadOptions
 from tagsense.tables.arguments import FilePath, FrameLike
 from tagsense.tables.writing import format_of
 from tagsense.text.detection import detect_languages

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from tagsense.base.inert import printable
+from tagsense.base.escaping import printable
 from tagsense.base.progress import counted
 from tagsense.cli.analyses import Count, Filters, Folder, Tag, read_tags
 from tagsense.cli.options import Format, Output, TagsFile, option_groups

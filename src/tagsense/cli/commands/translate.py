@@ -89,7 +89,7 @@ def translate(
     Example: tagsense translate 'Drink more #water today' --from en --to fr --glossary glossary.csv
     """
     from tagsense.bilingual.translation.translator import Translator, UnfinishedError, translate_sheet
-    from tagsense.posts.options import ReadOptions
+    from tagsense.posts.reading import ReadOptions
 
     if (text is None) == (input is None):
         raise TagsenseError("give either one post as TEXT, or a file with --input")
@@ -152,7 +152,7 @@ def check(
 
     Example: tagsense check week.xlsx --from en --to fr --glossary glossary.csv -o checked.xlsx
     """
-    from tagsense.base.inert import printable
+    from tagsense.base.escaping import printable
     from tagsense.bilingual.checking.findings import Finding
     from tagsense.bilingual.checking.report import check_sheet
     from tagsense.bilingual.sheets import language_pair
@@ -186,7 +186,7 @@ def _check_text(text: str) -> None:
 
 def _print(result: Translation) -> None:
     """The translation alone goes to standard output."""
-    from tagsense.base.inert import printable
+    from tagsense.base.escaping import printable
 
     print("\n".join(printable(line) for line in result.translation.splitlines()))
     for tag in result.tags:

@@ -5,7 +5,7 @@ from typing import Literal
 
 import polars as pl
 
-from tagsense.base.notebook import fields_html
+from tagsense.base.escaping import fields_html
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ class Cosine(Measure):
 
     @cached_property
     def _norms(self) -> np.ndarray:
-        return self.graph.kept(f"{type(self).__name__}-norms-1", self._measure_norms)["norms"]
+        return self.graph.cached(f"{type(self).__name__}-norms-1", self._measure_norms)["norms"]
 
     def _measure_norms(self) -> Arrays:
         def lengths(rows: np.ndarray) -> np.ndarray:
@@ -120,7 +120,7 @@ class CosLLDA(Cosine):
 
     @cached_property
     def counts(self) -> csr_array:
-        return self.graph.kept_matrix("labeled-lda-1", self._train)
+        return self.graph.cached_matrix("labeled-lda-1", self._train)
 
     def _train(self) -> csr_array:
         from tagsense.meaning.measures.labeled_lda import labeled_lda

@@ -11,8 +11,8 @@ import tagsense
 from tagsense.analysis import Analysis
 from tagsense.base.errors import TagsenseError
 from tagsense.meaning.topics.classify import PAPER_TOPICS
-from tagsense.posts.options import ReadOptions
 from tagsense.posts.preview import preview
+from tagsense.posts.reading import ReadOptions
 from tagsense.server.workbench.workspace import Workspace
 from tagsense.tables.writing import write_table
 from tagsense.text.sites import Site

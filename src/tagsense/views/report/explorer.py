@@ -122,7 +122,7 @@ class Explorer:
 
     def _kept(self, name: str, compute: Callable[[], Json]) -> Json:
         """For what the map's hashtags alone decide, so that a page with other topics is quick to write."""
-        kept = self._graph.kept(
+        kept = self._graph.cached(
             f"page-{__version__}-{name}-{self._atlas.fingerprint}",
             lambda: {"json": np.frombuffer(json.dumps(compute(), ensure_ascii=False).encode(), np.uint8)},
         )

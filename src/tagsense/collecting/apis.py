@@ -24,7 +24,7 @@ class Post(NamedTuple):
 
 
 @dataclass
-class Site:
+class SiteApi:
     client: httpx.Client
     server: str | None
     since: datetime | None
@@ -52,7 +52,7 @@ class Site:
         return self._last_reply
 
 
-class Mastodon(Site):
+class Mastodon(SiteApi):
     DEFAULT_SERVER = "https://mastodon.social"
     PAGE = 40  # the most that the API gives
 
@@ -105,7 +105,7 @@ class Mastodon(Site):
             raise TagsenseError(f"{server} has turned its hashtag feeds off: try another server")
 
 
-class Bluesky(Site):
+class Bluesky(SiteApi):
     DEFAULT_SERVER = "https://bsky.social"
     ANONYMOUS_SERVER = "https://api.bsky.app"
     PAGE = 100  # the most that the API gives
@@ -190,4 +190,4 @@ def _iso(time: datetime | None) -> str | None:
     return time.isoformat(timespec="milliseconds").replace("+00:00", "Z") if time else None
 
 
-SITES: dict[str, type[Site]] = {"mastodon": Mastodon, "bluesky": Bluesky}
+SITES: dict[str, type[SiteApi]] = {"mastodon": Mastodon, "bluesky": Bluesky}

@@ -1,4 +1,4 @@
-"""What a column's name says of its content. The values have their say in `columns`."""
+"""What a column's name says of its content. `columns` weighs this together with its values."""
 
 import re
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ def _plain(spaced: str) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True, eq=False)
-class Names:
+class NameRules:
     """A field's `usual` names, likeliest first; a pattern that `hint`s at it; and words that `veto` it."""
 
     usual: tuple[str, ...]
@@ -40,7 +40,7 @@ class Names:
     veto: re.Pattern[str]
 
     @classmethod
-    def of(cls, usual: str, hint: str, veto: str) -> "Names":
+    def of(cls, usual: str, hint: str, veto: str) -> "NameRules":
         return cls(_plain(usual), re.compile(hint), any_word(veto))
 
     def weight(self, name: str) -> float | None:
@@ -68,7 +68,7 @@ _WHO = _either("""author user owner sender creator poster commenter account prof
 FULL_TEXT = _plain("full_text extended_text long_text complete_text")
 VAGUE_TEXT = _plain("post posts tweets comment original_text original_tweet sentence description")
 TITLE = _plain("title headline video_title post_title")
-TEXT = Names.of(
+TEXT = NameRules.of(
     usual="""text tweet content body message caption selftext toot tweet_text post_text tweet_content
         post_content message_text raw_content texte texto testo tekst contenu contenido conteudo inhalt
         текст 正文 内容 本文 본문 내용 النص""",
@@ -82,13 +82,13 @@ PIECES = re.compile(r"(?:text|content|message|runs|fragments|segments|parts)$")
 """A list that holds one text in pieces."""
 
 FIELDS = {
-    "id": Names.of(
+    "id": NameRules.of(
         usual="id_str tweet_id status_id id comment_id post_id message_id uri",
         hint=rf"^(?:id )?(?:(?:{_POST}|[cmb]|[^a-z ]) ?)*"
         r"(?:id(?: str)?|pk|oid|urn|guid|uuid|short ?code|key)$",
         veto="用户id 作者id",
     ),
-    "date": Names.of(
+    "date": NameRules.of(
         usual="""created_at tweet_created_at created_utc created_time creation_time date_created tweet_created
             created datetime timestamp_utc timestamp published_at published posted_at post_created post_date
             tweet_date publish_date date_posted date_utc date posted fecha datum time""",
@@ -98,7 +98,7 @@ FIELDS = {
             fetched imported exported extracted updated? modified edit edited editable expires expiry joined
             indexed added zone timezone duration end last""",
     ),
-    "author": Names.of(
+    "author": NameRules.of(
         usual="""screen_name user_screen_name user.screen_name username user.username author.username
             author_username author_handle author.handle handle account.acct acct from_user author user account
             author_name user.name author.name auteur autor user_id author_id""",
@@ -110,30 +110,30 @@ FIELDS = {
         veto=f"""{_OTHER_POST} {_MEDIA} retweet mention mentioned tagged to sponsor liked location place
             coauthor comments country city region state first last file category party""",
     ),
-    "lang": Names.of(
+    "lang": NameRules.of(
         usual="lang language lang_code language_code langue",
         hint=r"\blang(?:uage)?(?: code)?$|idioma|sprache",
         veto=f"{_OTHER_POST} {_PERSON} target",
     ),
-    "url": Names.of(
+    "url": NameRules.of(
         usual="post_url tweet_url status_url permalink url link",
         hint=r"(?:url|link)$|\bpage for|链接",
         veto=f"""{_OTHER_POST} {_MEDIA} user author owner account profile channel media shared expanded
             external final source input download play display""",
     ),
-    "repost_of": Names.of(
+    "repost_of": NameRules.of(
         usual="""repost_of retweeted_status_id retweeted_tweet_id retweeted_id retweet_status_id retweet_id
             reblog_id""",
         hint=r"\b(?:retweet|repost|reblog)(?:ed)?(?: (?:of|status|tweet|post|mblog))* (?:id(?: str)?|of)$",
         veto="user author quoted?",
     ),
-    "reply_to": Names.of(
+    "reply_to": NameRules.of(
         usual="""in_reply_to_status_id in_reply_to_tweet_id reply_to_status_id in_reply_to_id reply_to_id
             to_tweetid reply_to in_reply_to""",
         hint=r"\brepl(?:y|ied) to (?:status|tweet|post|message|msg|comment)(?: id)?$",
         veto="user author quoted? retweeted",
     ),
-    "edited": Names.of(
+    "edited": NameRules.of(
         usual="edited_at edit_date edited_date date_edited edited updated_at last_edited",
         hint="(?!)",
         veto=f"{_OTHER_POST} {_PERSON} {_MEDIA}",
@@ -163,7 +163,7 @@ ENVELOPE = re.compile(r"\b(?:post|tweet|statuse|data|item|result|record|row|mess
 PART = any_word(
     f"{_OTHER_POST} comment replie answer entitie attachment media user error history direct inbox"
 )
-"""A list or an object that hangs from a post."""
+"""A list or an object that is a part of a post, such as its comments."""
 
 # What is kept of a deep API object: its counts, and what researchers add to it.
 _COUNTED = _either(
