@@ -135,7 +135,8 @@ def test_other_machines_cannot_read_the_users_columns(serving, example):
 
 
 def test_a_query_that_is_no_hashtag_is_refused_and_a_misspelt_one_gets_its_hint(client):
-    assert client.get("/api/related?tag=!!!").status_code == 400
+    for query in ("related?tag", "classify?tags", "drift?tags", "variants?tags", "bursts?tags"):
+        assert client.get(f"/api/{query}=!!!").status_code == 400
     assert "#lakers" in client.get("/api/related?tag=lakerz").json()[0]["hint"]
 
 

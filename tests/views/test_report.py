@@ -69,6 +69,8 @@ def test_no_posts_is_remembered_until_it_is_turned_back(cli, tmp_path):
         return "on the quay" in (folder / "report.html").read_text("utf-8")
 
     assert not quotes("analyze", first, "-o", folder, "--no-posts")
+    (folder / "no-posts.txt").unlink()  # as in format 1, where only the page shows the choice
+    assert not quotes("report", folder)
     assert not quotes("analyze", first, "-o", folder)
     assert not quotes("add", folder, more)
     assert not quotes("refit", folder)
@@ -78,6 +80,8 @@ def test_no_posts_is_remembered_until_it_is_turned_back(cli, tmp_path):
     assert "on the quay" not in tagsense.Analysis.open(folder)._repr_html_()
     assert quotes("report", folder, "--posts")
     assert quotes("report", folder)
+    assert not quotes("report", folder, "--no-posts")
+    assert quotes("analyze", first, more, "-o", folder, "--posts")
 
 
 def test_every_hashtag_that_a_card_leads_to_has_a_card(example, tmp_path, monkeypatch):

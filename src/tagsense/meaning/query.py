@@ -18,6 +18,12 @@ _TAG_BODY = r"^[\w\p{Emoji}\p{Emoji_Component}\p{Lm}\-'’·・〜～゠〃་�
 _TAG_LETTER = r"[\p{L}\p{M}\p{Extended_Pictographic}\p{Regional_Indicator}]"
 
 
+def refuse_non_hashtags(graph: Graph, unseen: pl.Series) -> None:
+    """`unseen` has the keys that were asked for and that the corpus lacks."""
+    for text in unseen.filter(~(unseen.str.contains(_TAG_BODY) & unseen.str.contains(_TAG_LETTER))):
+        raise TagsenseError(f"{text!r:.60} is not a hashtag.{graph.did_you_mean(text)}")
+
+
 @dataclass(frozen=True)
 class Query:
     """Hashtags in the order asked. `rows` is -1 for one that is not in the corpus."""
@@ -33,9 +39,7 @@ class Query:
             return cls.of_rows(graph, graph.by_use)
         written = listed_tags(tags).rename("hashtag").fill_null("")
         query = cls(written, graph.rows(written))
-        unseen = query.hashtags.filter(query.unseen)
-        for text in unseen.filter(~(unseen.str.contains(_TAG_BODY) & unseen.str.contains(_TAG_LETTER))):
-            raise TagsenseError(f"{text!r:.60} is not a hashtag.{graph.did_you_mean(text)}")
+        refuse_non_hashtags(graph, query.hashtags.filter(query.unseen))
         return query
 
     @classmethod

@@ -137,14 +137,19 @@ def mask_contacts(texts: pl.Series) -> pl.Series:
 
 def quotes_allowed(folder: Path, asked: bool | None = None) -> bool:
     """Whether to quote posts: as `asked`, or else as was last chosen for the analysis in `folder`."""
-    return not (folder / NO_POSTS_FILE).exists() if asked is None else asked
+    if asked is not None:
+        return asked
+    page = folder / "report.html"  # in format 1, the only record of the choice
+    return not (
+        (folder / NO_POSTS_FILE).exists() or (page.is_file() and b'"quotes":false' in page.read_bytes())
+    )
 
 
 def remember_quotes(folder: Path, allowed: bool | None) -> None:
     """Keep the choice beside the stored generations, so that it outlasts `add`, `refit` and `analyze`."""
-    if allowed:
+    if quotes_allowed(folder, allowed):
         (folder / NO_POSTS_FILE).unlink(missing_ok=True)
-    elif allowed is not None:
+    else:
         note = "While this file is here, tagsense's page and server quote no post of this analysis.\n"
         (folder / NO_POSTS_FILE).write_text(note, encoding="utf-8")
 

@@ -7,6 +7,8 @@ from scipy.sparse import csr_array
 from tagsense.base.counts import row_numbers
 from tagsense.base.progress import warn
 from tagsense.graph.graph import Graph
+from tagsense.meaning.query import refuse_non_hashtags
+from tagsense.text.hashtags import keys
 
 EXAMPLE_POSTS = 3
 
@@ -30,6 +32,7 @@ def known_rows(graph: Graph, tags: pl.Series) -> np.ndarray:
     """Each hashtag's number, or -1 with a warning."""
     rows = graph.rows(tags)
     if len(unknown := tags.filter(rows < 0)):
+        refuse_non_hashtags(graph, keys(unknown).filter(keys(unknown) != ""))
         others = f" Nor are {len(unknown) - 1:,} more of those asked for." if len(unknown) > 1 else ""
         warn(f"{graph.unknown(unknown[0])}{others}")
     return rows

@@ -110,7 +110,7 @@ def analyze(
     folder = f'"{output}"' if " " in str(output) else output
     say(f"\nAsk more, as in: tagsense explain {folder} '#{analysis.hashtags['spelling'][0]}'")
     if not no_report:
-        say(f"Explore it in a browser: {analysis.report()}")
+        say(f"Explore it in a browser: {analysis.report(posts=posts)}")
     else:
         _note_old_report(analysis)
 
