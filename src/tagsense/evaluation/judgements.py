@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 import polars as pl
 
@@ -44,7 +45,7 @@ def _answers(sheets: Sheets, subject: list[str], question: str, encoding: str | 
     """One row for each subject and judge: a filled column such as `topic`, `topic 2` or `judge_1`."""
     found = []
     several = isinstance(sheets, list | tuple) and sheets and all(map(is_sheet, sheets))
-    for sheet in sheets if several else [sheets]:
+    for sheet in cast("Sequence[TableLike]", sheets if several else [sheets]):
         needed = subject if is_sheet(sheet) else [*subject, question]
         table = table_of(sheet, needed, optional=[question, "subset"], encoding=encoding)
         name = sheet if isinstance(sheet, str | Path) else "the table"

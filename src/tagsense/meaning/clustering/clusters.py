@@ -44,7 +44,7 @@ def cluster_tags(space: Space, measure: Measure, tags: Query, k: int | None, see
 
 def cluster_vectors(vectors: np.ndarray, posts: np.ndarray, k: int | None, seed: int) -> np.ndarray:
     """Spectral clusters, and then each hashtag to the nearest centroid. One with no vector has no cluster."""
-    usable = vectors.any(axis=1)
+    usable = np.asarray(vectors.any(axis=1))
     fitted = _most_used(posts, usable, MAX_FITTED_VECTORS, k)
     weights = _weights(posts[fitted])
     # What these hashtags share with one another says nothing of how they divide.

@@ -9,7 +9,7 @@ import numpy as np
 
 from tagsense.base.arrays import offsets_of
 from tagsense.base.linalg import centred, softmax, unit
-from tagsense.embedding.encoders import Encoder
+from tagsense.embedding.encoders import Encoder, load_encoder
 
 FEATURES = ("bias", "name", "prevalence", "subjects", "best_subject", "seeds", "seed_strength", "focus")
 
@@ -50,7 +50,7 @@ class NameEvidence:
         parts = [name_parts(topic) for topic in topics]
         self._first_parts = offsets_of(np.array([len(each) for each in parts]))[:-1]
         # Short phrases have much in common for being short, which the subjects' mean takes out.
-        subjects = _subject_vectors(encoder, templates)
+        subjects = _subject_vectors(encoder.name, templates)
         names = _in_templates(encoder, [part for each in parts for part in each], templates)
         self._phrase_mean = subjects.mean(axis=0)
         self._subjects, self._names = centred(subjects, self._phrase_mean), centred(names, self._phrase_mean)
@@ -104,10 +104,10 @@ def name_parts(name: str) -> list[str]:
 
 
 @cache
-def _subject_vectors(encoder: Encoder, templates: tuple[str, ...]) -> np.ndarray:
+def _subject_vectors(encoder: str, templates: tuple[str, ...]) -> np.ndarray:
     lines = Path(__file__).with_name("subjects.txt").read_text(encoding="utf-8").splitlines()
     subjects = [name for line in lines if not line.startswith("#") for name in line.split(", ")]
-    return _in_templates(encoder, subjects, templates)
+    return _in_templates(load_encoder(encoder), subjects, templates)
 
 
 def _in_templates(encoder: Encoder, names: list[str], templates: tuple[str, ...]) -> np.ndarray:

@@ -83,7 +83,7 @@ class PostEvidence:
         features = self.names.features(texts, unit(texts - self._mean))
         features = features[..., [names.FEATURES.index(each) for each in NAME_FEATURES]]
         small_talk = np.broadcast_to(((texts - self._mean) @ self._small_talk)[:, None], features.shape[:2])
-        return np.dstack([features, small_talk]), texts.any(axis=1)
+        return np.dstack([features, small_talk]), np.asarray(texts.any(axis=1))
 
 
 def classify_posts(
