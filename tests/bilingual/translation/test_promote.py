@@ -133,10 +133,10 @@ def test_half_of_a_tags_words_are_not_promoted(engine_of):
 
 
 def test_an_amount_may_be_reformatted_but_not_changed(engine_of):
-    answers = {"Pay $1,500 now": "Payez 1 500 $", "Pay €12 now": "Payez 21 €", "Pay X1 now": "Payez X1"}
+    answers = {"Pay $1,500 now": "Payez 1 500 $ici", "Pay €12 now": "Payez 21 €", "Pay X1 now": "Payez X1"}
     translator = Translator("en", "fr", model=engine_of(answers.get))
     assert list(map(str, translator.translate_many(["Pay $1,500 now", "Pay €12 now"]))) == [
-        "Payez 1 500 $",
+        "Payez 1 500 $ ici",
         "Payez €12",
     ]
 

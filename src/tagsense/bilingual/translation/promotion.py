@@ -92,15 +92,15 @@ class Promotion:
                 self.reworded.append(symbol)
 
     def _says_the_same(self, other: str) -> bool:
-        """The same content words, and no hashtag has lost its article."""
-        ours, theirs = ([self._stem(unit) for unit in _UNIT.findall(text)] for text in (self.text, other))
-        follows_small_word = (
-            [stems[stems.index(symbol) - 1 :][:1] == [""] for stems in (ours, theirs)]
-            for symbol in self.reworded
-        )
-        return sorted(filter(None, ours)) == sorted(filter(None, theirs)) and all(
-            a == b for a, b in follows_small_word
-        )
+        """The same content words, but for the one before a hashtag, which must still be of its sort."""
+        ours, theirs = ([".", *map(self._stem, _UNIT.findall(text))] for text in (self.text, other))
+        for symbol in self.reworded:
+            here, there = ours.index(symbol) - 1, theirs.index(symbol) - 1
+            if ours[here].isalpha() and theirs[there].isalpha():  # `Bonne` may become `Joyeux`
+                theirs[there] = ours[here]
+            elif ours[here] != theirs[there]:  # an article is lost or gained
+                return False
+        return sorted(filter(None, ours)) == sorted(filter(None, theirs))
 
     def _starts_alike(self, first: str, second: str) -> bool:
         """Articles agree with the first noun."""

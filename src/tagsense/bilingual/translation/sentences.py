@@ -35,6 +35,7 @@ _EDGES = regex.compile(rf"(?s)([\s{CUT},;:.|•\p{{Pd}}]*(?<![.\p{{Pd}}](?=\d)))
 _PAUSES = [regex.compile(pause) for pause in (r"[;:–—](?=\s)|[；：]", r",(?=\s)|[，、]", r"\S(?=\s)")]
 _NOT_TEXT = regex.compile(rf"[\p{{Cc}}\p{{Cs}}{LINE_BREAKS}]+|{RESERVED.pattern}")
 _TOUCHING = regex.compile(r"[.!?,;\p{LC}]\p{LC}")
+_AFTER_AMOUNT = regex.compile(r"(?<=\d\s?\p{Sc})(?=\p{Ll})")  # a model can write `500 $par an`
 _LETTER = regex.compile(r"\p{L}")
 
 
@@ -159,7 +160,7 @@ def _finish(sentence: Sentence, promotion: Promotion) -> str | list[Sentence]:
     sentence.post.moved += [held for held in missing if held.proposal]
     if (sentence.core[-1].isalnum() or SYMBOL.match(sentence.core[-1])) and answer.endswith("."):
         answer = answer[:-1].rstrip()
-    return sentence.edges[0] + answer + sentence.edges[2]
+    return sentence.edges[0] + _AFTER_AMOUNT.sub(" ", answer) + sentence.edges[2]
 
 
 def _with_placeholders(sentence: Sentence, parts: list[Held]) -> list[Sentence]:
