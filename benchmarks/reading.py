@@ -23,7 +23,7 @@ def accuracy(bench: Bench) -> None:
     corpora = [bench.data / "languages" / f"{name}.jsonl.zst" for name in ("zh", "instagram")]
     for path in [*sorted((bench.data / "exports" / "other").iterdir()), *corpora]:
         unique, reader = Deduplicator(), PostReader(path)
-        posts = pl.concat(with_hashtags(unique.fold(batch)) for batch in reader)
+        posts = pl.concat(with_hashtags(unique.keep_first(batch)) for batch in reader)
         counts = {
             "posts": posts.height,
             "repeats and reposts": unique.repeats + unique.reposts,
@@ -52,8 +52,8 @@ def speed(bench: Bench) -> None:
 
 
 def _read_and_fold(source: object) -> int:
-    folder = Deduplicator()
-    return sum(folder.fold(batch).height for batch in PostReader(source))
+    unique = Deduplicator()
+    return sum(unique.keep_first(batch).height for batch in PostReader(source))
 
 
 def _time_flat(bench: Bench, path: Path) -> None:

@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tagsense.kb.wikipedia import conventions
-from tagsense.kb.wikipedia.dump import Site
+from tagsense.kb.wikipedia.dump import SiteInfo
 from tagsense.kb.wikipedia.wikitext import first_sentences, parse, simplify
 
-SITE = Site("enwiki", "en", None, capitalises=True, namespaces={})
+SITE = SiteInfo("enwiki", "en", None, capitalises=True, namespaces={})
 
 
 def read(*texts):

@@ -24,11 +24,11 @@ def test_repeats_and_reposts_count_once():
         ("7", "d", "8"),
         ("8", "d", None),  # the original, after its repost
     ]
-    folder = Deduplicator()
-    assert folder.fold(frame(rows)).drop("author", "identity", "repost").rows() == [
+    unique = Deduplicator()
+    assert unique.keep_first(frame(rows)).drop("author", "identity", "repost").rows() == [
         rows[at] for at in (0, 2, 3, 6, 8)
     ]
-    assert (folder.repeats, folder.reposts) == (1, 4)
+    assert (unique.repeats, unique.reposts) == (1, 4)
 
 
 @pytest.mark.slow
@@ -40,13 +40,13 @@ def test_batches_and_restarts_match_a_plain_loop(drawn, size):
     for id, text, original in rows:
         firsts.setdefault((original or id, text), (id, text, original))
 
-    folder, kept, repeats = Deduplicator(), [], 0
+    unique, kept, repeats = Deduplicator(), [], 0
     for number, batch in enumerate(frame(rows).iter_slices(size)):
         if number % 3 == 2:
-            repeats, folder = repeats + folder.repeats, Deduplicator(folder.seen)
-        kept += folder.fold(batch).drop("author", "identity", "repost").rows()
+            repeats, unique = repeats + unique.repeats, Deduplicator(unique.seen)
+        kept += unique.keep_first(batch).drop("author", "identity", "repost").rows()
     assert kept == list(firsts.values())
-    assert repeats + folder.repeats == len(rows) - len(set(rows))
+    assert repeats + unique.repeats == len(rows) - len(set(rows))
 
 
 @pytest.mark.slow
@@ -65,5 +65,5 @@ def test_a_repost_without_an_id_folds_with_one_post_of_the_author_it_names(drawn
 
     posts = pl.DataFrame(rows, dict.fromkeys(["id", "text", "repost_of", "author"], pl.String), orient="row")
     posts = posts.with_columns(identity="id", repost=pl.lit(None, pl.Boolean))
-    folder = Deduplicator()
-    assert [id for batch in posts.iter_slices(size) for id in folder.fold(batch)["id"]] == expected
+    unique = Deduplicator()
+    assert [id for batch in posts.iter_slices(size) for id in unique.keep_first(batch)["id"]] == expected

@@ -158,7 +158,7 @@ def test_a_mark_or_western_letters_decide_the_encoding(read):
     ],
 )
 def test_each_post_counts_once_and_no_two_fold(save, content, kept):
-    assert Deduplicator().fold(next(iter(PostReader(save("a.csv", content)))))["id"].to_list() == kept
+    assert Deduplicator().keep_first(next(iter(PostReader(save("a.csv", content)))))["id"].to_list() == kept
 
 
 def test_the_last_version_wins(read):

@@ -37,6 +37,12 @@ def runs_of(offsets: np.ndarray) -> np.ndarray:
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
 
 
+def find_sorted(known: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each wanted value, a row of the sorted, non-empty `known`, and whether that row holds it."""
+    rows = np.searchsorted(known, wanted).clip(max=len(known) - 1)
+    return rows, known[rows] == wanted
+
+
 def rows_in_sorted(known: pl.Series, wanted: pl.Series) -> np.ndarray:
     """The row of each wanted value in a sorted column, or -1."""
     if known.is_empty():
@@ -46,13 +52,13 @@ def rows_in_sorted(known: pl.Series, wanted: pl.Series) -> np.ndarray:
 
 
 def ranges(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Ranges written out end to end: for each item, the row of its range and its value."""
+    """Concatenate each `arange(start, start + count)`. Returns each item's range number, and its value."""
     row = np.repeat(np.arange(len(starts)), counts)
     return row, np.arange(len(row)) + (starts - offsets_of(counts)[:-1])[row]
 
 
 def in_blocks(items: np.ndarray, size: int) -> list[np.ndarray]:
-    """At least one block, which may be empty."""
+    """Split into blocks of `size`. An empty array gives one empty block."""
     return np.split(items, range(size, len(items), size))
 
 
@@ -62,3 +68,17 @@ def byte_slices(data: pl.Series, starts: np.ndarray, sizes: np.ndarray) -> pl.Se
         return pl.Series(dtype=pl.String)
     spans = pl.DataFrame({"start": starts, "size": sizes})
     return spans.select(pl.lit(data).first().bin.slice("start", "size").alias("")).to_series().cast(pl.String)
+
+
+def frozen(array: np.ndarray) -> np.ndarray:
+    """A read-only view, like a mapped array, so that Numba compiles one signature."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+def utf8_bytes(strings: pl.Series) -> tuple[np.ndarray, np.ndarray]:
+    """String `i` is `data[offsets[i]:offsets[i + 1]]`. A null counts as the empty string."""
+    strings = strings.fill_null("")
+    data = np.frombuffer(strings.str.join("").cast(pl.Binary).item(), np.uint8)
+    return data, offsets_of(strings.str.len_bytes().to_numpy())

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from tagsense.base.arrays import byte_slices, offsets_of, ranges
+from tagsense.base.arrays import byte_slices, offsets_of, ranges, utf8_bytes
 from tagsense.base.errors import TagsenseError
 
 if TYPE_CHECKING:
@@ -123,11 +123,9 @@ class Files:
         return Strings(self.array(f"{name}.utf8"), self.array(f"{name}.offsets"))
 
     def write_strings(self, name: str, strings: pl.Series) -> None:
-        strings = strings.cast(pl.String).fill_null("")
-        lengths = strings.str.len_bytes().to_numpy()
-        joined = strings.str.join("").cast(pl.Binary).item()
-        self.write_array(f"{name}.utf8", np.frombuffer(joined, np.uint8))
-        self.write_array(f"{name}.offsets", np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]))
+        data, offsets = utf8_bytes(strings.cast(pl.String))
+        self.write_array(f"{name}.utf8", data)
+        self.write_array(f"{name}.offsets", offsets)
 
     @contextmanager
     def guard(self, path: Path) -> Iterator[None]:

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from tagsense.base.arrays import offsets_of
+from tagsense.base.arrays import utf8_bytes
 from tagsense.base.compiled import lean_kernel
 
 FNV_OFFSET = np.uint64(0xCBF29CE484222325)
@@ -29,8 +29,6 @@ def _fnv1a(data: np.ndarray, offsets: np.ndarray, hashes: np.ndarray) -> None:
 
 def hash_strings(strings: pl.Series) -> np.ndarray:
     """FNV-1a of each string's UTF-8 bytes. A null counts as the empty string."""
-    strings = strings.fill_null("")
-    data = np.frombuffer(strings.str.join("").cast(pl.Binary).item(), np.uint8)
     hashes = np.empty(len(strings), np.uint64)
-    _fnv1a(data, offsets_of(strings.str.len_bytes().to_numpy()), hashes)
+    _fnv1a(*utf8_bytes(strings), hashes)
     return hashes

@@ -4,16 +4,17 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from tagsense.base.arrays import frozen
 from tagsense.base.compiled import lean_kernel
 from tagsense.base.files import Files
 
 MISSING = -1
-SLOTS_PER_KEY = 1.6
+SLOTS_PER_KEY = 1.6  # a guess
 
 # A key is a hash with two flags in its lowest bits, so that 0 can mark an empty slot.
 TAKEN = np.uint64(1)
-GOES_ON = np.uint64(2)
-FLAGS = TAKEN | GOES_ON
+IS_PREFIX = np.uint64(2)
+FLAGS = TAKEN | IS_PREFIX
 _HALF = np.uint64(32)
 
 
@@ -22,12 +23,12 @@ class HashTable(NamedTuple):
     values: np.ndarray
 
     @classmethod
-    def of_hashes(cls, hashes: np.ndarray, stems: np.ndarray | None = None) -> Self:
-        """Each hash but 0 maps to its first row. `stems` get no row, only the flag GOES_ON."""
-        stems = np.empty(0, np.uint64) if stems is None else stems
-        size = int(SLOTS_PER_KEY * (len(hashes) + len(stems))) + 1
+    def of_hashes(cls, hashes: np.ndarray, prefixes: np.ndarray | None = None) -> Self:
+        """Each hash but 0 maps to its first row. `prefixes` get no row, only the flag IS_PREFIX."""
+        prefixes = np.empty(0, np.uint64) if prefixes is None else prefixes
+        size = int(SLOTS_PER_KEY * (len(hashes) + len(prefixes))) + 1
         keys, values = np.zeros(size, np.uint64), np.full(size, MISSING, np.int32)
-        _fill(frozen(keys), keys, values, frozen(hashes), frozen(stems))
+        _fill(frozen(keys), keys, values, frozen(hashes), frozen(prefixes))
         return cls(frozen(keys), frozen(values))
 
     @classmethod
@@ -45,13 +46,6 @@ class HashTable(NamedTuple):
         return found
 
 
-def frozen(array: np.ndarray) -> np.ndarray:
-    """A read-only view, like a mapped array, so that Numba compiles one signature."""
-    view = np.ascontiguousarray(array).view()
-    view.flags.writeable = False
-    return view
-
-
 @lean_kernel
 def find_slot(keys: np.ndarray, key: np.uint64) -> np.int64:
     """Where the key is, or the empty slot where it would go."""
@@ -63,15 +57,15 @@ def find_slot(keys: np.ndarray, key: np.uint64) -> np.int64:
 
 @lean_kernel
 def _fill(
-    view: np.ndarray, keys: np.ndarray, values: np.ndarray, hashes: np.ndarray, stems: np.ndarray
+    view: np.ndarray, keys: np.ndarray, values: np.ndarray, hashes: np.ndarray, prefixes: np.ndarray
 ) -> None:
     for row in range(len(hashes)):
         slot = find_slot(view, hashes[row])
         if hashes[row] and not keys[slot]:
             keys[slot] = hashes[row] & ~FLAGS | TAKEN
             values[slot] = row
-    for row in range(len(stems)):
-        keys[find_slot(view, stems[row])] = stems[row] | FLAGS
+    for row in range(len(prefixes)):
+        keys[find_slot(view, prefixes[row])] = prefixes[row] | FLAGS
 
 
 @lean_kernel

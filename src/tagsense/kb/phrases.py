@@ -11,14 +11,15 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
+from tagsense.base.arrays import frozen
 from tagsense.base.compiled import lean_kernel
 from tagsense.base.hashing import chain
-from tagsense.base.hashtable import GOES_ON, MISSING, HashTable, find_slot, frozen
+from tagsense.base.hashtable import IS_PREFIX, MISSING, HashTable, find_slot
 from tagsense.text.frequencies import simplified_chinese
 from tagsense.text.tokens import Kind, tokenize
 from tagsense.text.words import word_hashes
 
-MAX_WORDS = 8
+MAX_WORDS = 8  # a guess
 BATCH = 500_000
 
 _IS_WORD = np.isin(np.arange(256), [Kind.WORD, Kind.NUMBER, Kind.HASHTAG, Kind.MENTION])
@@ -65,7 +66,7 @@ class WordRuns:
         before = np.concatenate([[0], np.cumsum(self.capitals, dtype=np.int32)], dtype=np.int32)
         return before[first + length] > before[first]
 
-    def stems(self) -> np.ndarray:
+    def proper_prefixes(self) -> np.ndarray:
         """The hashes of the texts' proper prefixes."""
         return np.delete(self._prefixes, self.offsets[1:][self.lengths > 0] - 1)
 
@@ -99,12 +100,12 @@ class PhraseTable(HashTable):
     @classmethod
     def of(cls, phrases: pl.Series) -> Self:
         """Row i is anchor i. Of phrases that read the same, the first is kept."""
-        wholes, stems = [], []
+        wholes, prefixes = [], []
         for start in range(0, len(phrases) or 1, BATCH):
             runs = WordRuns.of(phrases.slice(start, BATCH))
             wholes.append(runs.phrases())
-            stems.append(pl.Series(runs.stems()).unique())
-        return cls.of_hashes(np.concatenate(wholes), pl.concat(stems).unique().sort().to_numpy())
+            prefixes.append(pl.Series(runs.proper_prefixes()).unique())
+        return cls.of_hashes(np.concatenate(wholes), pl.concat(prefixes).unique().sort().to_numpy())
 
     def spot(self, hashes: np.ndarray, offsets: np.ndarray) -> Spots:
         """Every known phrase, overlaps included, that lies within one of the runs of words."""
@@ -146,6 +147,6 @@ def _spot(
                         found[1, count] = word - first + 1
                         found[2, count] = anchors[slot]
                     count += 1
-                if not keys[slot] & GOES_ON:
+                if not keys[slot] & IS_PREFIX:
                     break
     return count

@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 import polars as pl
 
+from tagsense.base.arrays import find_sorted
 from tagsense.kb.phrases import Spots
 from tagsense.kb.store import AnchorSource, KnowledgeBase, is_whole_title
 from tagsense.linking.spots import across, cuts_a_tag, flags_after, rest
@@ -30,6 +31,7 @@ Features = dict[str, np.ndarray]
 
 SENSE_INPUTS = ("everyday", "lower_case")
 
+# Set by hand, like the factors in the features. The features' weights are fitted.
 RARE_ZIPF = 3  # once in a million words: every language's list goes down to here
 FUNCTION_WORD = 6.4 - RARE_ZIPF
 LONG_BYTES = 10  # in UTF-8, so that two Chinese characters are not short
@@ -112,10 +114,10 @@ def sense_features(kb: KnowledgeBase, of_spots: Features, spot: np.ndarray, sens
 
 
 def everyday_frequencies(words: Words, lang: str) -> np.ndarray:
-    """For each word of the vocabulary, how many powers of ten it is commoner than a rare word."""
+    """For each word of the vocabulary, its Zipf frequency above RARE_ZIPF, or 0."""
     hashes, frequencies = _everyday_table(lang)
-    row = np.searchsorted(hashes, words.vocabulary_hashes).clip(max=len(hashes) - 1)
-    return frequencies[row] * (hashes[row] == words.vocabulary_hashes)
+    row, listed = find_sorted(hashes, words.vocabulary_hashes)
+    return frequencies[row] * listed
 
 
 @cache

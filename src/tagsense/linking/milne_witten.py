@@ -5,15 +5,15 @@ import math
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagsense.base.arrays import frozen
 from tagsense.base.compiled import kernel, lean_kernel
-from tagsense.base.hashtable import frozen
 from tagsense.kb.store import KnowledgeBase
 
 MIN_SHARED = 2  # as in TagMe
 # Spots further apart than this do not vote, so that time is linear in the length of a text.
-WINDOW = 50
-EXACT = 2**31
-REMEMBERED_PAIRS = 1 << 16  # the same pairs recur from post to post, so the latest are cached
+WINDOW = 50  # a guess
+EXACT = 2**31  # as `samples`: use every in-link
+CACHED_PAIRS = 1 << 16  # the same pairs recur from post to post, so the latest are cached
 _PAIR = np.dtype([("key", "i8"), ("related", "f8")])
 
 
@@ -50,7 +50,7 @@ def votes(
     Shared in-links are counted on at most `samples` evenly spread pages of the smaller set.
     """
     totals = np.zeros((len(entity), 2))
-    known = np.full(min(REMEMBERED_PAIRS, 4 * len(entity)), -1, _PAIR)
+    known = np.full(min(CACHED_PAIRS, 4 * len(entity)), -1, _PAIR)
     columns = (column.astype(np.int64) for column in (post, spot, entity))
     links = kb.in_links
     _vote(links.indptr, links.indices, kb.pages, *columns, weight.astype(np.float64), samples, known, totals)

@@ -92,7 +92,7 @@ def overlaps(spots: Spots) -> tuple[np.ndarray, np.ndarray]:
 def senses_of(
     kb: KnowledgeBase, spots: Spots, min_commonness: float, most: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """CandidateLinks, as rows of `spots` and rows of `kb.senses`: by spot, and commonest first."""
+    """The candidate links, as rows of `spots` and rows of `kb.senses`: by spot, and commonest first."""
     first = kb.senses.offsets[spots.anchor]
     spot, sense = ranges(first, np.minimum(kb.senses.offsets[spots.anchor + 1] - first, most))
     common = np.flatnonzero(kb.senses.commonness[sense] >= np.float32(min_commonness))

@@ -8,6 +8,7 @@ from tagsense.linking.milne_witten import votes
 from tagsense.linking.spots import LinkedSpots, near_best, overlaps, senses_of, take, usable_spots
 from tagsense.text.words import Words
 
+# As in the published TagMe.
 MIN_LINK_PROBABILITY = 0.02
 MIN_COMMONNESS = 0.02
 MAX_SENSES = round(1 / MIN_COMMONNESS)

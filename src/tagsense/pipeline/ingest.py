@@ -48,7 +48,7 @@ def _store(run: Run, manifest: Manifest, reader: PostReader) -> Survey:
     batches = reader.batches(other_columns=True)
     frames: Iterable[pl.DataFrame] = (
         posts.drop(_UNSTORED)
-        for posts in (batches if run.settings.keep_repeats else map(unique.fold, batches))
+        for posts in (batches if run.settings.keep_repeats else map(unique.keep_first, batches))
     )
     if manifest.filter:
         frames = _chosen(frames, Filter.from_json(manifest.filter), must_match=not earlier)

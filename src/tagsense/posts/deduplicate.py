@@ -15,7 +15,7 @@ _KEPT, _REPEAT, _REPOST = range(3)
 
 
 def identities(id: pl.Expr, row: pl.Expr) -> pl.Expr:
-    """With its text, what makes a post the same post: its id, else its author and time, else its `row`."""
+    """The key that, with the text, identifies a post: its id, else its author and time, else its `row`."""
     author, time = col("author"), col("created_at").dt.epoch("us")
     signed = pl.concat_str(id, author, time, separator=" ", ignore_nulls=True)
     is_signed = id.is_not_null() | (author.is_not_null() & time.is_not_null())
@@ -40,7 +40,8 @@ class Deduplicator:
     def seen(self) -> np.ndarray:
         return np.sort(self._slots[self._slots != 0])
 
-    def fold(self, posts: pl.DataFrame) -> pl.DataFrame:
+    def keep_first(self, posts: pl.DataFrame) -> pl.DataFrame:
+        """The posts that are neither repeats nor further reposts."""
         texts, quoted = posts["text"], posts["text"].str.extract(REPOST_LEAD)
         by_id = posts["repost_of"].is_not_null().to_numpy()
         by_author = quoted.is_not_null().to_numpy() & ~by_id
@@ -50,7 +51,7 @@ class Deduplicator:
         own = _fingerprint(posts["identity"], words)
         words[is_repost] = hash_strings(texts.filter(is_repost).str.replace(REPOST_LEAD, ""))
 
-        # A repost names its original by id, by author, or not at all. An original answers to each.
+        # A repost names its original by id, by author, or not at all. An original gets all three keys.
         writer = "@" + quoted.fill_null(posts["author"].str.strip_prefix("@")).str.to_lowercase()
         ids = posts["repost_of"].fill_null(posts["id"])
         is_plain = not by_id.any() and ids.equals(posts["identity"])  # saves hashing the ids twice
@@ -61,7 +62,7 @@ class Deduplicator:
         ]
         outcomes = np.empty(posts.height, np.uint8)
         self._make_room(posts.height + sum(map(np.count_nonzero, originals)))
-        self._size += _fold(self._slots, own, np.stack(originals, axis=1), is_repost, outcomes)
+        self._size += _judge(self._slots, own, np.stack(originals, axis=1), is_repost, outcomes)
         self.repeats += int((outcomes == _REPEAT).sum())
         self.reposts += int((outcomes == _REPOST).sum())
         return posts.filter(outcomes == _KEPT) if outcomes.any() else posts
@@ -71,7 +72,7 @@ class Deduplicator:
         self._add(_stored_fingerprints(stored))
 
     def forget(self, stored: pl.DataFrame) -> None:
-        """So that a text may return, as when an edit is undone."""
+        """Count these stored posts as unseen, so that their text may return, as when an edit is undone."""
         others = np.setdiff1d(self.seen, _stored_fingerprints(stored))
         self._slots[:], self._size = 0, 0
         self._add(others)
@@ -113,7 +114,7 @@ def _insert_all(slots: np.ndarray, keys: np.ndarray) -> int:
 
 
 @lean_kernel
-def _fold(
+def _judge(
     slots: np.ndarray, own: np.ndarray, originals: np.ndarray, is_repost: np.ndarray, outcomes: np.ndarray
 ) -> int:
     """Fill `outcomes`, and return how many keys were added. A repost's keys are stored under a mark."""

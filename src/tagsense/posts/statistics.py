@@ -102,7 +102,7 @@ def stats(
     batches: Iterator[pl.DataFrame] = iter(PostReader(posts, options))
     with Workers(workers) as pool:
         counting = pool.map(
-            partial(_count, lang=lang), batches if keep_repeats else map(unique.fold, batches)
+            partial(_count, lang=lang), batches if keep_repeats else map(unique.keep_first, batches)
         )
         counts = list(track(counting, "Counting"))
     if not counts:

@@ -1,12 +1,17 @@
-"""What the tokeniser needs to know about each code point, as bit flags."""
+"""Strings as arrays of code points for compiled loops, and each code point's classes as bit flags."""
 
 from functools import cache
 from importlib.metadata import version
 from zlib import crc32
 
 import numpy as np
+import polars as pl
 
+from tagsense.base.arrays import offsets_of
 from tagsense.base.cache import cached_arrays
+
+# Stands between strings while they are decoded together. Unicode reserves it for such internal use.
+SEPARATOR = "\uffff"
 
 LETTER, MARK, DIGIT, TAG_BODY, SPACE, UNSPACED, PICTURE, EMOJI_TAIL, FLAG_HALF, HANDLE, URL_STOP = (
     1 << bit for bit in range(11)
@@ -50,3 +55,16 @@ def _classify() -> dict[str, np.ndarray]:
         for run in regex.finditer(f"{pattern}+", every, regex.VERSION1):
             classes[run.start() : run.end()] |= flag
     return {"classes": classes}
+
+
+def code_points(texts: pl.Series) -> tuple[np.ndarray, np.ndarray]:
+    """String `i` is `points[offsets[i]:offsets[i + 1]]`. The points are read-only."""
+    joined = texts.str.join("").item()
+    points = np.frombuffer(joined.encode("utf-32-le"), np.uint32)
+    return points, offsets_of(texts.str.len_chars().to_numpy())
+
+
+def split_separated(points: np.ndarray) -> pl.Series:
+    """The strings in `points`, each of which ends with `SEPARATOR`."""
+    joined = str(points.data, "utf-32-le")
+    return pl.Series([joined]).str.split(SEPARATOR)[0][:-1]

@@ -7,6 +7,7 @@ from importlib.metadata import version
 import numpy as np
 import polars as pl
 
+from tagsense.base.arrays import find_sorted
 from tagsense.base.cache import cached_arrays
 from tagsense.base.compiled import kernel
 from tagsense.base.hashing import hash_strings
@@ -14,7 +15,7 @@ from tagsense.text.frequencies import word_list
 from tagsense.text.languages import WORD_LISTS, word_list_code
 from tagsense.text.tokens import Kind, Tokens
 
-# Evidence is in tenths of a Zipf unit: a lead of 10 means ten times as likely.
+# Set by hand. Evidence is in tenths of a Zipf unit: a lead of 10 means ten times as likely.
 _RAREST = 3.5  # words under this Zipf frequency say nothing
 _MARGIN = 20.0  # the lead over the runner-up below which a post gets no language
 _ENGLISH = 15  # a head start, since English words turn up in every language's posts
@@ -48,7 +49,7 @@ def detect_languages(tokens: Tokens, among: Sequence[str] | None = None) -> pl.S
 
 
 def _look_up(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
-    """Each form's row of evidence, and its weight. An unlisted word is read by one letter."""
+    """Each form's row of evidence, and its weight. An unlisted word goes by its first letter outside a-z."""
     words = tokens.form_keys.str.replace_all("’", "'", literal=True).str.strip_chars("'")
     rows, listed = _find(words)
     letter_rows, has_letter = _find(pl.select(_letter(pl.lit(words))).to_series().fill_null(""))
@@ -59,9 +60,7 @@ def _look_up(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _find(words: pl.Series) -> tuple[np.ndarray, np.ndarray]:
-    known, hashes = _profiles()["hashes"], hash_strings(words)
-    rows = np.minimum(np.searchsorted(known, hashes), len(known) - 1)
-    return rows, known[rows] == hashes
+    return find_sorted(_profiles()["hashes"], hash_strings(words))
 
 
 @kernel

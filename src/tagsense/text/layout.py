@@ -9,7 +9,7 @@ import polars as pl
 
 from tagsense.base.arrays import as_series
 from tagsense.base.compiled import lean_kernel
-from tagsense.text.codepoints import code_points
+from tagsense.text.characters import code_points
 from tagsense.text.sites import DEFAULT_SITE, Site
 from tagsense.text.tokens import Kind, Tokens, tokenize
 

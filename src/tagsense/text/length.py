@@ -8,7 +8,7 @@ import regex
 from tagsense.text.tokens import Kind, Token, split
 
 LIMITS = {"x": 280, "mastodon": 500, "bluesky": 300}
-URL_LENGTH = 23
+URL_LENGTH = 23  # on X and Mastodon, whatever the link
 
 _HEAVY = regex.compile(r"[^\u0000-\u10ff\u2000-\u200d\u2010-\u201f\u2032-\u2037]")
 _GRAPHEME = regex.compile(r"\X")
@@ -36,7 +36,7 @@ def over_limit(text: str) -> tuple[str, ...]:
 
 
 def may_be_over(texts: pl.Series) -> pl.Series:
-    """A quick test that no post which is over a limit fails. A link may be shorter than it counts."""
+    """A quick prefilter: true for every post that is over a limit, and for some that are not."""
     heavy = texts.str.count_matches(_HEAVY.pattern)
     return texts.str.len_chars() + heavy + _link_allowance(texts) > min(LIMITS.values())
 

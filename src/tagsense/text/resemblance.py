@@ -4,13 +4,14 @@ from difflib import SequenceMatcher
 
 import polars as pl
 
+# Guesses.
 SHORTLIST = 200
-LEAST_LIKENESS = 0.72
+MIN_SIMILARITY = 0.72
 LONGEST = 60
 
 
 def resembling(typed: str, known: pl.Series, popularity: pl.Series, count: int = 3) -> list[str]:
-    """Shortlists by shared pairs of letters, then ranks by likeness and a little by popularity."""
+    """Shortlists by shared bigrams, then ranks by similarity and a little by popularity."""
     typed = typed[:LONGEST]
     pairs = {typed[at : at + 2] for at in range(max(1, len(typed) - 1))}
     text = pl.col("text")
@@ -26,6 +27,6 @@ def resembling(typed: str, known: pl.Series, popularity: pl.Series, count: int =
         (SequenceMatcher(None, typed, found).ratio(), bonus, found) for found, bonus, _ in shortlist.rows()
     ]
     ranked = sorted(
-        (-likeness - bonus, found) for likeness, bonus, found in scored if likeness >= LEAST_LIKENESS
+        (-similarity - bonus, found) for similarity, bonus, found in scored if similarity >= MIN_SIMILARITY
     )
     return [found for _, found in ranked[:count]]

@@ -19,12 +19,12 @@ from tagsense.text.characters import (
     MARK,
     PICTURE,
     PUNCTUATION_MARK,
+    SEPARATOR,
     SPACE,
     TAG_BODY,
     UNSPACED,
     URL_STOP,
 )
-from tagsense.text.codepoints import SEPARATOR
 from tagsense.text.sites import CLOSED, JOINED, TO_SPACE, WITH_EMOJI
 
 WORD, NUMBER, HASHTAG, MENTION, URL, EMAIL, EMOJI, PUNCTUATION = range(8)

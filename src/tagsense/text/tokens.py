@@ -11,8 +11,7 @@ import polars as pl
 from tagsense.base.arrays import as_series, runs_of
 from tagsense.base.compiled import lean_kernel
 from tagsense.text import scanner
-from tagsense.text.characters import character_classes
-from tagsense.text.codepoints import code_points, split_separated
+from tagsense.text.characters import character_classes, code_points, split_separated
 from tagsense.text.hashtags import SIGNS, fold_all
 from tagsense.text.sites import CLOSED, DEFAULT_SITE, Site, hashtag_rules
 
@@ -98,6 +97,7 @@ def tokenize(texts: pl.Series | Iterable[str], site: str | pl.Series = DEFAULT_S
 
 
 def split(text: str, site: str = DEFAULT_SITE) -> list[Token]:
+    """The tokens of one text."""
     padding = " " * scanner.PADDING
     points = np.frombuffer(f"{padding}{text}{padding}".encode("utf-32-le", "surrogatepass"), np.uint32)
     _, starts, ends, kinds, _ = _scan(points, np.array([len(padding), len(points)], np.int64), site)

@@ -1,4 +1,4 @@
-"""A batch of posts as one flat run of words, with hashtags and mentions opened into theirs."""
+"""A batch of posts as one flat run of words, with hashtags and mentions split into words."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,8 +11,7 @@ import polars as pl
 from tagsense.base.arrays import offsets_of, runs_of
 from tagsense.base.compiled import lean_kernel
 from tagsense.base.hashing import hash_strings
-from tagsense.text.characters import DIGIT, LETTER, MARK, character_classes
-from tagsense.text.codepoints import code_points
+from tagsense.text.characters import DIGIT, LETTER, MARK, character_classes, code_points
 from tagsense.text.tokens import Kind, Tokens, tokenize
 
 SplitTags = Callable[[pl.Series], pl.Series]
@@ -155,7 +154,7 @@ def _tag_words(tokens: Tokens, segment: SplitTags) -> _Pieces:
 
 
 def _places(spaced: pl.Series, tags: pl.Series) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
-    """From a place in a segmented tag to the same place in the tag: they have the same letters."""
+    """Maps an offset in a segmented tag to the offset of the same letter in the tag as written."""
 
     def letters(texts: pl.Series) -> tuple[np.ndarray, np.ndarray]:
         points, offsets = code_points(texts)

@@ -22,7 +22,7 @@ from tagsense.kb.phrases import MAX_WORDS, PhraseTable
 from tagsense.kb.store import KIND, KnowledgeBase
 from tagsense.kb.wikipedia import links
 from tagsense.kb.wikipedia.categories import categories
-from tagsense.kb.wikipedia.dump import Dump, Site
+from tagsense.kb.wikipedia.dump import Dump, SiteInfo
 from tagsense.kb.wikipedia.links import Span
 from tagsense.kb.wikipedia.page_props import PageProps
 from tagsense.kb.wikipedia.pages import Catalogue, Piece, catalogue, read_piece
@@ -30,7 +30,7 @@ from tagsense.kb.wikipedia.spill import Spill
 from tagsense.text.languages import language_code
 
 SETTINGS = {"max_words": MAX_WORDS, "min_links": links.MIN_LINKS, "title_links": links.TITLE_LINKS}
-# One thread decompresses as fast as this many can parse.
+# A guess: one thread decompresses as fast as this many can parse.
 WORKERS_PER_DECODER = 3
 
 
@@ -115,7 +115,7 @@ def _files_in(path: Path) -> list[Path]:
     return sorted([*path.glob("[!.]*.xml*"), *path.glob("*page_props.sql*")]) if path.is_dir() else [path]
 
 
-def _common_site(dumps: list[Dump]) -> Site:
+def _common_site(dumps: list[Dump]) -> SiteInfo:
     site = dumps[0].site()
     for dump in dumps[1:]:
         if dump.site().base_url != site.base_url:
@@ -124,7 +124,7 @@ def _common_site(dumps: list[Dump]) -> Site:
 
 
 def _read(
-    dumps: list[Dump], site: Site, props: PageProps, spill: Spill, pool: Workers
+    dumps: list[Dump], site: SiteInfo, props: PageProps, spill: Spill, pool: Workers
 ) -> tuple[Catalogue, list[Span]]:
     threads = max(1, min(pool.count // WORKERS_PER_DECODER, cores()))
     with closing(_pieces(dumps, threads)) as pieces:  # so that the decoder's threads end on an error too
@@ -146,11 +146,11 @@ def _pieces(dumps: list[Dump], threads: int) -> Generator[tuple[Piece, int], Non
 
 
 def _link(
-    pages: Catalogue, spans: list[Span], site: Site, spill: Spill, pool: Workers
+    pages: Catalogue, spans: list[Span], site: SiteInfo, spill: Spill, pool: Workers
 ) -> tuple[pl.DataFrame, Categories, int]:
     """The in-links, the categories, and how many rows of label counts were spilled."""
     spill.files.write_array("numbers", pages.numbers)
-    spill.write_table("titles", pages.titles)
+    pages.titles.write(spill.files / "titles")
     resolving = pool.map(partial(links.resolve_piece, spill), spans)
     in_links, memberships, labels = zip(*track(resolving, "Following links", len(spans)), strict=True)
     spill.discard("links", len(spans))
@@ -161,7 +161,7 @@ def _link(
 
 def _count(table: PhraseTable, size: int, spans: list[Span], spill: Spill, pool: Workers) -> pl.DataFrame:
     """For each of the table's `size` anchors, how often its phrase is written."""
-    spill.write_table("phrases", table)
+    table.write(spill.files / "phrases")
     counts = np.zeros((len(links.COLUMNS), size), np.int64)
     counting = pool.map(partial(links.count_piece, spill, size), spans)
     for anchors, tallies in track(counting, "Counting phrases", len(spans)):

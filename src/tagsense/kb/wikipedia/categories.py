@@ -7,13 +7,13 @@ from tagsense.base.hashing import hash_strings
 from tagsense.base.hashtable import HashTable
 from tagsense.kb.indexing import Categories
 from tagsense.kb.wikipedia import conventions
-from tagsense.kb.wikipedia.dump import Site
+from tagsense.kb.wikipedia.dump import SiteInfo
 from tagsense.kb.wikipedia.pages import Catalogue, Role, one_script
 
-MAX_DEPTH = 12
+MAX_DEPTH = 12  # of the maintenance categories' tree; a guess
 
 
-def categories(pages: Catalogue, names: pl.Series, memberships: pl.DataFrame, site: Site) -> Categories:
+def categories(pages: Catalogue, names: pl.Series, memberships: pl.DataFrame, site: SiteInfo) -> Categories:
     """`memberships` has the row of a page as read and the key of one of the `names`."""
     own = pages.category_pages
     own = own.with_columns(name=one_script(own["title"].str.splitn(":", 2).struct[1], site))

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from tagsense.kb.wikipedia.dump import ARTICLE, CATEGORY, Site
+from tagsense.kb.wikipedia.dump import ARTICLE, CATEGORY, SiteInfo
 
 
 def _any(words: str) -> str:
@@ -106,11 +106,11 @@ _MAINTENANCE_NAME = (
     + rf"| from (?i:{_MONTH}) 20\d\d$"
 )
 # The project and template namespaces, whose names start the names of their own categories.
-_BACKSTAGE = (4, 10)
+_EDITOR_NAMESPACES = (4, 10)
 _ENGLISH_NAMESPACES = {4: "Wikipedia", 10: "Template"}
 
 
-def normalise_titles(titles: pl.Series, site: Site) -> pl.Series:
+def normalise_titles(titles: pl.Series, site: SiteInfo) -> pl.Series:
     """Titles as MediaWiki stores them, from however a link spells them."""
     odd = titles.str.contains(r"^[\s\p{Ll}:]|[_#\u200e\u200f]|\s\s|[^\S ]|\s$").arg_true()
     tidy = (
@@ -129,7 +129,7 @@ def normalise_titles(titles: pl.Series, site: Site) -> pl.Series:
     return titles.clone().scatter(odd, tidy)
 
 
-def category_prefix(site: Site) -> str:
+def category_prefix(site: SiteInfo) -> str:
     """Matches the start of a link that puts its page in a category."""
     local = pl.escape_regex(site.namespaces.get(CATEGORY) or "Category").replace(" ", "[ _]")
     return rf"^\s*(?i:{local}|{_any(_CATEGORY_ALIASES)})[\s_]*:"
@@ -158,7 +158,7 @@ def marks_maintenance(text: pl.Expr) -> pl.Expr:
 def names_maintenance(name: pl.Expr, namespaces: Mapping[int, str] | None = None) -> pl.Expr:
     """Whether a category's name says that it is for editors."""
     namespaces = namespaces or _ENGLISH_NAMESPACES
-    backstage = [pl.escape_regex(namespaces[key]) for key in _BACKSTAGE if namespaces.get(key)]
+    for_editors = [pl.escape_regex(namespaces[key]) for key in _EDITOR_NAMESPACES if namespaces.get(key)]
     others = [pl.escape_regex(name) for key, name in namespaces.items() if key != ARTICLE and name]
-    starts = [f"{word} " for word in backstage] + [f"{word}:" for word in others]
+    starts = [f"{word} " for word in for_editors] + [f"{word}:" for word in others]
     return name.str.contains("|".join([_MAINTENANCE_NAME, *(f"^{start}" for start in starts)]))

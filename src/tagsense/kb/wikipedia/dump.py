@@ -32,7 +32,7 @@ _ESCAPES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&#039;": "'", "&apos;": "'
 
 
 @dataclass(frozen=True)
-class Site:
+class SiteInfo:
     """A dump's <siteinfo>."""
 
     name: str
@@ -70,7 +70,7 @@ class Dump:
         """Whether this is the dump of a database table."""
         return re.match(rb"\s*(--|/\*|(DROP|CREATE) TABLE|INSERT INTO)", self.head(64)) is not None
 
-    def site(self) -> Site:
+    def site(self) -> SiteInfo:
         start = self.head(HEADER_BYTES)
         if not start:
             raise TagsenseError(f"{self.path} is empty")
@@ -87,7 +87,7 @@ class Dump:
             ) from error
         base = re.match(r"https?://([^/\s]+/(?:\w+/)?)", root.findtext(".//{*}base") or "")
         lang = root.get("{http://www.w3.org/XML/1998/namespace}lang", "").partition("-")[0]
-        return Site(
+        return SiteInfo(
             name=root.findtext(".//{*}dbname") or (base[1].partition("/")[0] if base else self.path.name),
             lang="en" if lang == "simple" else known_language(lang),
             base_url=f"https://{base[1]}" if base else None,

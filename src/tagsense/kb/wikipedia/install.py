@@ -36,8 +36,8 @@ _PROPS_JOB = "pagepropstable"
 _XML_NAME = re.compile(r"\w[\w.-]*\.xml(?:-p\d+p\d+)?\.bz2", re.ASCII)
 _PROPS_NAME = re.compile(r"\w[\w.-]*-page_props\.sql\.gz", re.ASCII)
 # An export holds every namespace, and so is far larger than a classic dump. But those are being phased out.
-CLASSIC_HEAD_START = timedelta(days=365)
-SPACE_PER_BYTE = 4  # the download, and what the build spills
+CLASSIC_PREFERRED_FOR = timedelta(days=365)
+SPACE_PER_BYTE = 4  # an estimate, for the download and what the build spills
 
 
 @dataclass
@@ -81,7 +81,9 @@ class Mirror:
             yield classic(day)
             yield self._export(day)
             return
-        dumps = [(each + CLASSIC_HEAD_START, partial(classic, each)) for each in self._days(self._classics)]
+        dumps = [
+            (each + CLASSIC_PREFERRED_FOR, partial(classic, each)) for each in self._days(self._classics)
+        ]
         dumps += [(each, partial(self._export, each)) for each in self._days(self._exports)]
         for _, files in sorted(dumps, key=itemgetter(0), reverse=True):
             yield files()

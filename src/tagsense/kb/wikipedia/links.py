@@ -7,6 +7,7 @@ import polars as pl
 
 from tagsense.base.compiled import kernel
 from tagsense.base.hashing import hash_strings
+from tagsense.base.hashtable import HashTable
 from tagsense.kb.phrases import PhraseTable, WordRuns
 from tagsense.kb.wikipedia.pages import REPEATED, find_titles
 from tagsense.kb.wikipedia.spill import Spill
@@ -36,7 +37,9 @@ def resolve_piece(spill: Spill, piece: Span) -> Resolved:
     numbers = spill.files.array("numbers")[piece.first_row :]
     links = spill.read("links", piece.number)
     links = links.with_columns(
-        entity=find_titles(spill.table("titles"), links["target"], links["simplified_target"]),
+        entity=find_titles(
+            HashTable.read(spill.files / "titles"), links["target"], links["simplified_target"]
+        ),
         page=numbers[links["row"].to_numpy()],
     )
     entity, page, is_link = pl.col("entity"), pl.col("page"), pl.col("source") == 0
@@ -116,7 +119,7 @@ def count_piece(spill: Spill, anchors: int, piece: Span) -> tuple[np.ndarray, np
     numbers = spill.files.array("numbers")[piece.first_row :]
     texts = texts.filter(numbers[texts["row"].to_numpy()] != REPEATED).sort("row")
     words = WordRuns.of(texts["text"])
-    first, length, anchor = PhraseTable(*spill.table("phrases")).spot(words.hashes, words.offsets)
+    first, length, anchor = PhraseTable.read(spill.files / "phrases").spot(words.hashes, words.offsets)
     page = np.repeat(texts["row"].to_numpy(), words.lengths)[first]
     slots = np.zeros(anchors, np.int32)  # for each anchor that was met, its row plus one
     tallies = np.zeros((len(anchor), 5), np.int32)

@@ -1,4 +1,4 @@
-"""A wiki's page_props table, which says in every language what only its templates say in the text."""
+"""A wiki's page_props table: Wikidata ids, disambiguation pages and hidden categories, in any language."""
 
 import re
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Self
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
-from tagsense.kb.wikipedia.dump import HEADER_BYTES, PIECE_BYTES, Dump, Site
+from tagsense.kb.wikipedia.dump import HEADER_BYTES, PIECE_BYTES, Dump, SiteInfo
 
 # A quote inside a value has a backslash before it, so no value can pass for a row.
 _ROW = re.compile(rb"\((\d{1,18}), ?'(wikibase_item|disambiguation|hiddencat)', ?'[Qq]?(\d{0,18})'")
@@ -24,7 +24,7 @@ class PageProps:
     """Columns id and wikidata, the number after the Q."""
 
     @classmethod
-    def read(cls, files: list[Dump], site: Site) -> Self:
+    def read(cls, files: list[Dump], site: SiteInfo) -> Self:
         rows = pl.concat([_SCHEMA.to_frame(), *(_read_rows(file, site) for file in files)])
         name = pl.col("name")
         return cls(
@@ -34,7 +34,7 @@ class PageProps:
         )
 
 
-def _read_rows(file: Dump, site: Site) -> pl.DataFrame:
+def _read_rows(file: Dump, site: SiteInfo) -> pl.DataFrame:
     header = file.head(HEADER_BYTES)
     if b"page_props" not in header:
         raise TagsenseError(f"{file.path} is a table other than page_props, which is the only one needed")

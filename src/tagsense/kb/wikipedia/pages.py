@@ -15,7 +15,7 @@ from tagsense.base.hashtable import MISSING, HashTable
 from tagsense.kb.phrases import simplify_chinese
 from tagsense.kb.store import QUALIFIER, AnchorSource
 from tagsense.kb.wikipedia import conventions
-from tagsense.kb.wikipedia.dump import CATEGORY, Site, read_pages
+from tagsense.kb.wikipedia.dump import CATEGORY, SiteInfo, read_pages
 from tagsense.kb.wikipedia.page_props import PageProps
 from tagsense.kb.wikipedia.spill import Spill
 from tagsense.kb.wikipedia.wikitext import first_sentences, parse, simplify
@@ -43,7 +43,7 @@ class Piece(NamedTuple):
     xml: bytes
 
 
-def read_piece(site: Site, spill: Spill, piece: Piece) -> pl.DataFrame:
+def read_piece(site: SiteInfo, spill: Spill, piece: Piece) -> pl.DataFrame:
     """Columns id, title, role, description, and the `_hashes` of the title (key) and of a redirect's target.
 
     What is spilled refers to these pages by row.
@@ -80,11 +80,11 @@ def read_piece(site: Site, spill: Spill, piece: Piece) -> pl.DataFrame:
     )
 
 
-def one_script(texts: pl.Series, site: Site) -> pl.Series:
+def one_script(texts: pl.Series, site: SiteInfo) -> pl.Series:
     return simplify_chinese(texts) if site.mixes_chinese else texts
 
 
-def _hashes(name: str, titles: pl.Series, site: Site) -> dict[str, np.ndarray]:
+def _hashes(name: str, titles: pl.Series, site: SiteInfo) -> dict[str, np.ndarray]:
     """Of each title as it is, and in simplified Chinese."""
     hashes = hash_strings(titles)
     return {

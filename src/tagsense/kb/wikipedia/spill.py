@@ -8,12 +8,11 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.files import Files
-from tagsense.base.hashtable import HashTable
 
 
 @dataclass(frozen=True)
 class Spill:
-    """Frames, one for each piece of the dump, and the lookup tables that every worker maps."""
+    """Frames, one for each piece of the dump. `files` holds the lookup tables that every worker maps."""
 
     root: Path
 
@@ -39,13 +38,6 @@ class Spill:
     def discard(self, name: str, pieces: int) -> None:
         for piece in range(pieces):
             self._path(name, piece).unlink()
-
-    def write_table(self, name: str, table: HashTable) -> None:
-        self.files.write_array(f"{name}_keys", table.keys)
-        self.files.write_array(f"{name}_values", table.values)
-
-    def table(self, name: str) -> HashTable:
-        return HashTable(self.files.array(f"{name}_keys"), self.files.array(f"{name}_values"))
 
     def _path(self, name: str, piece: int) -> Path:
         return self.root / f"{name}-{piece}.arrow"

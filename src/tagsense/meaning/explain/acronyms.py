@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from tagsense.base.compiled import kernel
-from tagsense.text.codepoints import code_points
+from tagsense.text.characters import code_points
 from tagsense.text.frequencies import word_list
 from tagsense.text.normalize import strip_accents_all
 from tagsense.text.words import BREAK, CAPITAL, JOINED, OPENS, PAUSE, SHOUTED, TAG

@@ -9,7 +9,7 @@ from tagsense.text.segmentation.viterbi import GRAM_MASK, SYMBOL_BITS
 
 SYMBOLS = 1 << SYMBOL_BITS
 OTHER = SYMBOLS - 1  # shared by all but the commonest letters
-BACKOFF = 4  # Witten-Bell, this many times as ready to fall back on a shorter context
+BACKOFF = 4  # multiplies the Witten-Bell weight of the shorter context; set by hand
 
 
 class CharacterModel(NamedTuple):
@@ -36,7 +36,7 @@ class CharacterModel(NamedTuple):
         return cls(symbols, letter_scores, np.log10(_interpolated(counts.astype(np.float32))))
 
     def log_probabilities(self, words: Letters) -> np.ndarray:
-        """Of words that have a letter at least."""
+        """The log10 probability of each word, which must not be empty."""
         inner, final = _grams(self.symbols[words.letters], words.offsets)
         each = self.grams[inner] + self.letter_scores[words.letters]
         return np.add.reduceat(each, words.offsets[:-1]) + self.grams[final]

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from tagsense.base.arrays import ranges
+from tagsense.base.arrays import find_sorted, ranges
 from tagsense.text.segmentation.crf import UNIT
 from tagsense.text.segmentation.letters import (
     ALWAYS_CUT,
@@ -26,6 +26,7 @@ from tagsense.text.segmentation.viterbi import (
     word_rows,
 )
 
+# Guesses.
 LEAST_SHARE = 0.05  # of a tag's uses, so that one joker's #TheRapist leaves #therapist alone
 SHORTEST_WORD = 3
 # In nats, guessed: the score of a word that one tag delimits, and its gain with the log of such tags.
@@ -51,10 +52,8 @@ class CorpusSpellings:
         """Give each tag without capitals or underscores those of its commonest spelling that has them."""
         if self._examples.is_empty():
             return tags
-        known, keys = self._examples["key"].to_numpy(), keys_of(tags)
         plain = np.flatnonzero(~_marked(tags))
-        rows = np.searchsorted(known, keys[plain]).clip(max=len(known) - 1)
-        found = known[rows] == keys[plain]
+        rows, found = find_sorted(self._examples["key"].to_numpy(), keys_of(tags)[plain])
         examples = self._examples[rows[found]]
         sizes, gaps = examples["size"].to_numpy(), tags.gaps.copy()
         _, places = ranges(tags.offsets[plain[found]], sizes)
@@ -72,8 +71,7 @@ class CorpusSpellings:
         pieces = self._tags._replace(letters=self._tags.letters[places], offsets=offsets)
         keys, counts = np.unique(keys_of(pieces)[np.diff(offsets) >= SHORTEST_WORD], return_counts=True)
         marked = word_rows(keys, UNIT * (ONCE_MARKED + GAIN * np.log(counts))[:, None])
-        rows = np.searchsorted(listed["key"], keys).clip(max=len(listed) - 1)
-        old = listed["key"][rows] == keys
+        rows, old = find_sorted(listed["key"], keys)
         listed["scores"][rows[old]] = np.maximum(listed["scores"][rows[old]], marked["scores"][old])
         words = hash_table(np.concatenate([listed, marked[~old]], dtype=WORD))
         return read_only(lexicon._replace(words=words, bloom=lexicon.bloom | bloom_filter(keys)))

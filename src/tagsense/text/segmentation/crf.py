@@ -99,7 +99,7 @@ def word_features(words: pl.DataFrame, count: int) -> np.ndarray:
 
 
 def length_features() -> np.ndarray:
-    """Of an unlisted word, by its length."""
+    """The features of an unlisted word, with a row for each length."""
     lengths = np.maximum(1, np.arange(LONGEST_WORD + 1))
     return np.stack([lengths > 0, lengths <= 3, lengths == 4, np.log(lengths)], axis=1, dtype=np.float32)
 

@@ -85,7 +85,7 @@ def _language_evidence(tags: Letters, rows: np.ndarray) -> tuple[np.ndarray, np.
 
 
 def _gram_hashes(letters: np.ndarray) -> np.ndarray:
-    """Of the 4-gram that ends at each letter."""
+    """A hash of the 4-gram that ends at each letter."""
     hashes = np.zeros(len(letters), np.uint32)
     for back in range(4):
         hashes = (hashes + np.roll(letters, back).view(np.uint32)) * np.uint32(0x9E3779B1)

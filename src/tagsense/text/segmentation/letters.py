@@ -13,7 +13,7 @@ import polars as pl
 from tagsense.base.arrays import as_series
 from tagsense.base.cache import Arrays, cached_arrays
 from tagsense.base.compiled import LazyKernel
-from tagsense.text.codepoints import code_points
+from tagsense.text.characters import code_points
 from tagsense.text.frequencies import simplified_chinese
 from tagsense.text.hashtags import SIGNS
 
@@ -21,7 +21,7 @@ from tagsense.text.hashtags import SIGNS
 EDGE, LOWER, UPPER, DIGIT, CASELESS, SYMBOL, MARK, UNDERSCORE = range(8)
 
 # The gap before a letter is the shapes of the two letters on each side of it, plus CAMEL if the tag
-# has a capital after a small letter; or else it is NEVER_CUT (never cut) or ALWAYS_CUT (always cut).
+# has a capital after a small letter; or else it is NEVER_CUT or ALWAYS_CUT.
 CAMEL = 256
 NEVER_CUT, ALWAYS_CUT = 512, 513
 NEIGHBOURS = 0b111100  # the bits of the two letters next to a gap
