@@ -124,3 +124,26 @@ def test_a_second_check_of_a_workbook_replaces_the_findings_of_the_first(tmp_pat
         ("English", "French", "findings", "corrected"),
         ("=In 2027", "En 2027", None, None),
     ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("lang", "post", "right", "wrong", "fixed"),
+    [
+        ("fr", "At 8:30 p.m.", "À 20 heures 30", "À 21 heures 30", "À 20 h 30"),
+        ("fr", "Call 8-1-1 or 911", "Le 811 ou le 9-1-1", "Le 812 ou le 911", "Le 811 ou le 911"),
+        ("fr", "For $12.50", "Pour 12,50 $", "Pour 15,20 $", "Pour 12,50 $"),
+        ("fr", "$3 for 4 Europeans", "3 $ pour 4 européens", "3 euros pour 4 personnes", None),
+        ("es", "At 7 p.m.", "A las 7:00 p. m.", "A las 7 a. m.", "A las 19:00"),
+        ("es", "At 7:30 p.m.", "A las 7:30 de la tarde", "A las 8:30 de la tarde", "A las 19:30"),
+        ("es", "Win $1,500", "Gana $1,500", "Gana $1,600", "Gana $1.500"),
+        ("es", "The sea, on 5 June", "El 5 de junio, junto al mar", "El 5 de mar", "El 5 de junio"),
+        ("de", "On 14 March", "Am 14.03.", "Am 14.04.", None),
+        ("de", "9:30 to 6 p.m.", "9.30 bis 18 Uhr", "9.30 bis 16 Uhr", "9.30 bis 18 Uhr"),
+        ("de", "For $500", "Für 500 Dollar", "Für 500 EUR", None),
+        ("de", "+49 30 1234567", "030/1234567", "030/1234576", "+49 30 1234567"),
+    ],
+)
+def test_figures_as_people_write_them(lang, post, right, wrong, fixed):
+    rows = check([(post, right), (post, wrong)], "en", lang)
+    assert (rows["findings"].list.len().to_list(), rows["corrected"][1]) == ([0, 1], fixed)

@@ -26,21 +26,24 @@ T = TypeVar("T")
 _SPACE = r"[ \u00a0\u202f\u2009]"
 _EDGE = r"(?-u:\b)"  # a word boundary that Japanese or Chinese beside a digit does not undo
 _CLOCK = r"(?:[0-2]?\d)"
-_AM_PM = rf"{_SPACE}?(?i:[ap]\.m{_EDGE}\.?|[ap]m\b)"
+_AM_PM = rf"{_SPACE}?(?i:[ap]\.{_SPACE}?m{_EDGE}\.?|[ap]m\b)"
 _TIME = (
     rf"{_CLOCK}(?:[:.][0-5]\d)?{_AM_PM}|{_CLOCK}:[0-5]\d{_EDGE}"
-    rf"|{_CLOCK}{_SPACE}?h{_SPACE}?[0-5]\d{_EDGE}|{_CLOCK}(?:\.[0-5]\d)?{_SPACE}?(?:h|Uhr|uur)\b"
+    rf"|{_CLOCK}{_SPACE}?(?:h|heures?|Uhr){_SPACE}?[0-5]\d{_EDGE}|{_CLOCK}(?:\.[0-5]\d)?{_SPACE}?(?:h|Uhr|uur)\b"
 )
 _GAP = rf"(?:{_SPACE}|[.‑-])"
 _PHONE = (
     rf"\+\d{{1,3}}(?:{_GAP}?\(?\d{{1,4}}\)?){{3,6}}|{_EDGE}0\d(?:{_GAP}\d\d){{4}}{_EDGE}"
     rf"|(?:{_EDGE}1{_GAP})?(?:\(\d{{3}}\){_GAP}?|{_EDGE}\d{{3}}{_GAP})\d{{3}}{_GAP}\d{{4}}{_EDGE}|{_EDGE}\d{{3}}[‑-]\d{{4}}{_EDGE}"
-    rf"|{_EDGE}0\d{{2,4}}{_GAP}\d{{3,4}}{_GAP}?\d{{3,4}}{_EDGE}"
+    rf"|{_EDGE}0\d{{2,4}}(?:{_GAP}| ?/ ?)\d{{3,4}}{_GAP}?\d{{3,4}}{_EDGE}"
 )
 _NUMERIC_DATE = rf"{_EDGE}\d\d?\.\d\d?\.\d{{4}}{_EDGE}"
+_DAY_AND_MONTH = (
+    rf"{_EDGE}[0-3]?\d\.[01]?\d\.(?:\d{{4}}{_EDGE}|\d\d{_EDGE})?"  # where dates have dots: 14.03.
+)
 _DIGITS = rf"\d{{1,3}}(?:{_SPACE}\d{{3}})+{_EDGE}(?:[.,]\d+)?|\d+(?:[.,٫٬]\d+)*"
 _SIGNS = r"\p{Sc}%"
-_UNIT_WORDS = {"dollar": "$", "dólar": "$", "euro": "€"}
+_UNIT_WORDS = {"dollar": "$", "dólar": "$", "euro": "€", "usd": "$", "cad": "$", "eur": "€", "gbp": "£"}
 _LONGEST_NUMBER = 30  # digits; a longer run is a code, and compared as it stands
 _SPELLED = (*range(101), 150, *range(200, 1000, 100))
 # Words that posts use and the CLDR lacks.
@@ -70,13 +73,25 @@ class FigureReader:
 
     def __init__(self, lang: str) -> None:
         self.locale = locale_of(lang)
-        self._decimal_point = get_decimal_symbol(self.locale)
+        # Spanish has 1,500 in Mexico and the United States, and 1.500 in Spain.
+        self._decimal_point = None if str(self.locale) == "es" else get_decimal_symbol(self.locale)
+        self._date = _DAY_AND_MONTH if "d.M" in self.locale.date_formats["short"].pattern else _NUMERIC_DATE
+        periods = [it for width in self.locale.day_periods["format"].values() for it in width.items()]
+        early = {name for it, name in periods if not it.startswith(("afternoon", "evening", "night"))}
+        late = {name: it for it, name in periods if name not in early}
+        self._time = f"(?:{_TIME})(?P<late> (?:{_alternation(late)}))?"  # "7:30 de la tarde"
         self._twelve_hours = "h" in self.locale.time_formats["short"].pattern
         self._scales = self._scale_words() | _MORE_SCALES.get(lang, {})
         self._words = self._date_words() | _number_words(language_code(lang)) | _MORE_WORDS.get(lang, {})
         self._words |= {word: ("word", 10**power) for word, power in self._scales.items() if len(word) > 4}
+        months = self.locale.months["format"]
+        short = {name.rstrip(".") for name in months["abbreviated"].values()} - set(months["wide"].values())
+        short_months = {it: it for it in short if it.islower() and self._words.get(it, [""])[0] == "month"}
+        self._no_month = (
+            rf"(\D{{5}})\b(?:{_alternation(short_months)})(\D{{3}}|\D*$)"  # `mar` is also the sea
+        )
         scale, word = _alternation(self._scales), _alternation(self._words)
-        unit = rf"[{_SIGNS}]|(?:\w\w? )?(?:{'|'.join(_UNIT_WORDS)})"
+        unit = rf"[{_SIGNS}]|(?:\w\w? )?(?i:{'|'.join(_UNIT_WORDS)})(?:e?s)?{_EDGE}"
         self._number = (
             rf"(?:(?P<before>[{_SIGNS}]){_SPACE}?)?(?:(?P<digits>{_DIGITS})|\b(?P<word>{word}))"
             rf"(?:(?:{_SPACE}|-)?(?P<scale>{scale}))?(?:{_SPACE}?(?P<after>{unit}))?"
@@ -84,7 +99,8 @@ class FigureReader:
         self._read = lru_cache(1 << 16)(self._figures)
 
     def read(self, texts: pl.Series) -> list[list[Figure]]:
-        found = texts.str.extract_all(f"{_PHONE}|{_NUMERIC_DATE}|{_TIME}|{self._number}")
+        texts = texts.str.replace_all(self._no_month, "${1}|${2}").str.replace_all(r"\b(\d)-1-1\b", "${1}11")
+        found = texts.str.extract_all(f"{_PHONE}|{self._date}|{self._time}|{self._number}")
         return [[figure for text in row for figure in self._read(text)] for row in found.to_list()]
 
     def written(self, figure: Figure, like: Figure) -> str | None:
@@ -96,13 +112,18 @@ class FigureReader:
             hour, minute = divmod(int(figure.value), 60)
             if self._twelve_hours:
                 return f"{(hour - 1) % 12 + 1}:{minute:02} {'ap'[hour > 11]}.m.".replace(":00", "")
+            if like.text.endswith(("Uhr", "uur")):
+                return f"{hour}:{minute:02} {like.text[-3:]}".replace(":00", "")
             return f"{hour} h {minute:02}".removesuffix(" 00") if "h" in like.text else f"{hour}:{minute:02}"
         if figure.kind == "phone":
             return figure.text
         if not (figure.digits and like.digits) or like.kind == "time" or figure.scale != like.scale:
             return None
+        value = figure.value.scaleb(-figure.scale)
+        places = -int(value.as_tuple().exponent)
         number = format_decimal(
-            figure.value.scaleb(-figure.scale),
+            value,
+            format="#,##0." + "0" * places if places > 0 else None,  # 12.50 keeps its zero
             locale=self.locale,
             decimal_quantization=False,
             group_separator=not figure.digits.isdecimal(),
@@ -114,13 +135,13 @@ class FigureReader:
         numbers = re.findall(r"\d+", text)
         if _whole(_PHONE, text):
             return (Figure(text, "phone", Decimal("".join(numbers)[-9:])),)  # less any country code
-        if _whole(_NUMERIC_DATE, text):
+        if _whole(self._date, text):
             return tuple(Figure(number, "number", Decimal(number), digits=number) for number in numbers)
-        if _whole(_TIME, text):
+        if time := _whole(self._time, text):
             hour, minute = map(int, [*numbers, "0"][:2])
-            if half := re.search(r"(?i)([ap])\.?m", text):
+            if half := re.search(r"(?i)\d\s?([ap])\.?\s?m", text):
                 hour = hour % 12 + 12 * (half[1] in "pP")
-            is_open = not half and self._twelve_hours and hour <= 12
+            is_open = not half and bool(self._twelve_hours or time["late"]) and hour <= 12
             return (Figure(text, "time", Decimal(60 * hour + minute), open_half=is_open),)
         parts = _whole(self._number, text)
         if parts is None:
@@ -130,7 +151,7 @@ class FigureReader:
             kind, value = self._words[parts["word"]]
             return (Figure(text, kind, Decimal(value).scaleb(scale)),)
         unit = parts["before"] or parts["after"] or ""
-        unit = _UNIT_WORDS.get(unit.rpartition(" ")[2], unit)
+        unit = next((sign for word, sign in _UNIT_WORDS.items() if word in unit.lower()), unit)
         scale *= parts["scale"] != "m" or bool(unit)  # `500m` is metres
         kind = "amount" if unit not in ("", "%") else "number"
         return (Figure(text, kind, self._value(parts["digits"]).scaleb(scale), unit, parts["digits"], scale),)
@@ -240,6 +261,8 @@ def _same(a: Figure, b: Figure) -> bool:
     if a.kind == "time":
         if b.kind == "time":
             return a.value % 1440 == b.value % 1440 or (a.open_half and a.value % 720 == b.value % 720)
+        if clock := re.fullmatch(r"(\d\d?)\.(\d\d)", b.text):  # "9.30 bis 18 Uhr"
+            return a.value % 720 == (60 * int(clock[1]) + int(clock[2])) % 720
         return (
             b.kind != "month" and b.value <= 72 and a.value % 720 == 60 * b.value % 720
         )  # "at 7" and "19 h"
