@@ -219,3 +219,25 @@ def test_other_columns_are_kept_but_only_the_counts_of_a_deep_object(save, cli):
         {"party": "007", "original_site": "north", "favorite_count": None},
         {"party": None, "original_site": None, "favorite_count": "4"},
     ]
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "Identifiant;Date de publication;Heure;Nom du compte;Texte\n7;14/03/2027;12h00;ana;semé #a\n",
+        "Beitrags-ID;Abgerufen am;Veröffentlicht am;Verfasser;Beitragstext\n"
+        "7;01.04.2027;14.03.2027 12:00 Uhr;ana;gesät #a\n",
+        "Date (GMT);Instagram Post ID;Account;Post Message\n2027-03-14 12:00;7;ana;sown #a\n",
+    ],
+)
+def test_columns_named_in_a_language_or_after_a_site(read, sheet):
+    assert read("a.csv", sheet, "id created_at author") == [("7", NOON, "ana")]
+
+
+def test_vk_and_threads_are_not_taken_for_other_sites(read):
+    wall = {"id": 7, "type": "post", "date": EPOCH, "from_id": -5, "owner_id": -5, "text": "#дача#сад🌹"}
+    assert read("a.jsonl", [wall], "site hashtags") == [("vk", ["дача", "сад"])]
+    texts = "text\n[club5|Сад] #дача#сад🌹\n#дача#сад#лук\n"
+    assert read("a.csv", texts, "hashtags") == [["дача", "сад"], ["дача", "сад", "лук"]]
+    thread = {"id": "7", "shortcode": "A", "text": "sown #a", "is_quote_post": False}
+    assert read("b.jsonl", [thread], "site") == ["threads"]

@@ -60,10 +60,13 @@ _PERSON = "user author owner account profile sender creator channel page group f
 _MEDIA = """image img photo picture pic thumbnail thumb avatar cover music audio sound attachment card preview
     icon"""
 _POST = _either("""tweet post status video note message msg comment item media aweme mblog weibo toot story
-    reel review mention object record document doc imported unique universal external native rest activity""")
+    reel review mention object record document doc imported unique universal external native rest activity
+    beitrags? publication publicacion""")
+_SITE = _either("twitter instagram ig facebook fb tik tok you tube linked in threads weibo")
+_ID = "id|identifiant|identificador|kennung"
 _WHO = _either("""author user owner sender creator poster commenter account profile influencer channel page
     from actor member screen nick display blog by auteur autor usuario utilisateur benutzer
-    profil perfil konto compte cuenta seite""")
+    profil perfil konto compte cuenta seite verfasser(?:in)? absender nutzer auteure autore utente""")
 
 FULL_TEXT = _plain("full_text extended_text long_text complete_text")
 VAGUE_TEXT = _plain("post posts tweets comment original_text original_tweet sentence description")
@@ -84,8 +87,8 @@ PIECES = re.compile(r"(?:text|content|message|runs|fragments|segments|parts)$")
 FIELDS = {
     "id": NameRules.of(
         usual="id_str tweet_id status_id id comment_id post_id message_id uri",
-        hint=rf"^(?:id )?(?:(?:{_POST}|[cmb]|[^a-z ]) ?)*"
-        r"(?:id(?: str)?|pk|oid|urn|guid|uuid|short ?code|key)$",
+        hint=rf"^(?:id )?(?:(?:{_POST}|{_SITE}|[cmb]|[^a-z ]) ?)*"
+        rf"(?:{_ID}|id str|pk|oid|urn|guid|uuid|short ?code|key)$|^(?:{_ID})(?: d\w\w?| la)* (?:{_POST})$",
         veto="用户id 作者id",
     ),
     "date": NameRules.of(
@@ -93,9 +96,11 @@ FIELDS = {
             created datetime timestamp_utc timestamp published_at published posted_at post_created post_date
             tweet_date publish_date date_posted date_utc date posted fecha datum time""",
         hint=_either(r"""date time creat publish posted \b(?:taken|sent|when|ts|day|data|jour|fecha)\b zeit
+            veroffentlich erstellt gepostet \bpublie publicad
             дата время 时间 日期 日時 날짜 일시 작성일"""),
         veto=f"""{_OTHER_POST} {_PERSON} {_MEDIA} retweet collected collection scraped? crawled? retrieved
             fetched imported exported extracted updated? modified edit edited editable expires expiry joined
+            abgerufen erfasst geandert collecte extraction modifiee? descarga
             indexed added zone timezone duration end last""",
     ),
     "author": NameRules.of(
@@ -117,7 +122,8 @@ FIELDS = {
     ),
     "url": NameRules.of(
         usual="post_url tweet_url status_url permalink url link",
-        hint=r"(?:url|link)$|\bpage for|链接",
+        hint=r"(?:url|link)$|\bpage for|链接|"
+        rf"^(?:url|link|lien|enlace)(?: d\w\w?| la| zum| to)*(?: (?:{_POST}))?$",
         veto=f"""{_OTHER_POST} {_MEDIA} user author owner account profile channel media shared expanded
             external final source input download play display""",
     ),
@@ -156,7 +162,9 @@ PUBLIC = re.compile(r"^(?:is )?public$")
 PROTECTED = re.compile(
     rf"^(?:(?:data |node )?(?:{_WHO})(?: meta)? )?(?:is )?(?:protected|private(?: account| item)?)$"
 )
-PLATFORM = re.compile(r"^(?:(?:source |social )?(?:platform|network|site)|page type|domain)$")
+PLATFORM = re.compile(
+    r"^(?:(?:source |social )?(?:platt?forme?|plataforma|network|netzwerk|reseau|site)|page type|domain)$"
+)
 
 ENVELOPE = re.compile(r"\b(?:post|tweet|statuse|data|item|result|record|row|message|video|edge|feed|list)s?$")
 """A list that holds posts."""

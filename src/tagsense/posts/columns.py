@@ -377,5 +377,5 @@ def _is_among(name: str, values: list[str]) -> pl.Expr:
 def _date_with_time(date: pl.Expr, time: pl.Expr) -> pl.Expr:
     """Spreadsheets give a day a midnight, and a time of day a day."""
     day = date.str.replace(r"[ T]00:00:00(\.0+)?$", "")
-    clock = time.str.extract(r"\d{1,2}:\d\d.*$", 0)
+    clock = time.str.extract(r"\d{1,2}[:h]\d\d.*$", 0)
     return pl.when(day.str.contains(":") | clock.is_null()).then(date).otherwise(day + " " + clock)

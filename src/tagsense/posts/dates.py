@@ -31,14 +31,14 @@ _ZONES = {zone: float(hours) for hours, zones in _ZONES_AT.items() for zone in z
     zone: float(hours) for zone, hours in _AMBIGUOUS_ZONES.items()
 }
 _REGION = r"\s*[\[(]?\b([A-Z][a-z]+/[A-Z][\w/]+)[\])]?$"  # such as Europe/Paris
-CLOCK_ONLY = r"^(?:1899-12-3[01][ T])?\d{1,2}:\d\d[^/]{0,16}$"  # spreadsheets date a bare time in 1899
+CLOCK_ONLY = r"^(?:1899-12-3[01][ T])?\d{1,2}[:h]\d\d[^/]{0,16}$"  # spreadsheets date a bare time in 1899
 _CLOCK = (
     r"t?(?<hour>\d{1,2})(?:[:h](?<minute>\d\d)(?::(?<second>\d\d(?:[.,]\d+)?))?\s*(?:(?<half>[ap])\.?m\b\.?)?"
     rf"|\s*(?<bare_half>[ap])\.?m\b\.?)\s*(?<zone>(?:{'|'.join(_ZONES)})\b)?"
     r"\s*(?:(?<sign>[+-])(?<zone_hours>\d\d?)(?::?(?<zone_minutes>\d\d))?\b)?"
 )
 _FILLER = (
-    r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|at|of|de|um|à)\b|\(.*\)|(?:st|nd|rd|th|er)\b"
+    r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|at|of|de|um|uhr|à)\b|\(.*\)|(?:st|nd|rd|th|er)\b"
     r"|[年月日년월일]|\b(?:г|года|в)\b"
 )
 # How the names of the months start in English, French, German, Spanish, Italian, Portuguese and Russian.

@@ -312,6 +312,7 @@ EXPORTS = (
     ),
     _jetstream("Jetstream", "commit.", "account."),
     _jetstream("Jetstream v2", "payload.", "payload.account."),
+    Export("Threads' API", ("text", "is_quote_post|media_product_type"), "threads"),
     Export(
         "Instagram posts",
         ("pk|shortcode", "caption.text|taken_at|taken_at_timestamp|edge_media_to_caption.edges[].node.text"),
@@ -369,6 +370,7 @@ EXPORTS = (
         # It quotes each line of a post once more.
         text=(col("ShareCommentary").str.replace_all(r'"\r?\n"', "\n"),),
     ),
+    Export("VK's API", ("text", "date", "owner_id", "from_id|post_type"), "vk"),
     Export(
         "Telegram's export",
         ("type", "date", "text|text[]|text[].text", "from_id|actor_id|text_entities[].type"),

@@ -29,7 +29,7 @@ _SITE_NAMES = {site: site for site in get_args(Site)} | _OTHER_NAMES
 _SITE_NAME = "|".join(name.replace(".", r"\.") for name in _SITE_NAMES)
 _SAMPLE_TEXTS = 2000
 # Shares of the texts with a sign. Guesses: a few posts in a hundred on X join tags, and most on Instagram.
-_JOINED_SHARE, _CLOSED_SHARE, _X_SHARE = 0.05, 0.8, 0.1
+_JOINED_SHARE, _CLOSED_SHARE, _OWN_MARKS_SHARE = 0.05, 0.8, 0.1
 _MANY_TAGS = 8  # too many for most posts on X
 
 
@@ -52,8 +52,10 @@ def site_of_texts(texts: pl.Series) -> Site | None:
 
     if texts.is_empty():
         return None
-    if count(rf"\bt\.co/|twitter\.com/|{REPOST_LEAD}") >= _X_SHARE * len(texts):
+    if count(rf"\bt\.co/|twitter\.com/|{REPOST_LEAD}") >= _OWN_MARKS_SHARE * len(texts):
         return DEFAULT_SITE
+    if count(r"\[(?:id|club)\d+\||\bvk\.(?:com|cc|ru)/|#\w+@\w") >= _OWN_MARKS_SHARE * len(texts):
+        return "vk"
     closed = r"#[^#\s](?:[^#\n]*[^#\s])?#"
     is_chinese = count(r"\p{Han}") - count(r"[\p{Hiragana}\p{Hangul}]") >= len(texts) / 2
     if count(rf"^(?:[^#]*{closed})+[^#]*$") >= _CLOSED_SHARE * len(texts) and (
