@@ -11,7 +11,7 @@ from benchmarks.harness import Bench
 from tagsense.bilingual.alignment.pairing import align
 from tagsense.bilingual.glossary.learning import audit_hashtags, learn_glossary
 from tagsense.bilingual.glossary.lookup import Glossary
-from tagsense.text.hashtags import key
+from tagsense.text.normalize import key
 from tagsense.text.tokens import find_hashtags
 
 POSTS = 100_000

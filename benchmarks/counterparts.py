@@ -15,7 +15,7 @@ from tagsense.base.linalg import unit
 from tagsense.embedding.encoders import MULTILINGUAL, load_encoder
 from tagsense.evaluation.twins import tfidf_scorers
 from tagsense.posts.reading import read_posts
-from tagsense.text.hashtags import key, keys
+from tagsense.text.normalize import key, keys
 from tagsense.text.tokens import find_hashtags
 
 LEAST_PAIRS, LEAST_DICE = 2, 0.5

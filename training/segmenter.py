@@ -13,7 +13,7 @@ from pathlib import Path
 import polars as pl
 
 from tagsense.evaluation.segmentation import read_splits
-from tagsense.text.hashtags import key
+from tagsense.text.normalize import key
 from tagsense.text.segmentation.crf import WEIGHTS, CrfWeights, build_lexicon
 from tagsense.text.segmentation.letters import TagText
 from tagsense.text.segmentation.segmenter import BEAM, MARGIN

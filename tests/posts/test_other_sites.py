@@ -12,7 +12,7 @@ from tagsense.base.errors import TagsenseError
 from tagsense.posts.deduplicate import Deduplicator
 from tagsense.posts.reading import PostReader, ReadOptions, read_posts
 from tagsense.text.escapes import repair_encoding, undo_escapes
-from tagsense.text.hashtags import key, keys
+from tagsense.text.normalize import key, keys
 
 NOON = datetime(2027, 3, 14, 12, tzinfo=UTC)
 EPOCH = int(NOON.timestamp())

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagsense.base.hashing import hash_strings
-from tagsense.text.hashtags import fold, fold_all, key
+from tagsense.text.normalize import fold, fold_all, key
 from tagsense.text.resemblance import resembling
 from tagsense.text.tokens import Kind, find_hashtags, is_hashtag, split, tokenize
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from tagsense.kb.phrases import WordRuns
 from tagsense.text import words as w
-from tagsense.text.hashtags import fold
+from tagsense.text.normalize import fold
 from tagsense.text.segmentation.segmenter import Segmenter
 from tagsense.text.tokens import tokenize
 

@@ -36,7 +36,17 @@ def renumbered(matrix: csr_array, rows: np.ndarray, columns: np.ndarray, shape: 
 
 
 def at_least(matrix: csr_array, floor: float) -> csr_array:
-    kept = np.flatnonzero(matrix.data >= floor)
+    """Without the values under `floor`."""
+    return _masked(matrix, matrix.data >= floor)
+
+
+def only_columns(matrix: csr_array, wanted: np.ndarray) -> csr_array:
+    """The same shape, with values only in the columns where the mask `wanted` is true."""
+    return _masked(matrix, wanted[matrix.indices])
+
+
+def _masked(matrix: csr_array, mask: np.ndarray) -> csr_array:
+    kept = np.flatnonzero(mask)
     indptr = np.searchsorted(kept, matrix.indptr).astype(matrix.indptr.dtype)
     return csr_array((matrix.data[kept], matrix.indices[kept], indptr), shape=matrix.shape)
 

@@ -11,9 +11,8 @@ import polars as pl
 import regex
 
 from tagsense.text.frequencies import word_list
-from tagsense.text.hashtags import SIGNS, fold, fold_all
 from tagsense.text.languages import language_code
-from tagsense.text.normalize import strip_accents, strip_accents_all
+from tagsense.text.normalize import SIGNS, fold, fold_all, strip_accents, strip_accents_all
 from tagsense.text.segmentation.segmenter import Segmenter
 from tagsense.text.tokens import Kind, Token, is_hashtag, split, tokenize
 

@@ -15,7 +15,7 @@ from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import counted, inform, track, warn
 from tagsense.collecting.apis import SITES, Post, SiteApi
 from tagsense.collecting.journal import Journal, Progress
-from tagsense.text.hashtags import SIGNS
+from tagsense.text.normalize import SIGNS
 
 
 def collect(

@@ -3,14 +3,14 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from tagsense.base.arrays import frozen
 from tagsense.base.compiled import kernel
 
 
 def product(matrix: csr_array, table: np.ndarray) -> np.ndarray:
     """`matrix @ table` in float32. Reading four rows of the table at once is three times as fast as SciPy."""
     sums = np.zeros((matrix.shape[0], table.shape[1]), np.float32)
-    table = table.view()
-    table.flags.writeable = False  # as when mapped, so that Numba compiles one signature
+    table = frozen(table)
     _add_rows(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), matrix.data, table, sums)
     return sums
 

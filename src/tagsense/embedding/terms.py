@@ -15,9 +15,8 @@ from tagsense.base.counts import incidence, row_numbers
 from tagsense.base.linalg import largest, unit
 from tagsense.graph.graph import Graph
 from tagsense.text.frequencies import zipf
-from tagsense.text.hashtags import fold_all
 from tagsense.text.languages import main_languages
-from tagsense.text.normalize import strip_accents_all
+from tagsense.text.normalize import fold_all, strip_accents_all
 
 # Bounds on time and memory.
 MAX_WORDS = 60_000

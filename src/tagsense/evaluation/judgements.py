@@ -11,7 +11,7 @@ from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
 from tagsense.meaning.topics.labels import topic_keys
 from tagsense.tables.arguments import TableLike, is_sheet, table_of
-from tagsense.text.hashtags import keys
+from tagsense.text.normalize import keys
 
 Sheets = TableLike | Sequence[TableLike]
 """One table of answers, or one from each judge."""

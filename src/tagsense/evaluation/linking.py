@@ -9,7 +9,7 @@ import polars as pl
 from tagsense.base.errors import TagsenseError
 from tagsense.linking.linker import Linker
 from tagsense.tables.reading import read_table
-from tagsense.text.hashtags import fold
+from tagsense.text.normalize import fold
 
 Pairs = set[tuple[int, str]]
 

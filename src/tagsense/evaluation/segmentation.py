@@ -7,7 +7,7 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.tables.reading import read_table
-from tagsense.text.hashtags import fold
+from tagsense.text.normalize import fold
 
 
 def read_splits(source: Any, encoding: str | None = None) -> pl.DataFrame:

@@ -14,7 +14,7 @@ from tagsense.base.errors import TagsenseError
 from tagsense.graph.graph import Graph
 from tagsense.meaning.measures.names import FUSED
 from tagsense.posts.reading import PostsLike, ReadOptions, read_posts
-from tagsense.text.hashtags import key
+from tagsense.text.normalize import key
 from tagsense.text.sites import Site
 from tagsense.text.tokens import find_hashtags
 

@@ -19,7 +19,7 @@ from tagsense.base.outputs import protect
 from tagsense.base.workers import Workers
 from tagsense.graph.manifest import Manifest
 from tagsense.graph.shards import Shard, StoredPosts
-from tagsense.text.hashtags import SIGNS, fold_all, key, keys
+from tagsense.text.normalize import SIGNS, fold_all, key, keys
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -27,8 +27,8 @@ from tagsense.base.files import Files
 from tagsense.graph.graph import Graph, UnknownHashtagError
 from tagsense.graph.manifest import Manifest
 from tagsense.graph.shards import Shard, StoredPosts
-from tagsense.text.hashtags import key, keys
 from tagsense.text.languages import UNKNOWN_LANGUAGE
+from tagsense.text.normalize import key, keys
 
 if TYPE_CHECKING:
     from tagsense.kb.store import KnowledgeBase

@@ -141,13 +141,11 @@ class KnowledgeBase:
         members = self.files.matrix("page_categories")
         if self.about.get("no_maintenance_categories") or not members.nnz:
             return members
+        from tagsense.base.counts import only_columns
         from tagsense.kb.wikipedia.conventions import names_maintenance  # format 1 knew fewer of them
 
         names = self.category_names.take(np.arange(members.shape[1]))
-        members = members.copy()
-        members.data &= ~pl.select(names_maintenance(pl.lit(names))).to_series().to_numpy()[members.indices]
-        members.eliminate_zeros()
-        return members
+        return only_columns(members, ~pl.select(names_maintenance(pl.lit(names))).to_series().to_numpy())
 
     @cached_property
     def category_parents(self) -> csr_array:

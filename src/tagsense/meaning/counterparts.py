@@ -9,7 +9,8 @@ import polars as pl
 from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import HashingVectorizer
 
-from tagsense.base.arrays import in_blocks, offsets_of, ranges
+from tagsense.base.arrays import find_sorted, in_blocks, offsets_of, ranges
+from tagsense.base.counts import only_columns
 from tagsense.base.errors import TagsenseError
 from tagsense.base.linalg import largest, principal_axes, shrunk_mean, softmax, unit
 from tagsense.embedding.encoders import MULTILINGUAL, STATIC
@@ -109,8 +110,8 @@ class Matcher:
         return sources.cosines(self.targets) @ _LIKENESS
 
     def source_side(self, rows: np.ndarray) -> TagsInLanguage:
-        places = np.searchsorted(self.sources.rows, rows).clip(max=len(self.sources.rows) - 1)
-        if np.array_equal(self.sources.rows[places], rows):
+        places, found = find_sorted(self.sources.rows, rows)
+        if found.all():
             return self.sources[places]
         return self._side(self.source_posts, rows, self._encoded(self.source_posts, rows), self._means[0])
 
@@ -182,9 +183,7 @@ def _tag_post(space: Space, lang: str) -> csr_array:
     in_language = (
         graph.posts.scan().select(pl.col("lang").is_in(codes).fill_null(False)).collect().to_series()
     )
-    tag_post = graph.tag_post.astype(np.float32)
-    tag_post.data *= in_language.to_numpy()[tag_post.indices]
-    tag_post.eliminate_zeros()
+    tag_post = only_columns(graph.tag_post, in_language.to_numpy()).astype(np.float32)
     if not tag_post.nnz:
         found = ", ".join(main_languages(graph.manifest.languages))
         raise TagsenseError(f"no post with a hashtag is in {language_name(lang)}: the posts are in {found}")

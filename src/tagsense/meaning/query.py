@@ -11,7 +11,7 @@ from tagsense.base.progress import warn
 from tagsense.embedding.space import Space
 from tagsense.graph.graph import Graph
 from tagsense.tables.arguments import TagsLike, listed_tags
-from tagsense.text.hashtags import keys
+from tagsense.text.normalize import keys
 
 # Wider than any one site's rule: letters, digits, emoji and the marks that join them, and not digits alone.
 _TAG_BODY = r"^[\w\p{Emoji}\p{Emoji_Component}\p{Lm}\-'’·・〜～゠〃་༌־׳״--#*]+$"

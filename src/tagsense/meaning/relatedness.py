@@ -13,7 +13,7 @@ from tagsense.embedding.space import Space
 from tagsense.meaning.explain.profiles import Profiles
 from tagsense.meaning.measures.measure import UNKNOWN, UNRELATED, Measure
 from tagsense.meaning.query import Query
-from tagsense.text.hashtags import key
+from tagsense.text.normalize import key
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from tagsense.base.counts import Total, at_least, incidence, renumbered, row_numbers, together
+from tagsense.base.counts import Total, at_least, column_counts, incidence, renumbered, row_numbers, together
 from tagsense.base.files import Files
 from tagsense.base.hashtable import MISSING
 from tagsense.graph.shards import Shard
@@ -22,7 +22,7 @@ from tagsense.kb.store import KnowledgeBase
 from tagsense.linking.spots import spot_anchors, take
 from tagsense.pipeline.run import Numbering, Run
 from tagsense.text.frequencies import zipf
-from tagsense.text.hashtags import fold_all
+from tagsense.text.normalize import fold_all
 from tagsense.text.words import BREAK, CAPITAL, OPENS, PAUSE, TAG, Words
 
 # Guesses.
@@ -144,7 +144,7 @@ def _spot(files: Files, scratch: Files, count: int, shard: Shard) -> np.ndarray:
     held = incidence(words.post[spots.first], spots.anchor, (shard.size, count))
     (scratch / shard.name).write_array("spots", np.stack(spots))
     (scratch / shard.name).write_matrix("candidates", held.astype(bool))
-    return np.bincount(held.indices, minlength=count)
+    return column_counts(held)
 
 
 def phrase_spots(scratch: Files, shard: Shard) -> Spots:

@@ -6,7 +6,7 @@ from tagsense.base.files import Files
 from tagsense.kb.store import KnowledgeBase
 from tagsense.pipeline.run import Numbering, Run
 from tagsense.pipeline.survey import SPELLINGS
-from tagsense.text.hashtags import keys
+from tagsense.text.normalize import keys
 from tagsense.text.segmentation.segmenter import Segmenter
 
 

@@ -20,9 +20,9 @@ from tagsense.tables.arguments import FilePath
 from tagsense.tables.reading import read_lines
 from tagsense.text.detection import detect_languages
 from tagsense.text.frequencies import zipf
-from tagsense.text.hashtags import fold_all, key, keys
 from tagsense.text.languages import main_languages, word_list_code
 from tagsense.text.layout import Region, regions
+from tagsense.text.normalize import fold_all, key, keys
 from tagsense.text.segmentation.segmenter import Segmenter, Vocabulary
 from tagsense.text.sites import Site
 from tagsense.text.tokens import Tokens, tokenize

@@ -8,8 +8,7 @@ import polars as pl
 from polars import col
 
 from tagsense.posts.deduplicate import REPOST_LEAD
-from tagsense.text.hashtags import SIGNS, keys
-from tagsense.text.normalize import strip_accents_all
+from tagsense.text.normalize import SIGNS, keys, strip_accents_all
 from tagsense.text.sites import DEFAULT_SITE, Site
 from tagsense.text.tokens import Kind, Tokens, tokenize
 

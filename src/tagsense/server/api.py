@@ -19,7 +19,7 @@ from tagsense.linking.linker import Linker
 from tagsense.server.questions import FIELDS, TABLES, Tags, question_model
 from tagsense.studies.filters import Condition
 from tagsense.studies.groups import column_named
-from tagsense.text.hashtags import keys
+from tagsense.text.normalize import keys
 from tagsense.text.segmentation.segmenter import Segmenter
 from tagsense.views.map.atlas import Atlas
 from tagsense.views.redacted_rows import redact_rows

@@ -21,7 +21,7 @@ def listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (while")[0]
         raise TagsenseError(
-            f"cannot listen on {host}:{port}: {cause}. Choose another --port or --host"
+            f"cannot listen on {host}:{port}: {cause}. Choose another `port=` or `host=`"
         ) from error
     # Connections inherit this. Without it, each reply's body waits 40 ms for its header's acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -14,7 +14,7 @@ from tagsense.embedding.space import Space
 from tagsense.studies.periods import short_period, study_periods
 from tagsense.studies.terms import Terms
 from tagsense.studies.uses import example_ids, known_rows, posts_and_authors, uses
-from tagsense.text.hashtags import keys
+from tagsense.text.normalize import keys
 
 # Chosen on hashtags planted in posts by the US Congress, and by reading the results for the real ones.
 FEWEST_A_SIDE = 8

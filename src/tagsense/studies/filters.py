@@ -17,7 +17,7 @@ from tagsense.graph.graph import Graph
 from tagsense.graph.subgraph import Subgraph
 from tagsense.studies.groups import author_table, column_named, comparable, with_author_columns
 from tagsense.tables.arguments import TableLike, table_of
-from tagsense.text.hashtags import keys
+from tagsense.text.normalize import keys
 
 DateLike = str | date
 """A year, month, day or time in ISO 8601 (`2026`, `2026-03`, `2026-03-14`), a date or a datetime."""

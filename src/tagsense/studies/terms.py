@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, hstack
 
-from tagsense.base.counts import at_least, row_numbers
+from tagsense.base.counts import at_least, only_columns, row_numbers
 from tagsense.graph.graph import Graph
 from tagsense.studies.uses import first_of_each, lists_by_row
 from tagsense.text.frequencies import word_list
@@ -30,13 +30,9 @@ class Terms:
 
     def counts(self, members: csr_array) -> csr_array:
         """For each row of `members`, the number of its public posts that hold each term."""
-        members = members.astype(np.int32)
-        members.data *= self.graph.privacy.public[members.indices]
-        members.eliminate_zeros()
+        members = only_columns(members.astype(np.int32), self.graph.privacy.public)
         counts = hstack([members @ self.graph.post_word, members @ self.graph.post_entity], format="csr")
-        counts.data *= self._is_telling[counts.indices]
-        counts.eliminate_zeros()
-        return counts
+        return only_columns(counts, self._is_telling)
 
     def is_own(self, tags: np.ndarray, terms: np.ndarray) -> np.ndarray:
         """Whether each term is merely a part of its hashtag."""

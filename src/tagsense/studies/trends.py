@@ -11,7 +11,7 @@ from tagsense.graph.subgraph import Subgraph
 from tagsense.studies.groups import Groups
 from tagsense.studies.periods import Period, study_periods
 from tagsense.studies.uses import posts_and_authors, uses
-from tagsense.text.hashtags import keys
+from tagsense.text.normalize import keys
 
 MOST_USED = 5
 MOST_ROWS = 20_000_000  # about a gigabyte

@@ -8,7 +8,7 @@ from tagsense.base.counts import row_numbers
 from tagsense.base.progress import warn
 from tagsense.graph.graph import Graph
 from tagsense.meaning.query import refuse_non_hashtags
-from tagsense.text.hashtags import keys
+from tagsense.text.normalize import keys
 
 EXAMPLE_POSTS = 3
 

@@ -12,7 +12,7 @@ from tagsense.base.arrays import as_series, runs_of
 from tagsense.base.compiled import lean_kernel
 from tagsense.text import scanner
 from tagsense.text.characters import character_classes, code_points, split_separated
-from tagsense.text.hashtags import SIGNS, fold_all
+from tagsense.text.normalize import SIGNS, fold_all
 from tagsense.text.sites import CLOSED, DEFAULT_SITE, Site, hashtag_rules
 
 # The end of `#topic#`. Weibo and Xiaohongshu may write the kind of topic before it.

@@ -6,8 +6,8 @@ import polars as pl
 
 from tagsense.bilingual.glossary.lookup import Glossary
 from tagsense.bilingual.glossary.tag_links import TagLinks
-from tagsense.text.hashtags import keys
 from tagsense.text.layout import Region
+from tagsense.text.normalize import keys
 
 KINDS = ("good", "nil", "as-is", "part")
 

@@ -11,7 +11,7 @@ from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
 from tagsense.bilingual.sheets import Languages, Sheet
 from tagsense.bilingual.wording import as_tag, letters, plain
-from tagsense.text.hashtags import SIGNS, fold, key
+from tagsense.text.normalize import SIGNS, fold, key
 from tagsense.text.tokens import Kind, split
 
 EntryKind = Literal["hashtag", "handle", "link", "term"]

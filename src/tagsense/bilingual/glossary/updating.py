@@ -14,7 +14,7 @@ from tagsense.bilingual.glossary.lookup import in_sheet_order
 from tagsense.bilingual.grids import Grid, new_grid, open_grids, open_workbook
 from tagsense.bilingual.sheets import Languages, Sheet, language_column
 from tagsense.tables.reading import read_table
-from tagsense.text.hashtags import key
+from tagsense.text.normalize import key
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
 _WIDTHS = {"source": 32, "target": 32, "alternatives": 40, "fingerprints": 0}

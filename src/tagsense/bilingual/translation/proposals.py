@@ -13,7 +13,7 @@ from tagsense.bilingual.glossary.entries import is_same
 from tagsense.bilingual.glossary.lookup import Glossary
 from tagsense.bilingual.translation.engine import Engine, Hypothesis, ask
 from tagsense.bilingual.wording import ALIKE, Language, as_tag, likeness, make_hashtag, without_year, words_of
-from tagsense.text.hashtags import key
+from tagsense.text.normalize import key
 from tagsense.text.tokens import is_hashtag
 
 Policy = Literal["translate", "glossary", "keep", "both"]

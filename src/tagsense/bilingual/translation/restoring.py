@@ -9,7 +9,7 @@ from tagsense.bilingual.translation.placeholders import ADDRESSES, CUT, GUARDED,
 from tagsense.bilingual.translation.proposals import Origin, Proposal, Tag, TagTranslator, kept, unlisted
 from tagsense.bilingual.translation.results import Translation, finished
 from tagsense.bilingual.wording import Span, plain
-from tagsense.text.hashtags import SIGNS, key
+from tagsense.text.normalize import SIGNS, key
 
 MOST_TAGS = 100
 _STRAY_SIGN = regex.compile(rf"(?r)(?<!\S)[{SIGNS}] ?\Z")

@@ -9,8 +9,8 @@ import polars as pl
 from tagsense.bilingual.checking.findings import Finding, findings_column
 from tagsense.bilingual.translation.placeholders import Held, Masked
 from tagsense.bilingual.translation.proposals import Tag, originals
-from tagsense.text.hashtags import key
 from tagsense.text.length import over_limit
+from tagsense.text.normalize import key
 
 _STRINGS = pl.List(pl.String)
 COLUMNS: dict[str, Any] = {

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tagsense.base.errors import TagsenseError, require
-from tagsense.text.hashtags import fold, key
+from tagsense.text.normalize import fold, key
 from tagsense.text.tokens import Kind, Token, split
 
 Tokenized = list[list[str]]

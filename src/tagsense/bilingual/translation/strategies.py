@@ -10,7 +10,7 @@ from tagsense.bilingual.translation.proposals import Origin, Proposal, TagTransl
 from tagsense.bilingual.translation.results import Translation, finished
 from tagsense.bilingual.translation.sentences import translate_masked
 from tagsense.bilingual.wording import Language
-from tagsense.text.hashtags import key
+from tagsense.text.normalize import key
 from tagsense.text.tokens import Kind, find_hashtags
 
 Strategy = Literal["promote", "none", "epipro", "lattice", "full-lattice"]

@@ -59,7 +59,7 @@ def segment(
         raise TagsenseError("--vocabulary knows only its own words, so it does not go with --kb")
     import polars as pl
 
-    from tagsense.text.hashtags import keys
+    from tagsense.text.normalize import keys
 
     try:
         column = pl.Series("hashtag", tags or _lines(source, encoding), pl.String).str.strip_chars()

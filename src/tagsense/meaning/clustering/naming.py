@@ -6,8 +6,8 @@ import polars as pl
 from tagsense.base.arrays import ranges
 from tagsense.graph.graph import Graph
 from tagsense.text.frequencies import zipf
-from tagsense.text.hashtags import fold
 from tagsense.text.languages import main_languages
+from tagsense.text.normalize import fold
 from tagsense.text.tokens import tokenize
 from tagsense.text.words import BREAK, PAUSE, Words, read_words
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from tagsense.base.arrays import frozen
 from tagsense.base.compiled import kernel
 from tagsense.text.characters import code_points
 from tagsense.text.frequencies import word_list
@@ -44,9 +45,7 @@ class Texts(NamedTuple):
     ) -> "Texts":
         is_stop_word = vocabulary.is_in(stop_words(lang).implode()).to_numpy()
         arrays = [offsets, word, flags, *code_points(letters_of(vocabulary)), is_stop_word]
-        for array in arrays:
-            array.flags.writeable = False  # as when mapped, so that Numba compiles one signature
-        return cls(*arrays)
+        return cls(*map(frozen, arrays))
 
 
 def stop_words(lang: str) -> pl.Series:

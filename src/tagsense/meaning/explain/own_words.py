@@ -5,7 +5,7 @@ import polars as pl
 
 from tagsense.meaning.explain.acronyms import LONGEST_ABBREVIATION, STOP_WORD_ZIPF
 from tagsense.meaning.explain.corpus_words import CorpusWords
-from tagsense.text.hashtags import fold_all
+from tagsense.text.normalize import fold_all
 
 # Guesses, from reading the results in four languages. Word lists hold "nba" and "nasa" too, so a short
 # word needs more than being listed.

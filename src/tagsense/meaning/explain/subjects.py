@@ -11,7 +11,7 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse import csr_array
 
-from tagsense.base.arrays import in_blocks
+from tagsense.base.arrays import frozen, in_blocks
 from tagsense.base.cache import Arrays
 from tagsense.base.compiled import kernel
 from tagsense.base.counts import incidence, row_numbers
@@ -77,7 +77,7 @@ class Subjects:
             corpus.offsets,
             corpus.word,
             corpus.idf,
-            *(_read_only(fitted[name]) for name in ("sums", "mass", "centre")),
+            *(frozen(np.asarray(fitted[name], np.float32)) for name in ("sums", "mass", "centre")),
             np.ascontiguousarray(tags, np.float32),
             weights.indptr.astype(np.int64),
             weights.indices.astype(np.int32),
@@ -125,13 +125,6 @@ def _discriminants(vectors: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray
     return centre, eigh(total, within + ridge)[1][:, ::-1][:, : (len(total) + 1) // 2].astype(
         np.float32
     ) * len(vectors) ** 0.5
-
-
-def _read_only(array: np.ndarray) -> np.ndarray:
-    """As when mapped, so that Numba compiles one signature."""
-    array = np.ascontiguousarray(array, np.float32).view()
-    array.flags.writeable = False
-    return array
 
 
 @kernel

@@ -7,6 +7,7 @@ from scipy.sparse import csr_array, diags_array
 
 from tagsense.base.arrays import in_blocks
 from tagsense.base.cache import Arrays
+from tagsense.base.counts import column_counts
 from tagsense.base.progress import track
 from tagsense.base.workers import Workers
 from tagsense.meaning.measures.measure import Measure, verdicts
@@ -109,8 +110,8 @@ class CosText(Cosine):
 
     @cached_property
     def _idf(self) -> csr_array:
-        documents, words = self.counts.shape
-        holding = np.maximum(np.bincount(self.counts.indices, minlength=words), 1)
+        documents = self.counts.shape[0]
+        holding = np.maximum(column_counts(self.counts), 1)
         return diags_array(np.log(documents / holding).astype(np.float32), format="csr")
 
 

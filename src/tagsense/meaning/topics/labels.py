@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from tagsense.base.progress import counted, warn
-from tagsense.text.hashtags import fold_all
+from tagsense.text.normalize import fold_all
 
 NO_TOPIC = "none"
 """The label of a hashtag that fits no topic."""

@@ -15,7 +15,7 @@ from tagsense.base.cache import Arrays, cached_arrays
 from tagsense.base.compiled import LazyKernel
 from tagsense.text.characters import code_points
 from tagsense.text.frequencies import simplified_chinese
-from tagsense.text.hashtags import SIGNS
+from tagsense.text.normalize import SIGNS
 
 # A letter's shape. The first four fit in two bits; a caseless letter counts as LOWER.
 EDGE, LOWER, UPPER, DIGIT, CASELESS, SYMBOL, MARK, UNDERSCORE = range(8)

@@ -9,8 +9,8 @@ import polars as pl
 from tagsense.base.arrays import as_series
 from tagsense.base.errors import TagsenseError
 from tagsense.base.workers import Workers
-from tagsense.text.hashtags import fold_all
 from tagsense.text.languages import checked_language
+from tagsense.text.normalize import fold_all
 from tagsense.text.segmentation.corpus_spellings import CorpusSpellings
 from tagsense.text.segmentation.crf import UNIT, lexicon_for
 from tagsense.text.segmentation.guessing import prefer_other_languages

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from tagsense import __version__
+from tagsense.base.counts import column_counts
 from tagsense.graph.graph import Graph
 from tagsense.graph.manifest import Manifest
 from tagsense.graph.statistics import degree_distributions
@@ -25,7 +26,7 @@ _LANGUAGES_NAMED = 6
 def corpus_figures(graph: Graph) -> Json:
     posts = np.sort(graph.hashtags["posts"].to_numpy())[::-1]
     ranks = np.unique(np.geomspace(1, len(posts), _ZIPF_POINTS).round().astype(int))
-    per_post = np.bincount(graph.tag_post.indices, minlength=len(graph.posts))
+    per_post = column_counts(graph.tag_post)
     degrees = degree_distributions(graph, among_entities=False).filter(pl.col("value") > 0)
     return {
         "posts": len(graph.posts),

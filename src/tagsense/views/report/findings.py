@@ -9,8 +9,8 @@ from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import collecting_warnings
 from tagsense.embedding.encoders import STATIC
 from tagsense.studies.groups import column_named
-from tagsense.text.hashtags import keys
 from tagsense.text.languages import main_languages
+from tagsense.text.normalize import keys
 from tagsense.views.map.atlas import Atlas
 from tagsense.views.redacted_rows import redact_rows
 from tagsense.views.report.cards import Json
