@@ -241,3 +241,11 @@ def test_vk_and_threads_are_not_taken_for_other_sites(read):
     assert read("a.csv", texts, "hashtags") == [["дача", "сад"], ["дача", "сад", "лук"]]
     thread = {"id": "7", "shortcode": "A", "text": "sown #a", "is_quote_post": False}
     assert read("b.jsonl", [thread], "site") == ["threads"]
+
+
+def test_a_column_that_only_marks_posts_is_not_named_as_their_text(save, caplog):
+    caplog.set_level(logging.INFO, "tagsense")
+    record = {"text": "sown #a", "createdAt": "2027-03-14T12:00:00Z"}
+    commit = {"operation": "create", "collection": "app.bsky.feed.post", "rkey": "a1", "record": record}
+    read_posts(save("a.jsonl", json.dumps({"did": "did:plc:a", "kind": "commit", "commit": commit})))
+    assert "text from 'commit.record.text'" in caplog.text

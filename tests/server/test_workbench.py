@@ -1,3 +1,4 @@
+import logging
 import threading
 
 import polars as pl
@@ -16,7 +17,8 @@ expect.set_options(timeout=60_000)
 
 
 @pytest.fixture
-def bench(serving, tmp_path):
+def bench(serving, tmp_path, caplog):
+    caplog.set_level(logging.INFO, "tagsense")  # as the command does
     with serving(create_workbench(tmp_path / "work")) as client:
         yield client
 
@@ -122,15 +124,17 @@ def test_from_an_export_to_a_figure_in_the_browser(bench, visit, tmp_path):
     expect(page.frame_locator("iframe").locator("canvas").first).to_be_visible()
 
     page.get_by_role("link", name="Topics").click()
-    page.locator("#topic-names").fill("sport, food")
+    page.locator("#topic-names").fill("sport, food.")
     page.keyboard.press("Enter")
     expect(page.get_by_label("Topic of #nba", exact=True).locator("option")).to_have_count(3)
+    expect(page.get_by_label("Topic of #vegan", exact=True)).to_have_value("food")
     page.get_by_label("Topic of #mentalhealth", exact=True).select_option("sport")
     expect(page.get_by_text("your choice")).to_be_visible()
 
     page.get_by_role("link", name="Downloads").click()
     topics = pl.read_csv(downloaded(page, page.get_by_label("Topics of hashtags as CSV")))
     assert dict(topics.select("hashtag", "topic").rows())["mentalhealth"] == "sport"
+    assert b'"quotes":false' in downloaded(page, page.get_by_label("without quotes as HTML")).read_bytes()
     assert b"<svg" in downloaded(page, page.get_by_label("Trends as SVG")).read_bytes()
 
     page.get_by_role("link", name="Add posts").click()

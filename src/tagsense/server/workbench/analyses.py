@@ -11,6 +11,7 @@ import tagsense
 from tagsense.analysis import Analysis
 from tagsense.base.errors import TagsenseError
 from tagsense.meaning.topics.classify import PAPER_TOPICS
+from tagsense.meaning.topics.labels import distinct_topics
 from tagsense.posts.preview import preview
 from tagsense.posts.reading import ReadOptions
 from tagsense.server.workbench.workspace import Workspace
@@ -20,7 +21,7 @@ from tagsense.text.sites import Site
 Json = dict[str, Any]
 Table = Literal[
     "definitions", "topics", "post-topics", "clusters", "variants", "trends", "bursts", "drift", "contrast",
-    "map", "posts", "graph", "report",
+    "map", "posts", "graph", "report", "report-no-posts",
 ]  # fmt: skip
 Ending = Literal["xlsx", "csv", "svg", "png", "pdf", "gexf", "html"]
 
@@ -52,7 +53,10 @@ class AnalysisActions:
     ) -> Json:
         """The most used hashtags with their topics. New names or corrections are kept if they work."""
         saved = self._workspace.topics(name)
-        names, corrected = saved[0] if topics is None else topics, saved[1] if labels is None else labels
+        names, corrected = (
+            saved[0] if topics is None else list(distinct_topics(topics)),
+            saved[1] if labels is None else labels,
+        )
         analysis = self.open(name)
         tags = analysis.hashtags["hashtag"].head(LISTED_HASHTAGS)
         rows = analysis.classify(topics=names or None, labels=corrected or None, tags=tags)
@@ -70,8 +74,8 @@ class AnalysisActions:
     ) -> Json:
         analysis, path = self.open(name), self._workspace.path("downloads", f"{name} {table}.{ending}")
         chosen = self.chosen_topics(name)
-        if table == "report":
-            analysis.report(path, by=by, **chosen)
+        if table in ("report", "report-no-posts"):
+            analysis.report(path, posts=None if table == "report" else False, by=by, **chosen)
         elif table in ("graph", "posts"):
             analysis.export(path, "nearest" if table == "graph" else "posts", **chosen)
         else:

@@ -120,7 +120,8 @@ async function topicsScreen(name, change = {}, before = []) {
 
 const [TABLES, FIGURES] = [["xlsx", "csv"], ["svg", "png", "pdf"]];
 const DOWNLOADS = [
-  ["report", "The explorer page", "One file to pass on. It names no author.", ["html"]],
+  ["report", "The explorer page", "One file to pass on. It quotes public posts, and names no author.", ["html"]],
+  ["report-no-posts", "The page without quotes", "For sensitive posts.", ["html"]],
   ["definitions", "Definitions", "What each hashtag means: a codebook.", TABLES],
   ["topics", "Topics of hashtags", "", TABLES],
   ["post-topics", "Topics of posts", "", TABLES],
