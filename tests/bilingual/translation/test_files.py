@@ -62,7 +62,7 @@ def test_one_text(cli):
 def test_one_text_that_is_too_long(cli):
     result = cli("translate", "Good night. " * 24, *LANGUAGES, *MODEL)
     assert result.out == "Bonne nuit. " * 24 + "\n"
-    assert "too long for X: 288 of 280" in result.err
+    assert "Too long for X: 288 of 280" in result.err
 
 
 def test_mistakes(cli, files):

@@ -130,7 +130,10 @@ def translate(
         f"Posts: {sheet.new.height:,}. Hashtags: {origins['glossary']:,} from the glossary, "
         f"{origins['kept']:,} kept, {origins['generated']:,} generated."
     )
-    flagged = {name: _filled(sheet.new[name]) for name in ("unplaced_tags", "translation_notes", "findings")}
+    flagged = {
+        name: _filled(sheet.new[name])
+        for name in ("unplaced_tags", "over_limit", "translation_notes", "findings")
+    }
     if any(flagged.values()):
         warn(f"Posts to look at: {', '.join(f'{n:,} with {name}' for name, n in flagged.items() if n)}.")
 
@@ -187,11 +190,14 @@ def _check_text(text: str) -> None:
 def _print(result: Translation) -> None:
     """The translation alone goes to standard output."""
     from tagsense.base.escaping import printable
+    from tagsense.text.length import LIMITS, lengths
 
     print("\n".join(printable(line) for line in result.translation.splitlines()))
     for tag in result.tags:
         changed = f"{tag.source} -> " if tag.source not in ("", tag.target) else ""
         inform(f"{changed}{tag.target} ({tag.origin})")
-    messages = {finding.message: str(finding) for finding in result.findings}
+    for site in result.over_limit:
+        warn(f"Too long for {site.capitalize()}: {lengths(result.translation)[site]:,} of {LIMITS[site]}.")
+    messages = {it.message: str(it) for it in result.findings if it.kind != "too_long"}
     for line in ({note: note for note in result.notes} | messages).values():
         warn(line)
