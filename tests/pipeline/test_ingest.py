@@ -25,6 +25,12 @@ def texts(analysis):
     return sorted(analysis.graph.posts.scan().collect()["text"])
 
 
+def assert_nowhere_in(folder, *words):
+    for file in filter(lambda path: path.is_file(), folder.rglob("*")):
+        held = repr(pl.read_parquet(file).rows()).encode() if file.suffix == ".parquet" else file.read_bytes()
+        assert not any(word in held for word in words), file
+
+
 def test_deletions_and_edits_apply_through_add_as_in_one_run(tmp_path):
     first = [
         event("1", text="zebracorn #oops"),
@@ -41,13 +47,26 @@ def test_deletions_and_edits_apply_through_add_as_in_one_run(tmp_path):
     standing = ["buns #bread", "rye #bread", "tea #tea"]
     assert texts(analysis.add(files[1])) == standing == texts(tagsense.analyze(files, kb="posts"))
     assert analysis.hashtags.select("hashtag", "posts").rows() == [("bread", 2), ("tea", 1)]
-    for file in filter(lambda path: path.is_file(), (tmp_path / "a").rglob("*")):
-        held = repr(pl.read_parquet(file).rows()).encode() if file.suffix == ".parquet" else file.read_bytes()
-        assert not any(word in held for word in (b"zebracorn", b"walrusberry", b"quokkafish")), file
+    assert_nowhere_in(tmp_path / "a", b"zebracorn", b"walrusberry", b"quokkafish")
 
     assert texts(analysis.refit().add(files[0])) == standing
     undone = save(tmp_path / "3.jsonl", [event("2", "update", "walrusberry #bread", 3)])
     assert texts(analysis.add(undone)) == ["buns #bread", "tea #tea", "walrusberry #bread"]
+
+
+@pytest.mark.parametrize("left", [[], ["plain words"]])
+def test_a_deletion_applies_even_if_it_leaves_nothing_to_analyse(tmp_path, left):
+    posts = [event("1", text="zebracorn #oops"), *(event("2", text=text) for text in left)]
+    first, folder = save(tmp_path / "1.jsonl", posts), tmp_path / "a"
+    analysis = tagsense.analyze(first, folder, kb="posts")
+    analysis.add(save(tmp_path / "2.jsonl", [event("1", "delete")]))
+    assert_nowhere_in(folder, b"zebracorn")
+    assert "left no hashtag" in analysis.add(first).summary()
+    with pytest.raises(tagsense.TagsenseError, match="left no hashtag"):
+        analysis.related("oops")
+
+    analysis.add(save(tmp_path / "3.jsonl", [event("3", text="tea #tea")]))
+    assert (texts(analysis), analysis.hashtags["hashtag"].to_list()) == ([*left, "tea #tea"], ["tea"])
 
 
 def test_own_columns_and_the_site_last_through_add_and_refit(tmp_path):
@@ -56,6 +75,7 @@ def test_own_columns_and_the_site_last_through_add_and_refit(tmp_path):
     analysis = tagsense.analyze(tmp_path / "1.csv", kb="posts").add(tmp_path / "2.csv").refit()
     assert analysis.graph.manifest.site == "weibo"
     assert sorted(analysis.hashtags["hashtag"]) == ["tea", "城市 马拉松", "早餐"]
+    assert analysis.compare("早餐", "#早餐，好喝#") is not None  # an unseen topic may hold a comma
     posts = analysis.graph.posts
     assert posts.user_columns == ["party", "likes"]
     assert posts.take([2, 0], ["party", "likes"]).rows() == [(None, "007"), ("red", None)]

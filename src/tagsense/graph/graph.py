@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from tagsense.text.words import Words
 
 KIND = "analysis"
+EMPTIED = "deletions left no hashtag to analyse, so add some posts"
 NO_TIME = np.iinfo(np.int64).min
 
 
@@ -46,7 +48,7 @@ class Graph:
     """How these posts were chosen from the stored ones, in words. Empty if they are all of them."""
 
     def __init__(self, files: Files, manifest: Manifest, cache: Path) -> None:
-        self.files = files
+        self.files = replace(files, remedy=EMPTIED) if manifest.emptied else files
         self.manifest = manifest
         self.settings = manifest.settings
         self.lang = manifest.lang

@@ -97,6 +97,8 @@ class Manifest:
     """A sentence for each kind of record that could not be used."""
     warnings: list[str] = field(default_factory=list)
     """What the last build warned of. The page shows these, so they name no file and quote no post."""
+    emptied: bool = False
+    """Whether deletions left no hashtag. Then only the posts are stored, until `add` brings one."""
     lang: str = "en"
     """The main language."""
     languages: dict[str, int] = field(default_factory=dict)

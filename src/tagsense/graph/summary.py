@@ -1,13 +1,15 @@
 """An analysis in a few sentences."""
 
 from tagsense.base.progress import counted
-from tagsense.graph.graph import Graph
+from tagsense.graph.graph import EMPTIED, Graph
 from tagsense.graph.manifest import Manifest
 from tagsense.text.languages import UNKNOWN_LANGUAGE, language_name, main_languages, same_language, wikis_for
 
 
 def summary(graph: Graph) -> str:
     manifest = graph.manifest
+    if manifest.emptied:
+        return f"{counted(len(graph.posts), 'post')}: {EMPTIED}."
     entities = counted(graph.entity_count, "entity", "entities")
     lines = [f"{counted(len(graph.posts), 'post')}, {counted(len(graph.hashtags), 'hashtag')}, {entities}."]
     if chosen := selection(graph):

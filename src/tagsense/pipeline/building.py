@@ -55,15 +55,21 @@ def analyze(
 
 
 def add(folder: str | Path, reader: PostReader, workers: Workers) -> None:
-    if not SpellingWords(Graph.open(folder).files).exists():  # format 1 kept neither these nor its links
+    stored = Graph.open(folder)
+    if not (stored.manifest.emptied or SpellingWords(stored.files).exists()):  # format 1 did not keep these
         inform("Bringing this analysis up to the current format first.")
         refit(folder, None, workers)
+    del stored  # Windows cannot remove a file that is mapped
     with write_folder(folder, KIND, extend=True) as draft:
         earlier, manifest = _graph_before(draft), Manifest.from_json(draft.about)
         kb = earlier.wikipedias
         with _running(draft, manifest, workers, earlier) as run:
             found, removed = ingest(run, manifest, reader)
-            if found.shards:
+            # Having nothing left to analyse must not keep a deleted post.
+            manifest.emptied = run.earlier is None and found.spellings["mention"].all()
+            if manifest.emptied:
+                run.files.write_table("spellings", found.spellings)
+            elif found.shards:
                 _build(run, manifest, found, kb)
     inform(f"Added {counted(sum(manifest.segments) + removed - len(earlier.posts), 'new post')}.")
     if removed:

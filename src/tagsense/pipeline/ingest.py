@@ -30,7 +30,7 @@ def ingest(run: Run, manifest: Manifest, reader: PostReader) -> tuple[Survey, in
     found = _store(run, manifest, reader)
     shards = StoredPosts(run.files, manifest.segments).shards if reader.revisions.notices else []
     removed = sum(int(reader.revisions.is_outdated(it.read(run.files, COLUMNS)).sum()) for it in shards)
-    return _rebuild(run, manifest) if removed else found, removed
+    return _rebuild(run, manifest) if removed or manifest.emptied else found, removed
 
 
 def _store(run: Run, manifest: Manifest, reader: PostReader) -> Survey:
@@ -121,10 +121,6 @@ def _rebuild(run: Run, manifest: Manifest) -> Survey:
     run.files, run.earlier = Files(run.files.root), None
 
     found = survey(run, cut_shards(_current_posts(posts.shards, aside, revisions, unique), 0, 0))
-    if not found.shards:
-        raise TagsenseError(
-            "every post of the analysis has been deleted, so nothing would be left: delete its folder"
-        )
     run.files.write_array("seen", unique.seen)
     run.files.write_table("revisions", revisions.table)
     manifest.segments = [shard.size for shard in found.shards]
