@@ -64,11 +64,13 @@ class Sample:
         return _share(self[name].str.contains(pattern))
 
     def fullest(self, names: list[str], by_length: bool) -> str:
-        """The first column with the most distinct values, or with the most text."""
+        """The first column with the most distinct values, or with the most words and then letters."""
 
-        def size(name: str) -> float:
+        def size(name: str) -> tuple[float, ...]:
             values = self[name].drop_nulls()
-            return int(values.str.len_bytes().sum()) if by_length else values.n_unique()
+            if by_length:
+                return values.str.count_matches(r"\s+").sum(), values.str.len_bytes().sum()
+            return (values.n_unique(),)
 
         return max(names, key=size) if len(names) > 1 else names[0]
 
