@@ -1,5 +1,7 @@
 import os
+import zlib
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -10,6 +12,13 @@ from tests import corpus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Numba misses an edit to a kernel that another file's kernel calls, so each edit gets a new cache."""
+    sources = [file.read_bytes() for file in sorted(Path(tagsense.__file__).parent.rglob("*.py"))]
+    kernels = zlib.crc32(b"".join(source for source in sources if b"base.compiled" in source))
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(config.rootpath / ".numba_cache" / f"{kernels:08x}"))
 
 
 @pytest.fixture(scope="session", autouse=True)

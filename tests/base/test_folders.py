@@ -100,5 +100,12 @@ def test_cached_arrays_are_computed_once_and_again_when_damaged(tmp_path):
         return cached_arrays("x", lambda: {"a": np.array([next(values)])}, tmp_path)["a"].tolist()
 
     assert get() == get() == [1]
-    (tmp_path / "x" / "a.npy").write_bytes(b"")
+    next(tmp_path.glob("x/*/a.npy")).write_bytes(b"")
     assert get() == get() == [2]
+
+
+def test_other_code_computes_its_arrays_afresh(tmp_path, monkeypatch):
+    cached_arrays("x", lambda: {"a": np.array([1])}, tmp_path)
+    monkeypatch.setattr("tagsense.base.cache.source_hash", lambda: "0123abcd")
+    assert cached_arrays("x", lambda: {"a": np.array([2])}, tmp_path)["a"].tolist() == [2]
+    assert [path.name for path in (tmp_path / "x").iterdir()] == ["0123abcd"]

@@ -4,6 +4,8 @@ import pytest
 import tagsense
 from tagsense.text.languages import known_language, main_languages, wiki_code, word_list_code
 from tagsense.text.normalize import strip_accents, strip_accents_all
+from tests.corpus import PAGES
+from tests.dumps import write_dump
 
 
 @pytest.mark.parametrize(
@@ -50,3 +52,17 @@ def test_the_advice_names_a_real_wikipedia(text, given, advice):
 def test_accents_go_and_other_scripts_marks_stay():
     words, plain = ["Été", "ёлка", "पढ़ाई", "한글"], ["Ete", "елка", "पढ़ाई", "한글"]
     assert list(map(strip_accents, words)) == strip_accents_all(pl.Series(words)).to_list() == plain
+
+
+@pytest.mark.parametrize(
+    ("wiki", "wiki_lang", "text"),
+    [
+        ("hr", "hr", "danas je bio lijep dan i svi smo bili na moru #more"),
+        ("no", "nb", "jeg har ikke vært på fjellet siden i fjor, men nå skal vi dit #tur"),
+    ],
+)
+def test_an_installed_wikipedia_serves_its_language(tmp_path, monkeypatch, wiki, wiki_lang, text):
+    monkeypatch.setenv("TAGSENSE_HOME", str(tmp_path))
+    tagsense.build_kb(write_dump(tmp_path / "dump.xml", PAGES, lang=wiki_lang), tmp_path / "kb" / wiki)
+    summary = tagsense.analyze([text]).summary()
+    assert (f"Wikipedia ({wiki_lang})" in summary, "does not cover" in summary) == (True, False)

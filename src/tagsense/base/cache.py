@@ -3,8 +3,10 @@
 import os
 import shutil
 import tempfile
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -17,12 +19,22 @@ def cache_folder() -> Path:
     return Path(os.environ.get("TAGSENSE_CACHE") or user_cache_path("tagsense", appauthor=False))
 
 
-def cached_arrays(name: str, compute: Callable[[], Arrays], folder: Path | None = None) -> Arrays:
-    """Read-only arrays. `name` must change with whatever they depend on.
+@cache
+def source_hash(package: str = "") -> str:
+    """Of the code and weights of tagsense, or of one of its packages."""
+    root, checksum = Path(__file__).parents[1] / package, 0
+    for file in sorted(file for ending in ("py", "json") for file in root.rglob(f"*.{ending}")):
+        checksum = zlib.crc32(file.read_bytes(), checksum)
+    return f"{checksum:08x}"
 
-    A cache that is damaged or cannot be written only costs time.
+
+def cached_arrays(name: str, compute: Callable[[], Arrays], folder: Path | None = None) -> Arrays:
+    """Read-only arrays. `name` must change with the data that they depend on; the code is seen to here.
+
+    The user's cache holds only what `text` computes. A cache that is damaged or cannot be written only
+    costs time.
     """
-    home = (folder or cache_folder()) / name
+    home = folder / name / source_hash() if folder else cache_folder() / name / source_hash("text")
     with suppress(OSError, ValueError, EOFError):
         names = (home / "index.txt").read_text(encoding="utf-8").splitlines()
         if names:
@@ -37,11 +49,12 @@ def cached_arrays(name: str, compute: Callable[[], Arrays], folder: Path | None 
 
 def _save(arrays: Arrays, home: Path) -> None:
     home.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=home.parent) as temporary:
+    with tempfile.TemporaryDirectory(prefix="draft-", dir=home.parent) as temporary:
         draft = Path(temporary) / "draft"
         draft.mkdir()
         for key, array in arrays.items():
             np.save(draft / f"{key}.npy", array, allow_pickle=False)
         (draft / "index.txt").write_text("\n".join(arrays), encoding="utf-8")
-        shutil.rmtree(home, ignore_errors=True)
+        for older in home.parent.glob("?" * len(home.name)):  # of other code, or damaged
+            shutil.rmtree(older, ignore_errors=True)
         draft.rename(home)

@@ -114,7 +114,7 @@ class Space:
 
             return format_1_space(self.graph)
 
-        return self.graph.cached("space-1", fit).__getitem__
+        return self.graph.cached("space", fit).__getitem__
 
     @cached_property
     def _reader(self) -> TermReader:

@@ -154,7 +154,7 @@ class Graph:
             with Workers() as workers:
                 return vstack(list(workers.map(of_shard, self.posts.shards)), format="csr")
 
-        return self.cached_matrix("post-word-1", of_all)
+        return self.cached_matrix("post-word", of_all)
 
     def shard_words(self, shard: Shard) -> Words:
         """A shard's posts as words, in order."""
@@ -217,7 +217,7 @@ class Graph:
             cap = None if self.manifest.has_wikipedia else EDGES_PER_PHRASE
             return entity_edges(self._in_links, self.settings.min_relatedness, cap)
 
-        return self.cached_matrix("entity-entity-1", edges)
+        return self.cached_matrix("entity-entity", edges)
 
     def relatedness_between(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """rel of each entity in `a` to each other one in `b`, or 0 where it is under the threshold."""
@@ -247,7 +247,7 @@ class Graph:
             nodes = diags_array(is_node.astype(np.float32), format="csr")
             return nodes @ self.entity_entity @ nodes
 
-        return self.cached_matrix("relatedness-1", among_nodes)
+        return self.cached_matrix("relatedness", among_nodes)
 
     @cached_property
     def kb(self) -> KnowledgeBase:

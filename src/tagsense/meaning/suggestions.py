@@ -36,7 +36,7 @@ class Suggester:
         self._space = space
         self._graph = graph = space.graph
         self._rows = commonest(graph.hashtags, _SUGGESTED_TAGS)
-        self._word_tag = graph.cached_matrix("word-tag-1", lambda: graph.tag_word[self._rows].T.tocsr())
+        self._word_tag = graph.cached_matrix("word-tag", lambda: graph.tag_word[self._rows].T.tocsr())
         self._posts = space.posts[self._rows]
 
     def suggest(self, text: str, n: int = 5) -> pl.DataFrame:

@@ -2,7 +2,6 @@
 
 from functools import cache
 from importlib.metadata import version
-from zlib import crc32
 
 import numpy as np
 import polars as pl
@@ -42,7 +41,7 @@ _CLASSES = {
 
 @cache
 def character_classes() -> np.ndarray:
-    name = f"characters-{crc32(repr(_CLASSES).encode()):08x}-{version('regex')}"
+    name = f"characters-{version('regex')}"
     return cached_arrays(name, _classify)["classes"]
 
 

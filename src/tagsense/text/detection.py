@@ -95,7 +95,7 @@ def _choose(
 
 @cache
 def _profiles() -> dict[str, np.ndarray]:
-    return cached_arrays(f"languages-1-wordfreq-{version('wordfreq')}", _build_profiles)
+    return cached_arrays(f"languages-wordfreq-{version('wordfreq')}", _build_profiles)
 
 
 def _build_profiles() -> dict[str, np.ndarray]:

@@ -23,7 +23,7 @@ class CorpusWords:
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        kept = graph.cached("corpus-words-1", self._read)
+        kept = graph.cached("corpus-words", self._read)
         self.offsets, self.word, self.flags = kept["offsets"], kept["word"], kept["flags"]
         self.vocabulary = graph.words["word"]
         self.plain_uses = kept["plain_uses"]
@@ -52,7 +52,7 @@ class CorpusWords:
             return np.max([zipf(words, lang) for lang in {self.graph.lang, "en"}], axis=0)
 
         rows = self.rows(words)
-        known = self.graph.cached("word-zipf-1", lambda: {"zipf": np.append(listed(self.vocabulary), 0)})
+        known = self.graph.cached("word-zipf", lambda: {"zipf": np.append(listed(self.vocabulary), 0)})
         found = known["zipf"][rows]
         if (rows < 0).any():
             found[rows < 0] = listed(words.filter(rows < 0))

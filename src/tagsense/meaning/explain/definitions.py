@@ -122,9 +122,7 @@ class Definer:
             texts = Texts.of(corpus.offsets, corpus.word, corpus.flags, corpus.vocabulary, self._graph.lang)
             return {name: getattr(texts, name) for name in Texts._fields[3:]}
 
-        return Texts(
-            corpus.offsets, corpus.word, corpus.flags, **self._graph.cached("word-letters-1", letters)
-        )
+        return Texts(corpus.offsets, corpus.word, corpus.flags, **self._graph.cached("word-letters", letters))
 
 
 def _with(tags: pl.DataFrame, more: pl.DataFrame) -> pl.DataFrame:

@@ -115,7 +115,7 @@ class Names:
         )
         asked = asked.with_columns(letters=abbreviations.str.len_chars()).drop_nulls()
         others = (
-            asked.join(pl.DataFrame(graph.cached("initials-1", self._initials)), "initials")
+            asked.join(pl.DataFrame(graph.cached("initials", self._initials)), "initials")
             .join(together, ["tag", "entity"], how="left")
             .filter(pl.col("together").is_not_null() | (pl.col("letters") > 2))
             .select("tag", "entity", pl.col("together").fill_null(0), own=False, names=False)

@@ -78,7 +78,7 @@ class Profiles:
             found = self.graph.rows(known["title"].str.replace_all(" ", ""))
             return {"rows": np.where(known["url"].is_null(), found, -1)}
 
-        return self.graph.cached("phrase-hashtags-1", rows)["rows"]
+        return self.graph.cached("phrase-hashtags", rows)["rows"]
 
     @cached_property
     def _idf(self) -> np.ndarray:

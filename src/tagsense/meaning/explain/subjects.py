@@ -36,7 +36,7 @@ class Subjects:
         self.space, self.corpus, self._graph = space, corpus, space.graph
         self.common = self._graph.by_use[:TAGS_USED]
         """The rows of the hashtags that place the words."""
-        self._fitted = self._graph.cached("subjects-3", self._fit)
+        self._fitted = self._graph.cached("subjects", self._fit)
 
     def of_posts(self, rows: np.ndarray, uses: Uses) -> np.ndarray:
         """A unit row for each use, or zeros. Its hashtag is left out, as it would blur the senses."""

@@ -61,7 +61,7 @@ class Cosine(Measure):
 
     @cached_property
     def _norms(self) -> np.ndarray:
-        return self.graph.cached(f"{type(self).__name__}-norms-1", self._measure_norms)["norms"]
+        return self.graph.cached(f"{type(self).__name__}-norms", self._measure_norms)["norms"]
 
     def _measure_norms(self) -> Arrays:
         def lengths(rows: np.ndarray) -> np.ndarray:
@@ -121,7 +121,7 @@ class CosLLDA(Cosine):
 
     @cached_property
     def counts(self) -> csr_array:
-        return self.graph.cached_matrix("labeled-lda-1", self._train)
+        return self.graph.cached_matrix("labeled-lda", self._train)
 
     def _train(self) -> csr_array:
         from tagsense.meaning.measures.labeled_lda import labeled_lda

@@ -52,7 +52,7 @@ class CosPPR(Reranked):
 
     @cached_property
     def _steps(self) -> Arrays:
-        return self.graph.cached("pagerank-steps-1", lambda: walk_steps(self.graph.relatedness))
+        return self.graph.cached("pagerank-steps", lambda: walk_steps(self.graph.relatedness))
 
 
 def personalized_pagerank(weights: csr_array, steps: Arrays) -> np.ndarray:

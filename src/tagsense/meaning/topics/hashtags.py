@@ -36,7 +36,7 @@ class TagEvidence:
         # For each word, how much of its use is by each topic's seeds; the last column is all its use.
         self._votes = np.column_stack([self.names.seeds, weights])
         self._word_votes = _squared(space.placed.vectors.tfidf[rows]).T @ self._votes
-        self._own_words = graph.cached(f"tag-texts-1-{encoder.fingerprint}", self._encode_own_words)
+        self._own_words = graph.cached(f"tag-texts-{encoder.fingerprint}", self._encode_own_words)
         self._posts_by_author = pl.Series("author", graph.post_authors).value_counts(name="written")
 
     def log_odds(self, tags: Query) -> np.ndarray:

@@ -41,7 +41,7 @@ class PostTexts:
         self._space, self.encoder = space, encoder
         count = len(space.graph.posts)
         self.sample = np.linspace(0, count - 1, min(count, MAX_ENCODED)).round().astype(np.int64)
-        self.encoded = space.graph.cached(f"post-texts-1-{encoder.fingerprint}", self._encode)["vectors"]
+        self.encoded = space.graph.cached(f"post-texts-{encoder.fingerprint}", self._encode)["vectors"]
         self.encoded = self.encoded.astype(np.float32)
         self._unreadable = foreign_posts(space.graph) if encoder.name == STATIC else np.zeros(count, bool)
         self.encoded[self._unreadable[self.sample]] = 0

@@ -6,7 +6,6 @@ scores are built on first use, and then mapped from the cache.
 """
 
 import json
-import zlib
 from functools import cache
 from importlib.metadata import version
 from itertools import islice
@@ -133,8 +132,6 @@ def _as_integers(nats: np.ndarray) -> np.ndarray:
     return np.rint(nats * UNIT).clip(-32000, 32000).astype(np.int16)
 
 
-# The cache of a lexicon is named after what builds it, so that no edit leaves a stale one.
-_BUILT_BY = ("weights.json", "crf.py", "word_lists.py", "character_model.py", "letters.py", "viterbi.py")
 _building = Lock()
 
 
@@ -151,10 +148,8 @@ def _lexicon(lang: str | None) -> Lexicon:
         cuts[ALWAYS_CUT] = 0
         return read_only(blank_lexicon(np.zeros(0, WORD))._replace(cuts=cuts.astype(np.int16)))
     english = lang == "en"
-    inputs = f"{version('wordfreq')} {unidata_version}".encode()
-    inputs += b"".join(WEIGHTS.with_name(name).read_bytes() for name in _BUILT_BY)
     arrays = cached_arrays(
-        f"segmenter-{lang}-{zlib.crc32(inputs):08x}",
+        f"segmenter-{lang}-{version('wordfreq')}-{unidata_version}",
         lambda: build_lexicon(
             read_word_lists(lang, web=english), CrfWeights.load("english" if english else "general")
         )._asdict(),

@@ -6,8 +6,6 @@ English does, since most such tags are English, and names look foreign.
 
 from functools import cache
 from importlib.metadata import version
-from pathlib import Path
-from zlib import crc32
 
 import numpy as np
 import polars as pl
@@ -95,7 +93,7 @@ def _gram_hashes(letters: np.ndarray) -> np.ndarray:
 
 @cache
 def _tables() -> Arrays:
-    name = f"segmenter-languages-{version('wordfreq')}-{crc32(Path(__file__).read_bytes()):08x}"
+    name = f"segmenter-languages-{version('wordfreq')}"
     return cached_arrays(name, _count)
 
 

@@ -137,7 +137,7 @@ _READ = LazyKernel(_read, _always_cut, _two_bits)
 
 @cache
 def _folding() -> Arrays:
-    return cached_arrays(f"segmenter-letters-1-{unidata_version}", _tabulate)
+    return cached_arrays(f"segmenter-letters-{unidata_version}", _tabulate)
 
 
 def _tabulate() -> Arrays:

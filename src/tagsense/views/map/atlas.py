@@ -91,7 +91,7 @@ class Atlas:
         """Centres (complex) and radii of the `count` most used. One off the map lies by its nearest."""
         if not len(self.mapped):
             return np.zeros(0, complex), np.zeros(0)
-        points = self.graph.cached(f"map-5-{self.fingerprint}", self._lay_out)["points"]
+        points = self.graph.cached(f"map-{self.fingerprint}", self._lay_out)["points"]
         sizes = radii(self.posts[self.by_use[:count]], self.posts[self.mapped])
         if count <= len(points):
             return points[:count], sizes

@@ -12,7 +12,6 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from tagsense import __version__
 from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import whole_file
 from tagsense.base.progress import collecting_warnings, warn
@@ -123,7 +122,7 @@ class Explorer:
     def _kept(self, name: str, compute: Callable[[], Json]) -> Json:
         """For what the map's hashtags alone decide, so that a page with other topics is quick to write."""
         kept = self._graph.cached(
-            f"page-{__version__}-{name}-{self._atlas.fingerprint}",
+            f"page-{name}-{self._atlas.fingerprint}",
             lambda: {"json": np.frombuffer(json.dumps(compute(), ensure_ascii=False).encode(), np.uint8)},
         )
         return json.loads(kept["json"].tobytes())
