@@ -10,7 +10,7 @@ import polars as pl
 import tagsense
 from benchmarks.growth import write_grown_posts
 from benchmarks.harness import TAGSENSE, Bench
-from tagsense.meaning.measures.names import MEASURES
+from tagsense.meaning.measures.registry import MEASURES
 
 COPIES = 15
 DRAFT = "Big win tonight, that buzzer beater was unreal"

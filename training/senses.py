@@ -17,7 +17,7 @@ from tagsense.meaning.explain import splitting
 from tagsense.meaning.explain.corpus_words import CorpusWords
 from tagsense.meaning.explain.explainer import POSTS_READ
 from tagsense.meaning.explain.subjects import Subjects
-from tagsense.meaning.explain.uses import Uses
+from tagsense.meaning.explain.weighted_uses import Uses
 
 SAMPLES = (POSTS_READ, 70, 40)  # posts a hashtag, so that small hashtags are learnt too
 UNLABELLED = 100  # each corpus's most used real hashtags, slogans among them, are taken to have one sense

@@ -24,10 +24,10 @@ from tagsense.analysis import Analysis
 from tagsense.embedding.encoders import MULTILINGUAL, STATIC, load_encoder
 from tagsense.evaluation.metrics import stratified_sample
 from tagsense.meaning.query import Query
-from tagsense.meaning.topics import examples, hashtags, posts
+from tagsense.meaning.topics import example_evidence, post_topics, tag_evidence
 from tagsense.meaning.topics.classify import PAPER_TOPICS, topic_model
-from tagsense.meaning.topics.model import WEIGHTS
-from tagsense.meaning.topics.posts import PostEvidence, PostTexts
+from tagsense.meaning.topics.post_topics import PostEvidence, PostTexts
+from tagsense.meaning.topics.prediction import WEIGHTS
 
 Trial = tuple[np.ndarray, np.ndarray]
 """Items by topics by features; and items by topics, true where the topic is right."""
@@ -45,13 +45,15 @@ def main() -> None:
     bench = Bench(**vars(parser.parse_args()))
     kinds = {"static": STATIC, "sentence": MULTILINGUAL}
     weights = {
-        "hashtags": {kind: fit(name_trials(bench, name), hashtags.FEATURES) for kind, name in kinds.items()},
+        "hashtags": {
+            kind: fit(name_trials(bench, name), tag_evidence.FEATURES) for kind, name in kinds.items()
+        },
         "unseen_hashtags": {
-            kind: fit(name_trials(bench, name, unseen=True), hashtags.FEATURES)
+            kind: fit(name_trials(bench, name, unseen=True), tag_evidence.FEATURES)
             for kind, name in kinds.items()
         },
-        "posts": {kind: fit(post_trials(bench, name), posts.FEATURES) for kind, name in kinds.items()},
-        "labels": fit(label_trials(bench), examples.FEATURES),
+        "posts": {kind: fit(post_trials(bench, name), post_topics.FEATURES) for kind, name in kinds.items()},
+        "labels": fit(label_trials(bench), example_evidence.FEATURES),
     }
     WEIGHTS.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
 

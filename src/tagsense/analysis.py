@@ -27,7 +27,7 @@ from tagsense.meaning import relatedness
 from tagsense.meaning.explain.explanation import Explanation
 from tagsense.meaning.explain.profiles import Profiles
 from tagsense.meaning.measures.measure import Measure
-from tagsense.meaning.measures.names import FUSED, measure_named
+from tagsense.meaning.measures.registry import FUSED, measure_named
 from tagsense.meaning.query import Query
 from tagsense.meaning.relatedness import Comparison, one_tag
 from tagsense.tables.arguments import TableLike, TagsLike, listed_tags, table_of
@@ -532,7 +532,7 @@ class Analysis:
             >>> analysis.classify(topics=["basketball", "baking"], tags=["#celtics", "#sourdough"])
         """
         from tagsense.meaning.topics.classify import topic_model
-        from tagsense.meaning.topics.posts import classify_posts
+        from tagsense.meaning.topics.post_topics import classify_posts
 
         if tags is not None if posts else encoder is not None:
             raise TagsenseError("`tags=` goes without `posts=True`, and `encoder=` only with it")
@@ -773,7 +773,7 @@ class Analysis:
         Example:
             >>> analysis.filter(since="2026-06").quotes("#nba", 3)
         """
-        from tagsense.studies.quotes import quotes
+        from tagsense.studies.uses import quotes
 
         return quotes(self.graph, self.graph.row(one_tag(tag)), _count(n), word)
 

@@ -12,7 +12,7 @@ import typer
 import tagsense
 from tagsense.cli.analyses import FeatureName, MeasureName
 from tagsense.cli.main import app
-from tagsense.meaning.measures.names import MEASURES
+from tagsense.meaning.measures.registry import MEASURES
 from tagsense.meaning.topics.classify import FEATURES
 from tests import corpus
 from tests.waiting import wait_until

@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 
 from tagsense.evaluation.metrics import (
     best_threshold,
-    calibration_error,
     classification_f1,
     clustering_ari,
     f1,
@@ -72,11 +71,6 @@ def test_a_classifier_is_never_tested_on_its_training_rows():
     result = classification_f1(always_a, list("aaaaabbb"), train=2)
     assert result.by_topic == pytest.approx({"a": 6 / 7, "b": 0})
     assert result.macro == pytest.approx(3 / 7)
-
-
-def test_calibration_error_weighs_each_bin_by_its_rows():
-    # Three rows are 0.95 sure and all right; one is 0.4 sure and wrong.
-    assert calibration_error([0.95, 0.95, 0.95, 0.4], [1, 1, 1, 0]) == pytest.approx((0.15 + 0.4) / 4)
 
 
 def test_recall_is_a_mean_over_posts():

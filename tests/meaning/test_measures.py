@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 import tagsense
 from tagsense.meaning.clustering.kmedoids import kmedoids
 from tagsense.meaning.measures.labeled_lda import gibbs_sample
-from tagsense.meaning.measures.names import MEASURES
+from tagsense.meaning.measures.registry import MEASURES
 from tagsense.meaning.topics.svm import category_vectors
 from tests import corpus
 from tests.corpus import FALCON_HERON, HASHTAGS, RELATEDNESS, WEIGHTS

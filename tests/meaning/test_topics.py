@@ -8,11 +8,10 @@ import tagsense
 from tagsense.base.errors import TagsenseError
 from tagsense.base.linalg import unit
 from tagsense.embedding.encoders import MULTILINGUAL
-from tagsense.meaning.topics.classify import topics_say_little
-from tagsense.meaning.topics.examples import ExampleEvidence
-from tagsense.meaning.topics.labels import distinct_topics, tidy_labels
-from tagsense.meaning.topics.model import Prediction
-from tagsense.meaning.topics.names import name_parts
+from tagsense.meaning.topics.classify import distinct_topics, tidy_labels, topics_say_little
+from tagsense.meaning.topics.example_evidence import ExampleEvidence
+from tagsense.meaning.topics.name_evidence import name_parts
+from tagsense.meaning.topics.prediction import Prediction
 from tests.corpus import EXAMPLES
 
 
@@ -148,7 +147,7 @@ def test_a_post_goes_by_its_text_and_else_by_its_tags():
 
 def test_posts_past_the_limit_are_estimated(example, monkeypatch):
     exact = example.classify(posts=True, always=True)["topic"]
-    monkeypatch.setattr("tagsense.meaning.topics.posts.MAX_ENCODED", 400)
+    monkeypatch.setattr("tagsense.meaning.topics.post_topics.MAX_ENCODED", 400)
     estimated = tagsense.analyze(EXAMPLES / "posts.csv").classify(posts=True, always=True)["topic"]
     assert (estimated == exact).mean() > 0.8
 

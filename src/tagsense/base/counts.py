@@ -51,6 +51,16 @@ def _masked(matrix: csr_array, mask: np.ndarray) -> csr_array:
     return csr_array((matrix.data[kept], matrix.indices[kept], indptr), shape=matrix.shape)
 
 
+def with_values(matrix: csr_array, values: np.ndarray) -> csr_array:
+    """The same cells, holding other values."""
+    return csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def squared(matrix: csr_array) -> csr_array:
+    """Each value's square, in float64."""
+    return with_values(matrix, np.square(matrix.data, dtype=np.float64))
+
+
 def row_numbers(matrix: csr_array) -> np.ndarray:
     """The row of each stored value."""
     return runs_of(matrix.indptr)

@@ -1,6 +1,5 @@
 """TMX 1.4b, the format in which translation memories are exchanged."""
 
-import re
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
@@ -11,12 +10,12 @@ import polars as pl
 
 from tagsense import __version__
 from tagsense.base.errors import TagsenseError
+from tagsense.base.escaping import NOT_XML
 from tagsense.base.outputs import protect, whole_file
 from tagsense.tables.arguments import FilePath
 from tagsense.text.languages import checked_language, known_language
 
 _LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def is_tmx(path: object) -> bool:
@@ -66,7 +65,7 @@ def write_tmx(pairs: Iterable[tuple[str, str]], path: FilePath, source_lang: str
     for pair in filter(all, pairs):
         unit = SubElement(body, "tu")
         for lang, text in zip(languages, pair, strict=True):
-            SubElement(SubElement(unit, "tuv", {_LANG: lang}), "seg").text = _NOT_XML.sub(" ", text)
+            SubElement(SubElement(unit, "tuv", {_LANG: lang}), "seg").text = NOT_XML.sub(" ", text)
     ElementTree.indent(root)
     with whole_file(Path(path)) as draft:
         ElementTree.ElementTree(root).write(draft, encoding="utf-8", xml_declaration=True)

@@ -9,7 +9,7 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
-from tagsense.meaning.topics.labels import topic_keys
+from tagsense.meaning.topics.classify import topic_keys
 from tagsense.tables.arguments import TableLike, is_sheet, table_of
 from tagsense.text.normalize import keys
 

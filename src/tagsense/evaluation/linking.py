@@ -7,9 +7,9 @@ from typing import Any
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
+from tagsense.evaluation.segmentation import folded_words
 from tagsense.linking.linker import Linker
 from tagsense.tables.reading import read_table
-from tagsense.text.normalize import fold
 
 Pairs = set[tuple[int, str]]
 
@@ -37,8 +37,7 @@ def read_linked_posts(source: Any, encoding: str | None = None) -> pl.DataFrame:
 
 
 def title_pairs(rows: Iterable[tuple[int, str | None]]) -> Pairs:
-    """Titles are compared case-folded, with underscores as spaces."""
-    plain = ((post, " ".join(fold(title or "").replace("_", " ").split())) for post, title in rows)
+    plain = ((post, folded_words(title or "")) for post, title in rows)
     return {(post, title) for post, title in plain if title}
 
 

@@ -121,14 +121,6 @@ def classification_f1(
     return F1(float(np.mean([run.macro for run in runs])), by_topic)
 
 
-def calibration_error(confidences: ArrayLike, right: ArrayLike, bins: int = 10) -> float:
-    """Expected calibration error: how far confidence lies from accuracy, over equal-width bins."""
-    confidences = np.asarray(confidences, float)
-    binned = np.minimum((confidences * bins).astype(int), bins - 1)
-    gaps = np.bincount(binned, confidences - np.asarray(right, float))
-    return float(np.abs(gaps).sum() / len(confidences))
-
-
 def recall_at(k: int, truths: Iterable[Collection[str]], ranked: Iterable[Sequence[str]]) -> float:
     """The mean share of a post's own tags that are among the first `k` proposed for it."""
     posts = zip(truths, ranked, strict=True)

@@ -17,16 +17,16 @@ from tagsense.evaluation.metrics import (
     triples_in_order,
 )
 from tagsense.meaning.clustering.clusters import cluster_vectors
-from tagsense.meaning.clustering.kmedoids import kmedoids
+from tagsense.meaning.clustering.kmedoids import RESTARTS, kmedoids
 from tagsense.meaning.measures.measure import Measure
-from tagsense.meaning.measures.names import FUSED, MEASURES
+from tagsense.meaning.measures.registry import FUSED, MEASURES
 from tagsense.meaning.query import Query
 from tagsense.tables.arguments import TableLike, listed_names, table_of
 
-OFTEN_TOGETHER = 10
+OFTEN_TOGETHER = 10  # posts, for a related pair to be in D1
 TAGS_PER_TOPIC = 40
-RUNS = 100
-LEAST_PAIRS = 10
+RUNS = 100  # of k-medoids
+LEAST_PAIRS = 10  # so that a fifth of them can fit a threshold
 
 
 def evaluate_relatedness(
@@ -155,5 +155,5 @@ class _Clusters:
         }
 
 
-def _medoid_labels(similarities: np.ndarray, k: int, seed: int, **options: int) -> np.ndarray:
-    return similarities[kmedoids(similarities, k, seed, **options)].argmax(axis=0)
+def _medoid_labels(similarities: np.ndarray, k: int, seed: int, restarts: int = RESTARTS) -> np.ndarray:
+    return similarities[kmedoids(similarities, k, seed, restarts)].argmax(axis=0)

@@ -26,14 +26,14 @@ def read_splits(source: Any, encoding: str | None = None) -> pl.DataFrame:
     return rows
 
 
-def comparable(split: str) -> str:
+def folded_words(text: str) -> str:
     """Case-folded, with one space between words. An underscore is a space."""
-    return " ".join(fold(split).replace("_", " ").split())
+    return " ".join(fold(text).replace("_", " ").split())
 
 
 def exact_matches(found: Iterable[Sequence[str]], gold: Iterable[Sequence[str]]) -> list[bool]:
     """For each tag, whether the words found are one of its accepted splits."""
     return [
-        comparable(" ".join(words)) in map(comparable, accepted)
+        folded_words(" ".join(words)) in map(folded_words, accepted)
         for words, accepted in zip(found, gold, strict=True)
     ]

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from tagsense.analysis import Analysis, analyze
 from tagsense.base.errors import TagsenseError
 from tagsense.graph.graph import Graph
-from tagsense.meaning.measures.names import FUSED
+from tagsense.meaning.measures.registry import FUSED
 from tagsense.posts.reading import PostsLike, ReadOptions, read_posts
 from tagsense.text.normalize import key
 from tagsense.text.sites import Site
@@ -21,6 +21,7 @@ from tagsense.text.tokens import find_hashtags
 Scorer = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """The score of each of some hashtags with each of some others, by their rows in the graph."""
 
+# These define the test: changing one changes every reported figure.
 POSTS = 10_000
 TWINS = 300
 TWIN_POSTS = 3
@@ -176,7 +177,7 @@ def evaluate_twins(
         >>> tagsense.evaluate_twins("examples/posts.csv", draws=1)
     """
     if draws < 1:
-        raise TagsenseError(f"draws must be 1 or more, not {draws}")
+        raise TagsenseError(f"`draws=` must be 1 or more, not {draws}")
     options = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding, site)
     sample, rows = _sample(read_posts(posts, options), seed), []
     for draw in range(draws):

@@ -23,7 +23,7 @@ from tagsense.text.normalize import strip_accents_all
 # Fitted by training/counterparts.py: a weight for each of `Matcher.evidence`, the last for "no counterpart".
 WEIGHTS = np.array([6.17, 2.41, 1.77, 2.65, 4.2, 1.18, 0.69, -8.29, 4.76])
 LEAST_SCORE = 0.1  # chosen on the days that the weights were fitted on
-_LIKENESS = np.array([1, 1, 0.5, 1], np.float32)  # a guess, for the shortlist only
+_SHORTLIST_WEIGHTS = np.array([1, 1, 0.5, 1], np.float32)  # of the four cosines; a guess
 
 MOST_TAGS = 6_000  # of each language, as possible counterparts and as their competitors; a bound on time
 SHORTLIST = 20
@@ -78,7 +78,7 @@ class Matcher:
         self._in_source = np.diff(self.source_posts.indptr) / self.source_posts.nnz
         blocks = in_blocks(np.arange(len(used[0])), _BLOCK)
         self._best_for_target = np.max(
-            [self._likeness(self.sources[at]).max(axis=0) for at in blocks], axis=0
+            [self._similarity(self.sources[at]).max(axis=0) for at in blocks], axis=0
         )
 
     def evidence(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -88,13 +88,13 @@ class Matcher:
         """
         sources = self.source_side(rows)
         cosines = sources.cosines(self.targets)
-        likeness = cosines @ _LIKENESS
-        listed = np.argsort(-likeness, axis=1, kind="stable")[:, :SHORTLIST]
+        similarity = cosines @ _SHORTLIST_WEIGHTS
+        listed = np.argsort(-similarity, axis=1, kind="stable")[:, :SHORTLIST]
         targets, own = self.targets.rows[listed], rows[:, None]
         features = [
             *np.moveaxis(np.take_along_axis(cosines, listed[..., None], axis=1), -1, 0),
             # A target that suits another hashtag better is taken.
-            (np.take_along_axis(likeness, listed, axis=1) - self._best_for_target[listed]).clip(max=0),
+            (np.take_along_axis(similarity, listed, axis=1) - self._best_for_target[listed]).clip(max=0),
             -np.abs(np.log(self._in_target[targets] / self._in_source[own])),
             np.log(np.minimum(sources.posts[:, None], self.targets.posts[listed])),
             # A target that the source language uses too is no translation of another hashtag.
@@ -106,8 +106,8 @@ class Matcher:
         evidence[:, :-1, :-1], evidence[:, -1, -1] = np.stack(features, axis=-1), 1
         return targets, evidence
 
-    def _likeness(self, sources: TagsInLanguage) -> np.ndarray:
-        return sources.cosines(self.targets) @ _LIKENESS
+    def _similarity(self, sources: TagsInLanguage) -> np.ndarray:
+        return sources.cosines(self.targets) @ _SHORTLIST_WEIGHTS
 
     def source_side(self, rows: np.ndarray) -> TagsInLanguage:
         places, found = find_sorted(self.sources.rows, rows)

@@ -22,8 +22,7 @@ from tagsense.studies.groups import column_named
 from tagsense.text.normalize import keys
 from tagsense.text.segmentation.segmenter import Segmenter
 from tagsense.views.map.atlas import Atlas
-from tagsense.views.redacted_rows import redact_rows
-from tagsense.views.redaction import redact
+from tagsense.views.redaction import redact, redact_rows
 
 QUESTIONS = (
     *("define", "explain", "related", "compare", "classify", "cluster", "suggest", "counterparts"),

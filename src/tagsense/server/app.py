@@ -1,11 +1,11 @@
 """The web application: the page, the JSON API and TagMe's, behind the guards."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import FastAPI, Request
+from fastapi import APIRouter, FastAPI, Query, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from fastapi_offline import FastAPIOffline
 
 import tagsense
@@ -16,7 +16,6 @@ from tagsense.graph.graph import UnknownHashtagError
 from tagsense.linking.linker import Linker
 from tagsense.server.api import Answers, analysis_router, text_router
 from tagsense.server.guards import Guards, is_loopback
-from tagsense.server.page import page_router
 from tagsense.server.tagme import tagme_router
 from tagsense.tables.arguments import TableLike
 from tagsense.views.map.atlas import Atlas
@@ -68,7 +67,7 @@ def create_app(
     app.add_middleware(Guards, hosts=hosts)
     if analysis:
         atlas, quotes = Atlas(analysis, topics, k, labels), analysis.quotes_posts(posts)
-        app.include_router(page_router(Explorer(atlas, quotes, by)))
+        app.include_router(_page_router(Explorer(atlas, quotes, by)))
         # Filtering by a column shows its values, so other machines get only the one that was asked for.
         own = analysis.graph.posts.user_columns + ["author"] * quotes if all(map(is_loopback, hosts)) else []
         columns = ["lang", "site", *own, *filter(None, [by])]
@@ -135,3 +134,23 @@ def _encodable(reason: str) -> str:
 
 
 ERROR_HANDLERS: dict[Any, Any] = {TagsenseError: _refuse, RequestValidationError: _explain_invalid}
+
+
+def _page_router(explorer: Explorer) -> APIRouter:
+    """The page's addresses are relative, so it may be mounted under any path that ends in a slash."""
+    router = APIRouter(include_in_schema=False)
+    page = explorer.served_page().encode()
+
+    @router.get("/")
+    def home() -> HTMLResponse:
+        return HTMLResponse(page)
+
+    @router.get("/page/hashtags")
+    def hashtags() -> JSONResponse:
+        return JSONResponse(explorer.searched_tags())
+
+    @router.get("/page/card")
+    def card(tag: Annotated[str, Query(max_length=500)]) -> JSONResponse:
+        return JSONResponse(explorer.card(tag))
+
+    return router

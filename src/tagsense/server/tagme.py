@@ -210,9 +210,8 @@ def _reading(linker: Linker, asked: SpotRequest) -> tuple[Linker, str]:
     linker, text = copy(linker), asked.text
     if asked.tweet:
         linker.read_tags = True
-        with suppress(
-            ValueError, LookupError, TypeError, AttributeError, RecursionError
-        ):  # not a tweet's JSON
+        # The text may not be a tweet's JSON.
+        with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
             tweet = json.loads(text)
             text = str(tweet.get("full_text") or tweet["text"]).encode(errors="replace").decode()
     elif asked.tweet is not None:

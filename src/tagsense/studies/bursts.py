@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from tagsense.base.arrays import offsets_of, runs_of
+from tagsense.base.arrays import offsets_of, ranges
 from tagsense.base.counts import incidence
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import inform, warn
 from tagsense.graph.graph import Graph
+from tagsense.studies.keyness import Terms
 from tagsense.studies.periods import Period, Periods, short_period, study_periods
-from tagsense.studies.terms import Terms
 from tagsense.studies.uses import example_ids, known_rows, posts_and_authors, uses
 
 # Guesses, in periods: with days, a burst lasts up to four weeks and is compared with the half year before.
@@ -41,13 +41,13 @@ def bursts(
         raise TagsenseError(f"`min_authors=` must be 1 or more, not {min_authors}")
     periods = study_periods(graph.post_times, period or short_period(graph.post_times))
     every = uses(graph, graph.tag_post, period=periods.of_post)
-    if every["voice"].n_unique() < min_authors:
+    if every["author_key"].n_unique() < min_authors:
         warn(f"These posts have under {min_authors} authors, so none can burst: see `min_authors=1`.")
     if tags is not None:
         every = every.filter(pl.col("row").is_in(known_rows(graph, tags).tolist()))
     every = every.filter(graph.hashtags["posts"].to_numpy()[every["row"]] >= 3).sort("row", "period", "post")
     # An author counts once a period, however much they post.
-    every = every.with_columns(counts=pl.struct("row", "period", "voice").is_first_distinct())
+    every = every.with_columns(counts=pl.struct("row", "period", "author_key").is_first_distinct())
     once = every.filter("counts")
     scan = _Scan(once, periods)
     windows = scan.strongest_apart()
@@ -55,10 +55,10 @@ def bursts(
     inside = _Scan(every, periods)
     posts, near = inside.counts(windows)
     members = inside.members(windows)
-    by_voice = members.group_by("window", "voice").agg(pl.col("counts").sum())
-    loudest = by_voice.group_by("window").agg(voices=pl.len(), most=pl.col("counts").max()).sort("window")
-    # One loud account is not a trend: the burst must stand without its most active author.
-    strength = scan.strength(windows, loudest["most"].to_numpy() * (min_authors > 1))
+    by_author = members.group_by("window", "author_key").agg(pl.col("counts").sum())
+    activity = by_author.group_by("window").agg(authors=pl.len(), most=pl.col("counts").max()).sort("window")
+    # One busy account is not a trend: the burst must stand without its most active author.
+    strength = scan.strength(windows, activity["most"].to_numpy() * (min_authors > 1))
     total, total_near = inside.exposures(windows)
     found = (
         members.group_by("window")
@@ -73,7 +73,7 @@ def bursts(
             usual_share=(near - posts) / (total_near - total),
         )
         .filter(
-            (strength >= scan.threshold) & (loudest["voices"].to_numpy() >= min_authors),
+            (strength >= scan.threshold) & (activity["authors"].to_numpy() >= min_authors),
             pl.col("share") >= LEAST_RATIO * pl.col("usual_share"),
         )
         .sort(["strength", "row", "start"], descending=[True, False, False])
@@ -128,9 +128,7 @@ class _Scan:
     def members(self, windows: _Windows) -> pl.DataFrame:
         """The uses in each `window`."""
         starts, ends = self._span(windows, 0, 0)
-        offsets = offsets_of(ends - starts)
-        window = runs_of(offsets)
-        places = np.arange(offsets[-1]) + (starts - offsets[:-1])[window]
+        window, places = ranges(starts, ends - starts)
         return self._table[places].with_columns(window=window)
 
     def strength(self, windows: _Windows, discounted: np.ndarray) -> np.ndarray:

@@ -11,11 +11,11 @@ from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import warn
 from tagsense.graph.graph import Graph
 from tagsense.studies.groups import Groups
-from tagsense.studies.terms import Terms
-from tagsense.studies.uses import example_ids, first_of_each, posts_and_authors, uses, voices
+from tagsense.studies.keyness import Terms
+from tagsense.studies.uses import author_keys, example_ids, first_of_each, posts_and_authors, uses
 
 Z_95 = 1.959964
-FALSE_DISCOVERIES = 0.05
+FALSE_DISCOVERIES = 0.05  # the conventional rate
 FEWEST_AUTHORS = 5  # with four a side, even all against none is barely significant
 MOST_STRATA = 5  # Cochran (1968): five strata remove nine tenths of a confounder's bias
 _UNITS_A_STRATUM = 40  # a guess
@@ -138,7 +138,7 @@ def _marked(table: pl.DataFrame, units: _Units) -> pl.DataFrame:
 def _units(graph: Graph, groups: Groups, group: np.ndarray) -> _Units:
     """Authors or, where there are too few to compare, each author's days."""
     chosen = group >= 0
-    every = pl.DataFrame({"group": groups.of_post, "voice": voices(graph)})
+    every = pl.DataFrame({"group": groups.of_post, "author_key": author_keys(graph)})
     name, posts = "author", every.filter(chosen)
     authors = every.filter(groups.of_post >= 0).unique()["group"].unique_counts()
     if not graph.post_authors[chosen].any():

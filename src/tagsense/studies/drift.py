@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 from tagsense.base.counts import incidence, row_numbers
 from tagsense.base.progress import counted, inform, track
 from tagsense.embedding.space import Space
+from tagsense.studies.keyness import Terms
 from tagsense.studies.periods import short_period, study_periods
-from tagsense.studies.terms import Terms
 from tagsense.studies.uses import example_ids, known_rows, posts_and_authors, uses
 from tagsense.text.normalize import keys
 
@@ -96,7 +96,7 @@ def change_point(similarity: np.ndarray, may_cut: np.ndarray) -> Change | None:
 
 def _sample(every: pl.DataFrame) -> pl.DataFrame:
     """Posts spread evenly over each hashtag's life, so that neither a busy day nor a busy author rules."""
-    once = every.filter(pl.struct("row", "period", "voice").is_first_distinct())
+    once = every.filter(pl.struct("row", "period", "author_key").is_first_distinct())
     size, place = pl.len().over("row"), pl.int_range(pl.len()).over("row")
     # A hashtag of few days keeps more of each.
     allowed = pl.max_horizontal(POSTS_A_PERIOD, MOST_POSTS // 2 // pl.col("period").n_unique().over("row"))

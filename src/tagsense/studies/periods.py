@@ -54,7 +54,7 @@ class Periods:
         most = np.clip(len(dated) / _POSTS_A_PERIOD, *_CHART_PERIODS)
         unit = unit or next((name for name, each in _UNITS.items() if hours / each.hours < most), "year")
         if unit not in _UNITS:
-            raise TagsenseError(f"period must be one of {', '.join(_UNITS)}, not {unit!r}")
+            raise TagsenseError(f"`period=` must be one of {', '.join(_UNITS)}, not {unit!r}")
         if hours / _UNITS[unit].hours > MOST_PERIODS:
             raise TagsenseError(f"these posts span over {MOST_PERIODS:,} {unit}s: choose a longer period")
         interval = _UNITS[unit].interval

@@ -38,9 +38,8 @@ def hashtag_posts(graph: Graph, tags: pl.Series | None) -> tuple[pl.Series, csr_
             raise graph.unknown(tag)
     names = graph.hashtags["hashtag"].gather(rows.clip(0)).zip_with(pl.Series(rows >= 0), keys(tags))
     names, rows = names.unique(maintain_order=True), rows[names.is_first_distinct().to_numpy()]
-    return names, incidence(
-        np.flatnonzero(rows >= 0), rows[rows >= 0], (len(rows), len(graph.hashtags))
-    ) @ graph.tag_post
+    known = np.flatnonzero(rows >= 0)
+    return names, incidence(known, rows[known], (len(rows), len(graph.hashtags))) @ graph.tag_post
 
 
 def posts_by_hashtag(graph: Graph, labels: pl.DataFrame) -> tuple[pl.Series, csr_array]:
@@ -48,9 +47,8 @@ def posts_by_hashtag(graph: Graph, labels: pl.DataFrame) -> tuple[pl.Series, csr
     labels = labels.drop_nulls()
     names, label = labels.to_series(1).unique(maintain_order=True), labels.to_series(1)
     numbers = label.replace_strict(names, np.arange(len(names)), return_dtype=pl.Int32).to_numpy()
-    return names, incidence(
-        numbers, graph.rows(labels["hashtag"]), (len(names), len(graph.hashtags))
-    ) @ graph.tag_post
+    label_tag = incidence(numbers, graph.rows(labels["hashtag"]), (len(names), len(graph.hashtags)))
+    return names, label_tag @ graph.tag_post
 
 
 def trends(

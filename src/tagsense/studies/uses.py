@@ -1,27 +1,34 @@
-"""Who used what: the counting that the studies share."""
+"""Who used what: the counting that the studies share, and the posts behind their results."""
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
 from tagsense.base.counts import row_numbers
-from tagsense.base.progress import warn
+from tagsense.base.progress import counted, inform, warn
 from tagsense.graph.graph import Graph
 from tagsense.meaning.query import refuse_non_hashtags
 from tagsense.text.normalize import keys
 
 EXAMPLE_POSTS = 3
 
+_QUOTED_COLUMNS = ("id", "created_at", "author", "text", "url")
+
 
 def uses(graph: Graph, row_post: csr_array, **by_post: np.ndarray) -> pl.DataFrame:
-    """A line for each post of each row: row, post, author (a hash, or null), voice and the columns given.
+    """A line for each post of each row: row, post, author (a hash, or null), author_key and `by_post`.
 
-    A post with a negative value in one of those columns is left out.
+    A post with a negative value in a column of `by_post` is left out.
     """
     posts = row_post.indices
     authors = graph.post_authors[posts]
     table = pl.DataFrame(
-        {"row": row_numbers(row_post), "post": posts, "author": authors, "voice": voices(graph)[posts]}
+        {
+            "row": row_numbers(row_post),
+            "post": posts,
+            "author": authors,
+            "author_key": author_keys(graph)[posts],
+        }
         | {name: values[posts] for name, values in by_post.items()}
     )
     table = table.filter(pl.col(name) >= 0 for name in by_post) if by_post else table
@@ -38,7 +45,7 @@ def known_rows(graph: Graph, tags: pl.Series) -> np.ndarray:
     return rows
 
 
-def voices(graph: Graph) -> np.ndarray:
+def author_keys(graph: Graph) -> np.ndarray:
     """Each post's author, where a post of unknown authorship counts as an author of its own."""
     authors = graph.post_authors
     return np.where(authors == 0, np.arange(len(authors), dtype=authors.dtype), authors)
@@ -53,7 +60,7 @@ def posts_and_authors() -> list[pl.Expr]:
 def example_ids(graph: Graph, members: csr_array) -> pl.Series:
     """For each row, the ids of a few of its public posts, evenly spaced and by different authors."""
     table = uses(graph, members).filter(graph.privacy.public[members.indices])
-    table = table.unique(["row", "voice"], keep="first", maintain_order=True)
+    table = table.unique(["row", "author_key"], keep="first", maintain_order=True)
     place = pl.int_range(pl.len()).over("row") * EXAMPLE_POSTS // pl.len().over("row")
     table = table.with_columns(place=place).unique(["row", "place"], keep="first", maintain_order=True)
     ids = graph.posts.take(table["post"].to_numpy(), ["id"])["id"]
@@ -70,3 +77,27 @@ def lists_by_row(rows: pl.Series | np.ndarray, values: pl.Series, count: int) ->
 def first_of_each(table: pl.DataFrame, column: str, count: int) -> pl.DataFrame:
     """The first `count` rows for each value of a column."""
     return table.filter(pl.int_range(pl.len()).over(column) < count)
+
+
+def quotes(graph: Graph, tag: int, n: int, word: str | None) -> pl.DataFrame:
+    """Up to `n` of a hashtag's public posts, in order of time, by as many authors as possible."""
+    posts = graph.tag_post[[tag]].indices
+    public = posts[graph.privacy.public[posts]]
+    if len(public) < len(posts):
+        inform(f"Not shown: {counted(len(posts) - len(public), 'post')} not meant for the public.")
+    if word:
+        texts = graph.posts.take(public, ["text"]).to_series()
+        public = public[_letters(texts).str.contains(_letters(pl.Series([word]))[0], literal=True).to_numpy()]
+    drawn = np.random.default_rng(0).permutation(public)
+    turns = pl.DataFrame({"author_key": author_keys(graph)[drawn]}).select(
+        pl.int_range(pl.len()).over("author_key")
+    )
+    chosen = np.sort(drawn[np.argsort(turns.to_series().to_numpy(), kind="stable")[:n]])
+    if len(chosen) < len(public) or not len(chosen):
+        inform(f"Showing {len(chosen):,} of {counted(len(public), 'post')}.")
+    return graph.posts.take(chosen, _QUOTED_COLUMNS).sort("created_at", nulls_last=True, maintain_order=True)
+
+
+def _letters(texts: pl.Series) -> pl.Series:
+    """So that a phrase is found inside a hashtag too."""
+    return texts.str.to_lowercase().str.replace_all(r"[\W_]+", "")

@@ -16,11 +16,11 @@ import langcodes
 from tagsense.base import http
 from tagsense.base.cache import cache_folder
 from tagsense.base.errors import TagsenseError
+from tagsense.base.escaping import NOT_XML
 from tagsense.base.progress import inform
 from tagsense.text.languages import language_code, language_name
 
 _PLACEHOLDER = re.compile(r"\bX\d+\b")
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class RemoteEngine:
@@ -140,7 +140,7 @@ def deepl_code(tag: str) -> str:
 
 
 def _as_xml(text: str) -> str:
-    return _PLACEHOLDER.sub(r"<x>\g<0></x>", escape(_NOT_XML.sub(" ", text)))
+    return _PLACEHOLDER.sub(r"<x>\g<0></x>", escape(NOT_XML.sub(" ", text)))
 
 
 class ChatEngine(RemoteEngine):

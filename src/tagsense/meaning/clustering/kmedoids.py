@@ -2,6 +2,7 @@
 
 import numpy as np
 
+# Guesses.
 RESTARTS = 20
 MAX_ROUNDS = 50
 

@@ -104,8 +104,8 @@ def _phrase_uses(words: Words, commonness: np.ndarray) -> pl.DataFrame:
     Columns: the phrase's `id`, its `weight`, which is higher for longer and rarer ones, the `sampled` post,
     and the `start` and `length` in its text.
     """
-    room = STOP_WORD_ZIPF - commonness[words.word]
-    is_edge, information = room > 0, np.append(0, np.cumsum(room.clip(0, _MOST_INFORMATION)))
+    rarity = STOP_WORD_ZIPF - commonness[words.word]
+    is_edge, information = rarity > 0, np.append(0, np.cumsum(rarity.clip(0, _MOST_INFORMATION)))
     goes_on = np.append((words.flags[1:] & (BREAK | PAUSE)) == 0, False)
     spaces = np.cumsum(np.append(0, words.start[1:] > words.end[:-1]))
     first, ids = np.arange(len(words.word)), words.word.astype(np.int64)

@@ -204,9 +204,8 @@ def _is_capitalised(flags: int, length: int) -> bool:
 @kernel
 def _goes_on(neighbour: int, gap: int) -> bool:
     """Whether a neighbouring word, across a gap with these flags, looks like more of the same name."""
-    return neighbour & (CAPITAL | SHOUTED | TAG | OPENS) == CAPITAL and not gap & (
-        BREAK | PAUSE | OPENS | TAG
-    )
+    is_capitalised = neighbour & (CAPITAL | SHOUTED | TAG | OPENS) == CAPITAL
+    return is_capitalised and not gap & (BREAK | PAUSE | OPENS | TAG)
 
 
 @kernel

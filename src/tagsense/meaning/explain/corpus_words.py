@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from tagsense.base.arrays import offsets_of, rows_in_sorted, runs_of
+from tagsense.base.arrays import offsets_of, ranges, rows_in_sorted
 from tagsense.base.cache import Arrays
 from tagsense.base.counts import incidence
 from tagsense.base.workers import Workers
@@ -39,9 +39,7 @@ class CorpusWords:
 
     def holding(self, posts: np.ndarray, but: int) -> csr_array:
         """These posts by the words that they hold, leaving out uses that have the flag `but`."""
-        offsets = offsets_of(self.offsets[posts + 1] - self.offsets[posts])
-        post = runs_of(offsets)
-        places = np.arange(len(post)) + (self.offsets[posts] - offsets[:-1])[post]
+        post, places = ranges(self.offsets[posts], self.offsets[posts + 1] - self.offsets[posts])
         kept = self.flags[places] & but == 0
         return incidence(post[kept], self.word[places[kept]], (len(posts), len(self.vocabulary)))
 

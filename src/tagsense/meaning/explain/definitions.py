@@ -1,4 +1,4 @@
-"""One line for each hashtag: what it means, on whose word, and in which posts."""
+"""One line for each hashtag: its meaning, the source of that meaning, and the posts that show it."""
 
 from functools import cached_property
 
@@ -6,14 +6,14 @@ import numpy as np
 import polars as pl
 
 from tagsense.meaning.explain.acronyms import LONGEST_ABBREVIATION, Texts, letters_of
-from tagsense.meaning.explain.names import Names, bare
+from tagsense.meaning.explain.expansions import as_written, score_phrases
+from tagsense.meaning.explain.named_entities import Names, bare
 from tagsense.meaning.explain.own_words import SHORT, own_words
-from tagsense.meaning.explain.phrases import as_written, score_phrases
 from tagsense.meaning.explain.subjects import Subjects
-from tagsense.meaning.explain.uses import Uses
+from tagsense.meaning.explain.weighted_uses import Uses
 
 EVIDENCE = 3  # posts
-# In nats, as the scores of `phrases` are. Guesses, checked on the tuning half of the labelled abbreviations.
+# In nats, as in `expansions`. Guesses, checked on the tuning half of the labelled abbreviations.
 ACCEPTED = 3.5
 ACCEPTED_FOR_WORD = 9.0  # for a hashtag such as #snap, which reads as a word
 FOUND_TWICE = 1.5  # as a phrase of its posts and as a name

@@ -18,7 +18,7 @@ from tagsense.meaning.explain.own_words import own_words
 from tagsense.meaning.explain.profiles import Profiles
 from tagsense.meaning.explain.senses import describe_senses, label_senses
 from tagsense.meaning.explain.subjects import Subjects
-from tagsense.meaning.explain.uses import Uses
+from tagsense.meaning.explain.weighted_uses import Uses
 from tagsense.meaning.measures.measure import Measure
 from tagsense.meaning.query import Query
 from tagsense.posts.privacy import mask_contacts

@@ -10,10 +10,9 @@ from tagsense.base.cache import Arrays
 from tagsense.base.counts import row_numbers
 from tagsense.base.linalg import largest
 from tagsense.graph.graph import Graph
-from tagsense.meaning.explain.uses import Uses
+from tagsense.meaning.explain.weighted_uses import Uses
 
-COMPARED = 20
-SHOWN = 3
+COMPARED, SHOWN = 20, 3  # of each hashtag's entities, in a comparison
 LINKED_SHARE = 0.05  # a guess: of the posts of a hashtag's commonest entity
 
 
@@ -82,11 +81,15 @@ class Profiles:
 
     @cached_property
     def _idf(self) -> np.ndarray:
-        return np.log1p(len(self.graph.posts) / self.graph.entities["posts"].to_numpy().clip(1))
+        return entity_idf(self.graph)
 
     @cached_property
     def _titles(self) -> list[str]:
         return self.graph.entities["title"].to_list()
+
+
+def entity_idf(graph: Graph) -> np.ndarray:
+    return np.log1p(len(graph.posts) / graph.entities["posts"].to_numpy().clip(1))
 
 
 def _usual(posts: np.ndarray) -> np.ndarray:

@@ -9,9 +9,10 @@ from scipy.sparse import csr_array, diags_array
 from tagsense.base.arrays import offsets_of
 from tagsense.base.linalg import largest, unit
 from tagsense.meaning.explain.explanation import Citation, Sense
+from tagsense.meaning.explain.profiles import entity_idf
 from tagsense.meaning.explain.splitting import are_senses, split
 from tagsense.meaning.explain.subjects import Subjects
-from tagsense.meaning.explain.uses import Uses
+from tagsense.meaning.explain.weighted_uses import Uses
 from tagsense.text.words import MENTION
 
 ROUNDS = 2  # so up to four senses
@@ -71,20 +72,19 @@ def describe_senses(
     outside = uses.members()[tag] - inside.astype(np.float32)
     entities = _surplus(inside, outside, graph.post_entity[uses.post])
     words = _surplus(inside, outside, corpus.holding(uses.post, but=MENTION))
-    entity_idf = np.log1p(len(graph.posts) / graph.entities["posts"].to_numpy().clip(1))
-    word_idf = (corpus.idf - COMMON_IDF).clip(0)
+    entity_weights, word_weights = entity_idf(graph), (corpus.idf - COMMON_IDF).clip(0)
     all_titles, from_mention = graph.entities.select("title", "from_mention").rechunk()
 
     senses = defaultdict(list)
     for each in np.lexsort((first, -sizes)).tolist():
-        best, surplus = _best(entities, each, entity_idf, SHOWN)
+        best, surplus = _best(entities, each, entity_weights, SHOWN)
         titles = [all_titles[row] for row in best]
         names = [
             all_titles[row]
             for row, share in zip(best, surplus, strict=True)
             if share >= NAME_SHARE and not from_mention[row]
         ]
-        keywords = [corpus.vocabulary[row] for row in _best(words, each, word_idf, 4 * NAME_WORDS)[0]]
+        keywords = [corpus.vocabulary[row] for row in _best(words, each, word_weights, 4 * NAME_WORDS)[0]]
         name = _name(names, [word for word in keywords if word[0].isalpha() and len(word.encode()) > 2])
         share = round(float(sizes[each] / uses.sizes[tag[each]]), 2)
         near = graph.hashtags["hashtag"].gather(neighbours[each]).to_list()

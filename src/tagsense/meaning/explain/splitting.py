@@ -9,8 +9,9 @@ from tagsense.base.compiled import kernel
 from tagsense.base.counts import incidence
 from tagsense.base.linalg import unit
 from tagsense.meaning.explain.subjects import UBIQUITOUS, Subjects
-from tagsense.meaning.explain.uses import Uses
+from tagsense.meaning.explain.weighted_uses import Uses
 
+# Guesses.
 LEAST_POSTS, LEAST_SHARE = 4, 0.05  # of one sense
 AMPLE_SHARE = 0.2  # a larger part is no likelier to be a sense: a slogan's posts split evenly
 STARTS, ROUNDS = 10, 8  # of 2-means

@@ -14,20 +14,20 @@ from scipy.sparse import csr_array
 from tagsense.base.arrays import frozen, in_blocks
 from tagsense.base.cache import Arrays
 from tagsense.base.compiled import kernel
-from tagsense.base.counts import incidence, row_numbers
+from tagsense.base.counts import incidence, row_numbers, with_values
 from tagsense.base.linalg import principal_axes, unit
 from tagsense.embedding.space import Space
 from tagsense.meaning.explain.corpus_words import CorpusWords
-from tagsense.meaning.explain.uses import Uses
+from tagsense.meaning.explain.weighted_uses import Uses
 from tagsense.text.words import Words
 
 # Chosen on the tuning half of the merged hashtags.
 TAGS_USED, TAGS_OFFERED = 12_000, 4000  # to place the words, and as neighbours
 AXES, POSTS_AN_AXIS = (16, 128), 40  # the discriminant analysis keeps half of the axes
-SHRINKAGE = 5.0  # of a rare word towards nothing
+SHRINKAGE = 5.0  # of a rare word's vector towards zero
 RIDGE = 0.01
 CLASSES, CLASS_POSTS = 1500, 25
-UBIQUITOUS = 0.95  # a word in this share of a hashtag's posts is its own, or as good as
+UBIQUITOUS = 0.95  # a word in this share of a hashtag's posts cannot tell them apart
 _BLOCK = 1024
 
 
@@ -90,8 +90,7 @@ class Subjects:
         shares = (graph.hashtags["posts"].to_numpy()[rows] / len(graph.posts)).astype(np.float32)
         observed = counts.data.astype(np.float32)
         expected = shares[row_numbers(counts)] * self.corpus.posts.astype(np.float32)[counts.indices]
-        values = np.sqrt(observed) * np.log(observed / expected).clip(0)
-        return csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
+        return with_values(counts, np.sqrt(observed) * np.log(observed / expected).clip(0))
 
     def _fit(self) -> Arrays:
         tags, weights = self.space.vectors[self.common], self._weights(self.common).T
@@ -122,9 +121,8 @@ def _discriminants(vectors: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray
         (rows.T @ rows).astype(np.float64) for rows in (vectors - centre, vectors - means[classes])
     )
     ridge = (RIDGE * np.trace(total) / len(total) + 1e-9) * np.eye(len(total))
-    return centre, eigh(total, within + ridge)[1][:, ::-1][:, : (len(total) + 1) // 2].astype(
-        np.float32
-    ) * len(vectors) ** 0.5
+    axes = eigh(total, within + ridge)[1][:, ::-1][:, : (len(total) + 1) // 2]
+    return centre, axes.astype(np.float32) * len(vectors) ** 0.5
 
 
 @kernel
@@ -144,11 +142,8 @@ def _means(
 ) -> np.ndarray:
     """Each post's weighted mean of (sums - own * tag) / (mass - own + SHRINKAGE), less the centre."""
     means = np.zeros((len(posts), sums.shape[1]), np.float32)
-    own, holders, seen = (
-        np.zeros(len(idf), np.float32),
-        np.zeros(len(idf), np.int32),
-        np.zeros(len(idf), np.int64),
-    )
+    own, holders = np.zeros(len(idf), np.float32), np.zeros(len(idf), np.int32)
+    seen = np.zeros(len(idf), np.int64)
     for tag in range(len(tags)):
         first, last = tag_offsets[tag], tag_offsets[tag + 1]
         for place in range(own_offsets[tag], own_offsets[tag + 1]):

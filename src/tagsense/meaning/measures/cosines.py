@@ -7,12 +7,14 @@ from scipy.sparse import csr_array, diags_array
 
 from tagsense.base.arrays import in_blocks
 from tagsense.base.cache import Arrays
-from tagsense.base.counts import column_counts
+from tagsense.base.counts import column_counts, squared
 from tagsense.base.progress import track
 from tagsense.base.workers import Workers
 from tagsense.meaning.measures.measure import Measure, verdicts
 
 BLOCK = 256  # hashtags whose vectors are held at once
+
+SHORTLIST = 200  # a guess
 
 
 class Cosine(Measure):
@@ -45,9 +47,8 @@ class Cosine(Measure):
             return (self.vectors(first[pairs]) * self.vectors(second[pairs])).sum(axis=1)
 
         with Workers() as workers:
-            return np.concatenate(list(workers.map(scores, in_blocks(np.arange(len(first)), BLOCK)))).clip(
-                0, 1
-            )
+            parts = list(workers.map(scores, in_blocks(np.arange(len(first)), BLOCK)))
+        return np.concatenate(parts).clip(0, 1)
 
     def candidates(self, row: int, n: int) -> tuple[np.ndarray, np.ndarray]:
         """A hashtag's score does not say how sure it is, so ties go to the more used."""
@@ -130,7 +131,16 @@ class CosLLDA(Cosine):
 
 
 def _lengths(vectors: csr_array) -> np.ndarray:
-    squares = csr_array(
-        (np.square(vectors.data, dtype=np.float64), vectors.indices, vectors.indptr), vectors.shape
-    )
-    return np.sqrt(squares.sum(axis=1))
+    return np.sqrt(squared(vectors).sum(axis=1))
+
+
+class Reranked(Measure):
+    """Too costly to score against every hashtag, so it reranks those that ExpCosEntity puts first."""
+
+    def candidates(self, row: int, n: int) -> tuple[np.ndarray, np.ndarray]:
+        rows, _ = self._shortlister.nearest(row, max(SHORTLIST, 2 * n))
+        return rows, self.across(np.array([row]), rows)[0]
+
+    @cached_property
+    def _shortlister(self) -> Measure:
+        return ExpCosEntity(self.graph)

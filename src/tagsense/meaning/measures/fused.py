@@ -16,8 +16,8 @@ from tagsense.meaning.query import Query
 Neighbours = tuple[np.ndarray, np.ndarray]
 
 # Guesses. To be listed, a hashtag with one post competes with this share of its score, and from six with all.
-_LEAST_TRUST = 0.55
-_SETTLED_POSTS = 6
+_LEAST_WEIGHT = 0.55
+_FULL_WEIGHT_POSTS = 6
 _OUTSIDE_CORE = 500  # candidates from each source
 _PAIRS_AT_ONCE = 4096
 _QUERIES_AT_ONCE = 64
@@ -106,7 +106,7 @@ class Fused(Measure):
             yield self._listed(rows, scores * (rows != queries.rows[at]), n)
 
     def _listed(self, rows: np.ndarray, scores: np.ndarray, n: int) -> Neighbours:
-        listed = largest(scores * self._trust[rows], n)
+        listed = largest(scores * self._listing_weights[rows], n)
         listed = listed[largest(scores[listed], int((scores[listed] > 0).sum()))]
         return rows[listed], scores[listed]
 
@@ -115,9 +115,8 @@ class Fused(Measure):
         if n * 10 > len(self._core) or len(self._core) == len(self._tags):
             return np.flatnonzero(self._is_outside)
         by_cell, cells = self._outside_by_cell
-        rows = by_cell[slice(*np.searchsorted(cells, queries.cells[at] + np.arange(2, dtype=cells.dtype)))][
-            :_OUTSIDE_CORE
-        ]
+        start, end = np.searchsorted(cells, queries.cells[at] + np.arange(2, dtype=cells.dtype))
+        rows = by_cell[start:end][:_OUTSIDE_CORE]
         if (row := queries.rows[at]) >= 0:
             together = self.graph.tag_tag
             span = slice(*together.indptr[row : row + 2])
@@ -127,7 +126,7 @@ class Fused(Measure):
                 rows, posted_with[largest(counts, min(_OUTSIDE_CORE, int(np.count_nonzero(counts))))]
             )
         cosines = self._tags.dense[rows] @ (queries.dense[at] * self.space.similarity.dense_weights)
-        return rows[largest(cosines * self._trust[rows], 2 * n + 10)]
+        return rows[largest(cosines * self._listing_weights[rows], 2 * n + 10)]
 
     def _across(self, first: Vectors, second: Vectors) -> np.ndarray:
         return self.space.similarity.across(self.graph, first, second)
@@ -144,9 +143,9 @@ class Fused(Measure):
         return self._tags[self.space.core]
 
     @cached_property
-    def _trust(self) -> np.ndarray:
+    def _listing_weights(self) -> np.ndarray:
         """A rare hashtag may be near by chance."""
-        return np.interp(np.log(self.space.posts), (0, np.log(_SETTLED_POSTS)), (_LEAST_TRUST, 1))
+        return np.interp(np.log(self.space.posts), (0, np.log(_FULL_WEIGHT_POSTS)), (_LEAST_WEIGHT, 1))
 
     @cached_property
     def _is_outside(self) -> np.ndarray:

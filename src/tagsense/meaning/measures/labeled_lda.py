@@ -7,14 +7,15 @@ from scipy.sparse import csr_array
 
 from tagsense.base.arrays import offsets_of
 from tagsense.base.compiled import kernel
-from tagsense.base.counts import Total, incidence, together
+from tagsense.base.counts import Total, incidence, together, with_values
 from tagsense.base.progress import track
 from tagsense.graph.graph import Graph
 from tagsense.graph.shards import Shard
 from tagsense.text.frequencies import zipf
 from tagsense.text.tokens import Kind
 
-ALPHA, BETA = 0.1, 0.01
+ALPHA, BETA = 0.1, 0.01  # the usual Dirichlet priors
+# Guesses.
 SWEEPS, AVERAGED_SWEEPS = 20, 8
 STOP_WORD_ZIPF = 5.6
 SEED = 0
@@ -56,7 +57,7 @@ def gibbs_sample(
         )
         if sweep >= SWEEPS - AVERAGED_SWEEPS:
             mean += in_cell / np.float32(AVERAGED_SWEEPS)
-    topics = csr_array((mean, possible.indices, possible.indptr), possible.shape)
+    topics = with_values(possible, mean)
     topics.eliminate_zeros()
     return topics
 

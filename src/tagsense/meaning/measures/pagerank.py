@@ -11,11 +11,10 @@ from tagsense.base.cache import Arrays
 from tagsense.base.compiled import lean_kernel
 from tagsense.base.linalg import unit
 from tagsense.base.workers import Workers
-from tagsense.meaning.measures.reranked import Reranked
+from tagsense.meaning.measures.cosines import Reranked
 
-TELEPORT = 0.15
-ITERATIONS = 10
-TILE = 2048
+TELEPORT, ITERATIONS = 0.15, 10  # the paper's
+TILE = 2048  # entities whose ranks stay in the processor's cache
 WALKS = 128  # walked side by side, so that each edge is read once for all of them
 HELD = 1024  # hashtags whose vectors are held at once
 
@@ -103,12 +102,8 @@ def _step(
         while edge + 4 <= end:
             a, b = np.uint64(sources[edge]) * width, np.uint64(sources[edge + 1]) * width
             c, d = np.uint64(sources[edge + 2]) * width, np.uint64(sources[edge + 3]) * width
-            pa, pb, pc, pd = (
-                probabilities[edge],
-                probabilities[edge + 1],
-                probabilities[edge + 2],
-                probabilities[edge + 3],
-            )
+            pa, pb = probabilities[edge], probabilities[edge + 1]
+            pc, pd = probabilities[edge + 2], probabilities[edge + 3]
             for walk in range(width):
                 arriving = pa * before[a + walk] + pb * before[b + walk]
                 rank[to + walk] += arriving + (pc * before[c + walk] + pd * before[d + walk])

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagsense.base.workers import Workers
-from tagsense.meaning.measures.reranked import Reranked
+from tagsense.meaning.measures.cosines import Reranked
 
 
 class TopkPairs(Reranked):

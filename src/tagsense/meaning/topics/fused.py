@@ -13,11 +13,10 @@ from tagsense.base.linalg import softmax
 from tagsense.base.progress import warn
 from tagsense.embedding.space import Space
 from tagsense.meaning.query import Query
-from tagsense.meaning.topics import examples
-from tagsense.meaning.topics.examples import ExampleEvidence
-from tagsense.meaning.topics.hashtags import TagEvidence
-from tagsense.meaning.topics.logit import fit_choice
-from tagsense.meaning.topics.model import BATCH, Prediction, fitted_weights
+from tagsense.meaning.topics.example_evidence import FEATURES, ExampleEvidence
+from tagsense.meaning.topics.logit import inverse_temperature
+from tagsense.meaning.topics.prediction import BATCH, Prediction, fitted_weights
+from tagsense.meaning.topics.tag_evidence import TagEvidence
 
 # Chosen on the tuning labels.
 _MAX_NAME_SHARE = 0.75
@@ -134,7 +133,7 @@ class FusedTopics:
 
 
 def _example_weights() -> np.ndarray:
-    return fitted_weights("labels", examples.FEATURES)
+    return fitted_weights("labels", FEATURES)
 
 
 def _name_share(by_names: np.ndarray, members: np.ndarray) -> float:
@@ -149,5 +148,4 @@ def _name_share(by_names: np.ndarray, members: np.ndarray) -> float:
 def _calibrated_scale(left_out: np.ndarray, members: np.ndarray) -> float:
     """Temperature scaling, on the examples of topics that have three or more."""
     examples, topics = (members * (members.sum(axis=0) > 2)).nonzero()
-    (scale,) = fit_choice(left_out[examples, :, None], topics, prior=np.ones(1), penalty=2.0)
-    return max(float(scale), 0.01)
+    return inverse_temperature(left_out[examples], topics, penalty=2.0)

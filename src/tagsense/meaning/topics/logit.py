@@ -32,3 +32,9 @@ def fit_choice(features: np.ndarray, chosen: np.ndarray, prior: np.ndarray, pena
         if np.abs(step).max() < 1e-5:
             break
     return weights
+
+
+def inverse_temperature(scores: np.ndarray, chosen: np.ndarray, penalty: float) -> float:
+    """Temperature scaling: the factor on held-out `scores` whose softmax has the least log loss."""
+    (scale,) = fit_choice(scores[..., None], chosen, prior=np.ones(1), penalty=penalty)
+    return max(float(scale), 0.01)  # above 0, so that the best score stays the best

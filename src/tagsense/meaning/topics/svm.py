@@ -6,19 +6,18 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, diags_array, hstack
 
+from tagsense.base.arrays import in_blocks
 from tagsense.base.errors import TagsenseError
 from tagsense.base.linalg import softmax
 from tagsense.embedding.space import Space
 from tagsense.graph.graph import Graph
-from tagsense.meaning.measures.cosines import in_blocks
 from tagsense.meaning.query import Query
-from tagsense.meaning.topics.logit import fit_choice
-from tagsense.meaning.topics.model import Prediction
+from tagsense.meaning.topics.logit import inverse_temperature
+from tagsense.meaning.topics.prediction import Prediction
 
 DEPTH = 3  # the paper's
 BLOCK = 4096
 FOLDS = 5
-_LEAST_SCALE = 0.01  # above 0, so that the best margin stays the best topic
 
 
 def category_vectors(graph: Graph, rows: np.ndarray, depth: int = DEPTH) -> csr_array:
@@ -112,7 +111,7 @@ def _margins(vectors: csr_array, weights: np.ndarray) -> np.ndarray:
 
 
 def _calibrated_scale(vectors: csr_array, answers: np.ndarray) -> float:
-    """Temperature scaling: the factor that gives the least log loss on held-out folds."""
+    """From the margins on held-out folds."""
     folds = np.argsort(np.argsort(answers, kind="stable")) % FOLDS
     folds[np.bincount(answers)[answers] < 2] = -1  # a topic's only example is always trained on
     margins = np.zeros((len(answers), answers.max() + 1))
@@ -120,8 +119,7 @@ def _calibrated_scale(vectors: csr_array, answers: np.ndarray) -> float:
         held = folds == fold
         margins[held] = _margins(vectors[held], _fit(vectors[~held], answers[~held]))
     tested = folds >= 0
-    (scale,) = fit_choice(margins[tested, :, None], answers[tested], prior=np.ones(1), penalty=1.0)
-    return max(float(scale), _LEAST_SCALE)
+    return inverse_temperature(margins[tested], answers[tested], penalty=1.0)
 
 
 def _over_maximum(counts: csr_array) -> csr_array:

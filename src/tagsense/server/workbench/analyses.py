@@ -10,8 +10,7 @@ import polars as pl
 import tagsense
 from tagsense.analysis import Analysis
 from tagsense.base.errors import TagsenseError
-from tagsense.meaning.topics.classify import PAPER_TOPICS
-from tagsense.meaning.topics.labels import distinct_topics
+from tagsense.meaning.topics.classify import PAPER_TOPICS, distinct_topics
 from tagsense.posts.preview import preview
 from tagsense.posts.reading import ReadOptions
 from tagsense.server.workbench.workspace import Workspace

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from tagsense.base.escaping import NOT_XML
 from tagsense.views.export.networks import Network
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _GEXF = "http://www.gexf.net/1.2draft"
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
-_NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\uFFFE\uFFFF]"
 _SLICE_ROWS = 100_000
 
 
@@ -79,7 +79,7 @@ def _fill(template: str, *columns: str) -> pl.Expr:
 
 
 def _lines(table: pl.DataFrame, *parts: pl.Expr) -> Iterator[str]:
-    escaped = pl.col(pl.String).str.replace_all(_NOT_XML, "\ufffd").str.replace_many(_ESCAPES)
+    escaped = pl.col(pl.String).str.replace_all(NOT_XML.pattern, "\ufffd").str.replace_many(_ESCAPES)
     for rows in table.iter_slices(_SLICE_ROWS):
         lines = rows.with_columns(escaped).select(pl.concat_str(parts, ignore_nulls=True))
         yield lines.to_series().str.join("\n").item() + "\n"

@@ -75,7 +75,7 @@ def network(atlas: Atlas, what: str, top: int | None, max_edges: int | None = No
     if what not in GRAPHS:
         raise TagsenseError(f"there is no graph {what!r}: choose from {', '.join(GRAPHS)}")
     if max_edges is not None and max_edges < 1:
-        raise TagsenseError(f"max_edges must be 1 or more, not {max_edges}")
+        raise TagsenseError(f"`max_edges=` must be 1 or more, not {max_edges}")
     asked = most_used(atlas.by_use, top)
     if not len(asked):
         raise TagsenseError("there is no graph to show: every hashtag is in non-public posts alone")
@@ -111,15 +111,9 @@ def _he_graph(atlas: Atlas, rows: np.ndarray, limit: int | None) -> Network:
         weights = strongest(weights, share, both_ends=False)
         kept = np.unique(weights.col)
         entities, weights, related = entities[kept], weights.tocsr()[:, kept].tocoo(), related[kept][:, kept]
-    pairs = [
-        _pairs(weights, "hashtag-entity", 0, len(rows)),
-        _pairs(
-            strongest(triu(related), limit and limit - weights.nnz, both_ends=True),
-            "entity-entity",
-            len(rows),
-            len(rows),
-        ),
-    ]
+    links = strongest(triu(related), limit and limit - weights.nnz, both_ends=True)
+    first = len(rows)
+    pairs = [_pairs(weights, "hashtag-entity", 0, first), _pairs(links, "entity-entity", first, first)]
     # An entity lies by the hashtag that it is most used with.
     hosts = weights.T.tocsr().argmax(axis=1) if len(entities) else entities
     points, sizes = atlas.discs(len(rows))

@@ -110,5 +110,5 @@ class Atlas:
 
 def most_used(rows: np.ndarray, top: int | None) -> np.ndarray:
     if top is not None and top < 1:
-        raise TagsenseError(f"top must be 1 or more, not {top}")
+        raise TagsenseError(f"`top=` must be 1 or more, not {top}")
     return rows[:top]

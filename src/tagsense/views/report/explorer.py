@@ -19,7 +19,7 @@ from tagsense.graph.summary import stored_warnings
 from tagsense.posts.privacy import quotes_allowed, remember_quotes
 from tagsense.studies.periods import Periods
 from tagsense.views.map.atlas import Atlas
-from tagsense.views.report import findings
+from tagsense.views.report import study_results
 from tagsense.views.report.cards import (
     TAG_COLUMNS,
     Json,
@@ -29,8 +29,7 @@ from tagsense.views.report.cards import (
     short_cards,
 )
 from tagsense.views.report.document import document
-from tagsense.views.report.figures import corpus_figures, facts
-from tagsense.views.report.overview import map_and_groups
+from tagsense.views.report.overview import corpus_figures, facts, map_and_groups
 
 MOST_BYTES = 10_000_000  # what any e-mail service takes
 SEARCHED_TAGS = 200_000  # as many as a browser searches between two keys; rarer ones open by their name
@@ -72,7 +71,7 @@ class Explorer:
         with threadpool_limits(1), ThreadPoolExecutor(1) as beside:
             made = beside.submit(copy_context().run, self._overview)
             name = "cards" if self._quotes else "cards-without-quotes"
-            held = self._kept(name, lambda: explained(atlas, mapped, self._quotes))
+            held = self._cached(name, lambda: explained(atlas, mapped, self._quotes))
         overview = made.result()
         held = self._with_linked(held, mapped, [tag[0] for tag in overview["others"]])
         page = document(overview, held)
@@ -114,12 +113,12 @@ class Explorer:
     @cached_property
     def _counterparts(self) -> Json:
         try:
-            return self._kept("counterparts", lambda: findings.counterparts(self._atlas))
+            return self._cached("counterparts", lambda: study_results.counterparts(self._atlas))
         except TagsenseError as error:  # as when the analysis was copied to a machine without its encoder
             warn(f"The page shows no counterparts: {error}")
             return {}
 
-    def _kept(self, name: str, compute: Callable[[], Json]) -> Json:
+    def _cached(self, name: str, compute: Callable[[], Json]) -> Json:
         """For what the map's hashtags alone decide, so that a page with other topics is quick to write."""
         kept = self._graph.cached(
             f"page-{name}-{self._atlas.fingerprint}",
@@ -131,7 +130,7 @@ class Explorer:
         # Nobody asked for bursts, so what they warn of is said beside them and not in the terminal.
         with collecting_warnings(quiet=True) as warnings:
             return {
-                "bursts": findings.bursts(self._atlas, rows) if self._periods else [],
+                "bursts": study_results.bursts(self._atlas, rows) if self._periods else [],
                 "warnings": warnings,
             }
 
@@ -140,10 +139,10 @@ class Explorer:
 
     def _overview(self) -> Json:
         atlas, graph, periods = self._atlas, self._graph, self._periods
-        contrast = findings.contrast(atlas, self._by) if self._by else None
+        contrast = study_results.contrast(atlas, self._by) if self._by else None
         with collecting_warnings() as warnings:
             overview = map_and_groups(atlas, periods)
-        over_time = self._kept("bursts", lambda: self._bursts(atlas.mapped))
+        over_time = self._cached("bursts", lambda: self._bursts(atlas.mapped))
         contrasted = (
             [tag["hashtag"] for group in contrast["groups"] for tag in group["hashtags"]] if contrast else []
         )

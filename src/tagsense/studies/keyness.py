@@ -1,4 +1,4 @@
-"""The words and phrases that mark some posts off from others."""
+"""Keyness: the words and phrases that mark some posts off from others."""
 
 from functools import cached_property
 

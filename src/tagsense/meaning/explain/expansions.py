@@ -10,9 +10,9 @@ import numpy as np
 import polars as pl
 
 from tagsense.meaning.explain.acronyms import INITIAL, Texts, find_phrases, letters_of
-from tagsense.meaning.explain.uses import Uses
+from tagsense.meaning.explain.weighted_uses import Uses
 
-PRIOR_POSTS = 10  # so that one post in one is not taken for a habit
+PRIOR_POSTS = 10  # smooths a phrase's share of the posts, for a hashtag that has few
 CAPITALISED, PART_OF_NAME, GLOSSED = 2.0, -2.0, 3.0
 LONE = -2.5  # seen once, and not as a name that gives three initials
 LEAST_SCORE = 2.0

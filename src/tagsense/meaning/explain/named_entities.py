@@ -1,6 +1,6 @@
 """The entities that a hashtag names or abbreviates: Wikipedia's pages, and any of the corpus's phrases.
 
-Scores are on the scale of `phrases`. Here it is the likeness of subject that rules out a chance match. The
+Scores are on the scale of `expansions`. Here the similarity of subject rules out a chance match. The
 weights are guesses, checked on the tuning half of the labelled abbreviations.
 """
 
@@ -129,9 +129,8 @@ class Names:
         distinct, place = np.unique(entities, return_inverse=True)
         counts = self._entity_tag[distinct].astype(np.float32).sqrt()
         tags, columns = np.unique(counts.indices, return_inverse=True)
-        sums = csr_array(
-            (counts.data, columns, counts.indptr), (len(distinct), len(tags))
-        ) @ self._subjects.of_tags(tags)
+        counts = csr_array((counts.data, columns, counts.indptr), (len(distinct), len(tags)))
+        sums = counts @ self._subjects.of_tags(tags)
         others = sums[place] - np.sqrt(together.to_numpy())[:, None] * own
         return unit(others * (np.abs(others).max(axis=1, keepdims=True) > 1e-3))
 

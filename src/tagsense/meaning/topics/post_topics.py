@@ -12,10 +12,10 @@ from tagsense.embedding.hub import DownloadError
 from tagsense.embedding.languages import foreign_posts
 from tagsense.embedding.space import Space
 from tagsense.meaning.query import Query
-from tagsense.meaning.topics import names
-from tagsense.meaning.topics.examples import ridge_solver
-from tagsense.meaning.topics.model import BATCH, Prediction, TopicModel, fitted_weights
-from tagsense.meaning.topics.names import NameEvidence
+from tagsense.meaning.topics import name_evidence
+from tagsense.meaning.topics.example_evidence import ridge_solver
+from tagsense.meaning.topics.name_evidence import NameEvidence
+from tagsense.meaning.topics.prediction import BATCH, Prediction, TopicModel, fitted_weights
 
 NAME_FEATURES = ("bias", "name", "prevalence", "subjects", "seeds", "focus")
 FEATURES = (*NAME_FEATURES, "small_talk")
@@ -81,7 +81,7 @@ class PostEvidence:
         """Posts by topics by `FEATURES`, and whether each post has any text to read."""
         texts = self._texts.take(rows)
         features = self.names.features(texts, unit(texts - self._mean))
-        features = features[..., [names.FEATURES.index(each) for each in NAME_FEATURES]]
+        features = features[..., [name_evidence.FEATURES.index(each) for each in NAME_FEATURES]]
         small_talk = np.broadcast_to(((texts - self._mean) @ self._small_talk)[:, None], features.shape[:2])
         return np.dstack([features, small_talk]), np.asarray(texts.any(axis=1))
 

@@ -12,7 +12,7 @@ from tagsense.studies.groups import column_named
 from tagsense.text.languages import main_languages
 from tagsense.text.normalize import keys
 from tagsense.views.map.atlas import Atlas
-from tagsense.views.redacted_rows import redact_rows
+from tagsense.views.redaction import redact_rows
 from tagsense.views.report.cards import Json
 
 CONTRASTED_TAGS = 20

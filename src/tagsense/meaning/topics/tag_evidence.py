@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
 from tagsense.base.arrays import ranges, rows_in_sorted
 from tagsense.base.cache import Arrays
+from tagsense.base.counts import squared
 from tagsense.embedding.encoders import Encoder
 from tagsense.embedding.space import Space
 from tagsense.embedding.terms import commonest
 from tagsense.meaning.query import Query
-from tagsense.meaning.topics import names
-from tagsense.meaning.topics.model import fitted_weights
-from tagsense.meaning.topics.names import NameEvidence
+from tagsense.meaning.topics import name_evidence
+from tagsense.meaning.topics.name_evidence import NameEvidence
+from tagsense.meaning.topics.prediction import fitted_weights
 
-FEATURES = (*names.FEATURES, "own_words", "shared_words", "signature")
+FEATURES = (*name_evidence.FEATURES, "own_words", "shared_words", "signature")
 
 # Bounds on time. Seeds are sought among the most used hashtags, and so many have their own words encoded.
 TYPICAL_TAGS, ENCODED_TAGS = 3000, 20_000
@@ -35,7 +35,7 @@ class TagEvidence:
         )
         # For each word, how much of its use is by each topic's seeds; the last column is all its use.
         self._votes = np.column_stack([self.names.seeds, weights])
-        self._word_votes = _squared(space.placed.vectors.tfidf[rows]).T @ self._votes
+        self._word_votes = squared(space.placed.vectors.tfidf[rows]).T @ self._votes
         self._own_words = graph.cached(f"tag-texts-{encoder.fingerprint}", self._encode_own_words)
         self._posts_by_author = pl.Series("author", graph.post_authors).value_counts(name="written")
 
@@ -59,18 +59,17 @@ class TagEvidence:
         )
         signature = np.broadcast_to(self._signature(tags)[:, None], own_words.shape)
         own = np.stack([own_words, self._shared_words(tags), signature], axis=-1)
-        return np.concatenate([self.names.features(texts, tags.vectors(space)), own], axis=-1), texts.any(
-            axis=1
-        )
+        by_names = self.names.features(texts, tags.vectors(space))
+        return np.concatenate([by_names, own], axis=-1), texts.any(axis=1)
 
     def _shared_words(self, tags: Query) -> np.ndarray:
         """The share of seeds among the other hashtags whose posts use the same rare words.
 
         This finds what the encoder does not know, such as a bill's or a new disease's name.
         """
-        words = _squared(self._space.placed.vectors.tfidf[tags.rows])
+        words = squared(self._space.placed.vectors.tfidf[tags.rows])
         places = rows_in_sorted(pl.Series(self._typical), pl.Series(tags.rows, dtype=pl.Int64))
-        own_votes = self._votes[places] * (_squared(words).sum(axis=1) * (places >= 0))[:, None]
+        own_votes = self._votes[places] * (squared(words).sum(axis=1) * (places >= 0))[:, None]
         votes = (words @ self._word_votes - own_votes).clip(0) * tags.in_corpus[:, None]
         return np.sqrt(votes[:, :-1] / (votes[:, -1:] + _SHARED_WORDS_PRIOR))
 
@@ -99,9 +98,3 @@ class TagEvidence:
         rows = commonest(hashtags, ENCODED_TAGS)
         vectors = self._encoder.encode(hashtags["words"].gather(rows).list.join(" ").to_list())
         return {"rows": rows, "vectors": vectors.astype(np.float16)}
-
-
-def _squared(vectors: csr_array) -> csr_array:
-    return csr_array(
-        (np.square(vectors.data, dtype=np.float64), vectors.indices, vectors.indptr), vectors.shape
-    )
