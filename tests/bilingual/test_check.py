@@ -147,3 +147,16 @@ def test_a_second_check_of_a_workbook_replaces_the_findings_of_the_first(tmp_pat
 def test_figures_as_people_write_them(lang, post, right, wrong, fixed):
     rows = check([(post, right), (post, wrong)], "en", lang)
     assert (rows["findings"].list.len().to_list(), rows["corrected"][1]) == ([0, 1], fixed)
+
+
+def test_a_workbook_may_have_a_merged_title_and_merged_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Plan"], ["English", "French"], ["Week two"], ["In 2027", "En 2026"]):
+        book.active.append(row)
+    book.active.merge_cells("A1:F1")
+    book.active.merge_cells("A3:F3")
+    book.save(tmp_path / "a.xlsx")
+    check(tmp_path / "a.xlsx", "en", "fr", output=tmp_path / "b.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "b.xlsx").active
+    assert [it.coord for it in sheet.merged_cells.ranges] == ["A1:F1"]
+    assert (sheet["C3"].value, sheet["D4"].value) == ("there is no translation", "En 2027")

@@ -111,6 +111,10 @@ class WorkbookGrid(Grid):
 
     def set(self, row: int, column: int, value: Value) -> None:
         super().set(row, column, value)
+        place = self.sheet.cell(row + 1, column + 1).coordinate
+        for merged in [it for it in self.sheet.merged_cells.ranges if place in it]:
+            if place != merged.start_cell.coordinate:  # only the first of merged cells can hold a value
+                self.sheet.unmerge_cells(merged.coord)
         cell = self.sheet.cell(row + 1, column + 1)
         cell.value = printable(value) if isinstance(value, str) else value
         if isinstance(value, str):
@@ -123,7 +127,9 @@ class WorkbookGrid(Grid):
         cell.alignment = alignment
 
     def widen(self, column: int, width: int) -> None:
-        dimensions = self.sheet.column_dimensions[self.sheet.cell(1, column + 1).column_letter]
+        from openpyxl.utils import get_column_letter
+
+        dimensions = self.sheet.column_dimensions[get_column_letter(column + 1)]
         dimensions.width, dimensions.hidden = max(dimensions.width, width), not width
 
     def insert_row(self, row: int) -> None:
