@@ -1,6 +1,6 @@
 """Delimited text such as CSV: any separator, with a title above the header or ragged rows below it.
 
-One pattern cuts the text into cells. Polars' own reader fails on a ragged row or a stray quote.
+Our own scanner cuts the text into cells, since Polars' own reader fails on a ragged row or a stray quote.
 """
 
 import re
@@ -11,11 +11,13 @@ from itertools import chain, pairwise
 import numpy as np
 import polars as pl
 
+from tagsense.base.arrays import byte_slices
 from tagsense.base.errors import TagsenseError
 from tagsense.tables import limits
 from tagsense.tables.batches import CUT_SHORT, UNREADABLE, Batch, Skipped, distinct_names, plain_name
 from tagsense.tables.blocks import Block
 from tagsense.tables.cells import FORMULA_START, unguard_formulas
+from tagsense.tables.csv_scanner import NEWLINE, scan
 
 Row = Sequence[str | None]
 
@@ -23,7 +25,7 @@ HEADER_ROWS = 40  # the lowest that a header may stand; a guess
 _HEAD_BYTES = 1 << 18
 _SEPARATORS = ",\t;|"
 _REGULAR_SHARE = 0.7  # a guess
-_QUOTED = r'"(?:[^"]|"")*'
+_BYTES_AN_ITEM = 20  # so that a sheet of up to 80 kB is read without loading Numba
 # A date, a link, a long number, or a hashtag after a word: values, and never a column's name.
 _VALUE = re.compile(
     r"^\s*(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b|https?://|\d{10,}\s*$)|\w\W*\s[#＃][^\W\d]|^[#＃][^\W\d].*\s"
@@ -46,37 +48,29 @@ class Dialect:
 
 @dataclass(frozen=True)
 class _Cells:
-    """Row `i` has the `values` from `bounds[i]` to `bounds[i + 1]`. `written` has their quotes and ends."""
+    """Row `i` has the `values` from `bounds[i]` to `bounds[i + 1]`. `ends` has the byte after each cell."""
 
-    written: pl.Series
     values: pl.Series
+    ends: np.ndarray
     bounds: np.ndarray
 
     @classmethod
-    def of(cls, text: pl.Series, separator: str, padded: bool, more_follows: bool) -> "_Cells":
+    def of(cls, text: bytes, separator: str, padded: bool, more_follows: bool) -> "_Cells":
         """A cell is quoted if its quote closes just before its end: `"Hi" she said` is not.
 
         If `more_follows`, a quote that is still open leaves its row out.
         """
-        end, lead = re.escape(separator), " *" * padded
-        unclosed = rf"{lead}{_QUOTED}\z|" * more_follows
-        pattern = rf'{lead}{_QUOTED}" *(?:{end}|\r*\n)|{unclosed}[^{end}\n]*[{end}\n]'
-        written = text.str.extract_all(pattern)[0]
-        if more_follows and written.tail(1).str.contains(rf"^{lead}{_QUOTED}\z").any():
-            written = written[:-1]
-        ends = written.str.ends_with("\n").arg_true()
-        values = written.str.head(-1)
-        values.scatter(ends, values.gather(ends).str.strip_chars_end("\r"))
-        values = values.str.strip_chars_start(" ") if padded else values
-        quoted = values.str.starts_with('"').arg_true()
-        quoted = quoted.filter(values.gather(quoted).str.contains(rf'^{_QUOTED}" *\z'))
-        inner = values.gather(quoted).str.strip_chars_end(" ").str.slice(1).str.head(-1)
-        values.scatter(quoted, inner.str.replace_all('""', '"', literal=True))
-        return cls(written, values, np.concatenate([[0], ends.to_numpy().astype(np.int64) + 1]))
+        data = np.frombuffer(text, np.uint8)
+        most = np.count_nonzero((data == ord(separator)) | (data == NEWLINE))
+        out, ends = np.empty_like(data), np.empty((2, most), np.int64)
+        count = scan(len(data) // _BYTES_AN_ITEM, data, ord(separator), padded, more_follows, out, ends)
+        ends, offsets = ends[0, :count], np.concatenate([[0], ends[1, :count]])
+        values = byte_slices(pl.Series([out[: offsets[-1]].tobytes()]), offsets[:-1], np.diff(offsets))
+        return cls(values, ends, np.concatenate([[0], np.flatnonzero(data[ends - 1] == NEWLINE) + 1]))
 
     def size(self, rows: int) -> int:
         """The bytes that so many rows take."""
-        return int(self.written[: int(self.bounds[rows])].str.len_bytes().sum())
+        return int(self.ends[self.bounds[rows] - 1]) if rows else 0
 
     def rows(self, count: int) -> list[list[str]]:
         bounds = self.bounds[: count + 1].tolist()
@@ -148,7 +142,7 @@ def delimited_batches(
     rest = Block(body.name, body.line, b"")
     for data in chain([body.data], (block.data for block in blocks)):
         block = rest.extended(data)
-        cells = _Cells.of(_ended(block).text(), separator, dialect.padded, more_follows=True)
+        cells = _Cells.of(_checked(block), separator, dialect.padded, more_follows=True)
         rest = block.after(cells.size(len(cells.bounds) - 1))
         if len(rest.data) > limits.LINE_BYTES:
             raise rest.too_long("a quoted cell")
@@ -157,12 +151,14 @@ def delimited_batches(
         raise TagsenseError(f"{rest.place()}: a quote is never closed: is the file cut short?")
     if rest.data:
         yield _batch(
-            _Cells.of(_ended(rest).text(), separator, dialect.padded, False), rest, dialect, known, skipped
+            _Cells.of(_checked(rest), separator, dialect.padded, False), rest, dialect, known, skipped
         )
 
 
-def _ended(block: Block) -> Block:
-    return block if block.data.endswith(b"\n") or not block.data else block.extended(b"\n")
+def _checked(block: Block) -> bytes:
+    """Its bytes, which are UTF-8 and end with a line break."""
+    block.text()
+    return block.data if block.data.endswith(b"\n") or not block.data else block.data + b"\n"
 
 
 def _filled(row: Row) -> int:
@@ -170,17 +166,18 @@ def _filled(row: Row) -> int:
 
 
 def _dialect(text: str, separator: str, known: Collection[str], maybe_headless: bool) -> Dialect:
-    cells = _Cells.of(pl.Series([text]), separator, padded=True, more_follows=False)
+    data = text.encode()
+    cells = _Cells.of(data, separator, padded=True, more_follows=False)
     rows = cells.rows(5 * HEADER_ROWS)
     above, header = find_header(rows, known, maybe_headless)
     body = list(filter(_filled, rows[above:]))
-    written = "".join(cells.written[int(cells.bounds[max(above - 1, 0)]) : int(cells.bounds[above])])
+    written = data[cells.size(max(above - 1, 0)) : cells.size(above)].decode()
     formula = re.compile(rf"(?![+-][\d.]+$){FORMULA_START}")
     return Dialect(
         separator,
         header,
         size=cells.size(above),
-        lines=text.encode().count(b"\n", 0, cells.size(above)),
+        lines=data.count(b"\n", 0, cells.size(above)),
         known=known_cells(header, known),
         regular=sum(len(row) == len(header) for row in body) >= _REGULAR_SHARE * len(body),
         padded=separator + " " in written,
