@@ -30,7 +30,7 @@ def _no_installed_wikipedia(tmp_path_factory):
 def _no_multilingual_encoder():
     """Posts in other languages get an encoder only where a test names one, so nothing is downloaded."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("tagsense.embedding.languages.MULTILINGUAL_SHARE", 2)
+        patch.setattr("tagsense.embedding.encoder_choice.MULTILINGUAL_SHARE", 2)
         patch.setattr("tagsense.meaning.topics.post_topics.DEFAULT_ENCODER", "static")
         yield
 

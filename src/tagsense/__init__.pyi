@@ -2,8 +2,8 @@ from .analysis import Analysis as Analysis
 from .analysis import analyze as analyze
 from .base.errors import TagsenseError as TagsenseError
 from .bilingual.alignment.pairing import align as align
+from .bilingual.checking.checks import check as check
 from .bilingual.checking.findings import Finding as Finding
-from .bilingual.checking.report import check as check
 from .bilingual.glossary.audit import Audit as Audit
 from .bilingual.glossary.entries import Entry as Entry
 from .bilingual.glossary.learning import audit_hashtags as audit_hashtags

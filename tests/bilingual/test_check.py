@@ -3,7 +3,7 @@ import json
 import openpyxl
 import pytest
 
-from tagsense.bilingual.checking.report import check
+from tagsense.bilingual.checking.checks import check
 
 GLOSSARY = {
     "#EarthDay": "#JourDeLaTerre",

@@ -13,9 +13,8 @@ from scipy.special import erf
 
 import tagsense
 from tagsense.base.linalg import softmax, unit
-from tagsense.embedding import languages, sentences, static, term_vectors
-from tagsense.embedding.encoders import MULTILINGUAL, STATIC, load_encoder
-from tagsense.embedding.hub import DownloadError
+from tagsense.embedding import encoder_choice, sentence_encoder, static_encoder, term_vectors
+from tagsense.embedding.encoders import MULTILINGUAL, STATIC, DownloadError, load_encoder
 from tests.embedding.conftest import HEADS, SUBJECTS, WIDTH, write_bert
 
 
@@ -37,7 +36,7 @@ def both(bert):
 
 
 def test_static_vectors_add_up_and_read_only_latin_letters():
-    cat, kitten, senate, both, russian = static.static_vectors(
+    cat, kitten, senate, both, russian = static_encoder.static_vectors(
         ["cat", "kitten", "senate", "cat senate", "борщ"]
     )
     assert both == pytest.approx(cat + senate, abs=1e-4)
@@ -47,7 +46,7 @@ def test_static_vectors_add_up_and_read_only_latin_letters():
 
 def test_a_post_is_encoded_as_prose():
     post = "RT @ann: Go #MapleLeafs #nhl_2027 https://example.org/a"
-    assert sentences.plain_text(pl.Series([post, None])).to_list() == [": Go Maple Leafs nhl 2027", ""]
+    assert sentence_encoder.plain_text(pl.Series([post, None])).to_list() == [": Go Maple Leafs nhl 2027", ""]
 
 
 def test_the_converted_model_computes_bert(bert, tmp_path):
@@ -148,9 +147,9 @@ def test_offline_the_analysis_finishes_and_says_so(monkeypatch, tmp_path, caplog
     def refuse(repository, *_, **__):
         raise DownloadError(f"{repository} could not be downloaded (offline)")
 
-    monkeypatch.setattr(languages, "MULTILINGUAL_SHARE", 0.1)
-    monkeypatch.setattr(sentences, "cache_folder", lambda: tmp_path)
-    monkeypatch.setattr(sentences, "download", refuse)
+    monkeypatch.setattr(encoder_choice, "MULTILINGUAL_SHARE", 0.1)
+    monkeypatch.setattr(sentence_encoder, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(sentence_encoder, "download", refuse)
     load_encoder.cache_clear()
     assert tagsense.analyze(two_languages().filter(lang="en")).space.encoder_name == STATIC
     assert "downloaded" not in caplog.text
@@ -163,11 +162,11 @@ def test_offline_the_analysis_finishes_and_says_so(monkeypatch, tmp_path, caplog
 @pytest.mark.slow
 @pytest.mark.parametrize("damaged", [False, True])
 def test_without_wordllama_its_files_come_from_the_hub(tmp_path, damaged):
-    files = {path.name: path.read_bytes() + b" " * damaged for path in static.model_files()}
+    files = {path.name: path.read_bytes() + b" " * damaged for path in static_encoder.model_files()}
 
     class Hub(BaseHTTPRequestHandler):
         def do_HEAD(self):
-            body = files[self.path.removeprefix(f"/{static.REPOSITORY}/resolve/main/")]
+            body = files[self.path.removeprefix(f"/{static_encoder.REPOSITORY}/resolve/main/")]
             self.send_response(200)
             self.send_header("X-Repo-Commit", "0" * 40)
             self.send_header("ETag", hashlib.sha256(body).hexdigest())
@@ -179,8 +178,8 @@ def test_without_wordllama_its_files_come_from_the_hub(tmp_path, damaged):
             self.wfile.write(self.do_HEAD())
 
     code = (
-        "from tagsense.embedding import static; static.find_spec = lambda name: None;"
-        "print(static.static_vectors(['cat'])[0, 0])"
+        "from tagsense.embedding import static_encoder; static_encoder.find_spec = lambda name: None;"
+        "print(static_encoder.static_vectors(['cat'])[0, 0])"
     )
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -193,7 +192,7 @@ def test_without_wordllama_its_files_come_from_the_hub(tmp_path, damaged):
     if damaged:
         assert "is not the file of wordllama" in done.stderr
     else:
-        assert float(done.stdout) == pytest.approx(static.static_vectors(["cat"])[0, 0]), done.stderr
+        assert float(done.stdout) == pytest.approx(static_encoder.static_vectors(["cat"])[0, 0]), done.stderr
 
 
 @pytest.mark.slow

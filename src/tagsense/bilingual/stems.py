@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from tagsense.base.counts import incidence
+from tagsense.base.counts import incidence, with_values
 from tagsense.bilingual.wording import plain_all, split_by_case
 from tagsense.text.tokens import Kind, Tokens, tokenize
 
@@ -51,7 +51,7 @@ class Bags:
 
 def present(matrix: sparse.csr_array) -> sparse.csr_array:
     """Ones in place of the stored values."""
-    return sparse.csr_array((np.ones(matrix.nnz, np.float32), matrix.indices, matrix.indptr), matrix.shape)
+    return with_values(matrix, np.ones(matrix.nnz, np.float32))
 
 
 def learn_lexicon(source: sparse.csr_array, target: sparse.csr_array) -> sparse.csr_array:

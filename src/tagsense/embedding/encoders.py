@@ -9,6 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from tagsense.base.errors import TagsenseError
+from tagsense.base.progress import inform
 
 STATIC = "static"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -41,9 +42,34 @@ def encoder_name(given: str | Path) -> str:
 def load_encoder(name: str) -> Encoder:
     """`name` is `STATIC`, a hub name or an absolute folder. Raises `DownloadError` if it cannot be had."""
     if name == STATIC:
-        from tagsense.embedding.static import StaticEncoder
+        from tagsense.embedding.static_encoder import StaticEncoder
 
         return StaticEncoder()
-    from tagsense.embedding.sentences import SentenceEncoder
+    from tagsense.embedding.sentence_encoder import SentenceEncoder
 
     return SentenceEncoder(name)
+
+
+class DownloadError(TagsenseError):
+    """A model is not on this machine, and the hub did not give it."""
+
+
+def download(repository: str, files: Sequence[str], optional: Sequence[str] = ()) -> Path:
+    """The folder that holds these files. The hub is asked only if one of `files` is not here yet."""
+    import huggingface_hub as hub
+
+    try:
+        found = [hub.try_to_load_from_cache(repository, file) for file in files]
+        if all(isinstance(path, str) for path in found):
+            return Path(str(found[0])).parent
+        urls = (hub.hf_hub_url(repository, file) for file in files)
+        size = sum(hub.get_hf_file_metadata(url).size or 0 for url in urls)
+        inform(f"Downloading {repository} ({size / 1e6:,.0f} MB). This is done once.")
+        for file in optional:
+            if hub.file_exists(repository, file):
+                hub.hf_hub_download(repository, file)
+        paths = [hub.hf_hub_download(repository, file) for file in files]
+        return Path(paths[0]).parent
+    except Exception as error:  # the hub's client passes on the errors of whichever HTTP library it uses
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0][:200].rstrip(". ")
+        raise DownloadError(f"{repository} could not be downloaded ({cause})") from error

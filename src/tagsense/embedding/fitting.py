@@ -17,8 +17,8 @@ from tagsense.base.cache import Arrays
 from tagsense.base.files import Files
 from tagsense.base.progress import inform, warn
 from tagsense.base.workers import Workers
+from tagsense.embedding.encoder_choice import MULTILINGUAL_SHARE, choose_encoder, foreign_share
 from tagsense.embedding.encoders import STATIC, Encoder
-from tagsense.embedding.languages import MULTILINGUAL_SHARE, choose_encoder, foreign_share
 from tagsense.embedding.model import BATCH_ROWS, LSA_DIMENSIONS, Model, Placed, TermReader, TermVectors
 from tagsense.embedding.projection import WHITENED_DIMENSIONS, Projection, corpus_size
 from tagsense.embedding.similarity import Similarity, Vectors
@@ -37,8 +37,7 @@ from tagsense.graph.graph import Graph
 from tagsense.graph.manifest import EncoderIdentity
 
 CORE_BATCH = 1000  # in a vast corpus each of these hashtags has most words, until the rare ones are dropped
-CALIBRATION_TAGS = 400
-SETTLED_POSTS = 5
+CALIBRATION_TAGS, CALIBRATION_POSTS = 400, 5  # guesses: so many hashtags, each with so many posts
 # Guesses. `add` fits a small corpus again, which is quick, and a large one once it has grown by a tenth.
 REFITTED_POSTS = 20_000
 REFIT_GROWTH = 1.1
@@ -58,13 +57,8 @@ def write_space(graph: Graph, earlier: Graph | None = None, threads: int | None 
         encoder = choose_encoder(graph, graph.settings.encoder)
         identity = EncoderIdentity(encoder.name, encoder.fingerprint) if encoder else None
         is_same = before is not None and identity == manifest.encoder
-        _fit(
-            graph,
-            encoder,
-            before.part(EncodedPosts, "sample") if before and is_same else None,
-            writer,
-            workers,
-        )
+        encoded = before.part(EncodedPosts, "sample") if before and is_same else None
+        _fit(graph, encoder, encoded, writer, workers)
         manifest.encoder, manifest.fitted_posts = identity, posts
 
 
@@ -98,10 +92,8 @@ def _fit(
     terms = TermIndex.fit(graph, core, with_entities=name == STATIC and graph.manifest.has_wikipedia)
     reader = TermReader(graph, terms, name)
     counts = vstack([reader.tag_counts(rows) for rows in in_blocks(core, CORE_BATCH)], format="csr")
-    sample, intercept = (
-        EncodedPosts(np.zeros(0, np.uint64), np.zeros((0, 0), np.float16)),
-        np.zeros(0, np.float32),
-    )
+    sample = EncodedPosts(np.zeros(0, np.uint64), np.zeros((0, 0), np.float16))
+    intercept = np.zeros(0, np.float32)
     fit_lsa = partial(lsa_term_vectors, terms, counts, reader.posts[core])
     if encoder is None:
         text = lsa = fit_lsa(WHITENED_DIMENSIONS)
@@ -125,9 +117,9 @@ def _fit(
 
     # Rare hashtags are alike or not by chance, so calibration takes them only if there are few others.
     shuffled = np.random.default_rng(0).permutation(core)
-    settled = np.count_nonzero(reader.posts[core] >= SETTLED_POSTS)
-    count = int(np.clip(settled, CALIBRATION_TAGS // 10, CALIBRATION_TAGS))
-    drawn = shuffled[np.argsort(reader.posts[shuffled] < SETTLED_POSTS, kind="stable")[:count]]
+    common = np.count_nonzero(reader.posts[core] >= CALIBRATION_POSTS)
+    count = int(np.clip(common, CALIBRATION_TAGS // 10, CALIBRATION_TAGS))
+    drawn = shuffled[np.argsort(reader.posts[shuffled] < CALIBRATION_POSTS, kind="stable")[:count]]
     writer.write("similarity", Similarity.fit(graph, projection, model.place_tags(reader, drawn).vectors))
     writer.write("model", model)
     writer.write("sample", sample)

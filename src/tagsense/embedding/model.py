@@ -10,10 +10,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from tagsense.base.counts import row_numbers
+from tagsense.base.counts import row_numbers, with_values
 from tagsense.base.linalg import unit
+from tagsense.embedding.encoder_choice import foreign_posts
 from tagsense.embedding.encoders import OTHER_SCRIPT, STATIC, Encoder
-from tagsense.embedding.languages import foreign_posts
 from tagsense.embedding.projection import DIMENSIONS, Projection
 from tagsense.embedding.similarity import Vectors
 from tagsense.embedding.terms import DATE_BINS, DAYS_PER_BIN, TermIndex, date_vectors, frequent
@@ -98,7 +98,7 @@ class TermReader:
     ) -> tuple[np.ndarray, np.ndarray]:
         text, lsa = table.sums(self.terms, counts, self.posts[rows])
         if self._is_static:
-            from tagsense.embedding.static import static_vectors
+            from tagsense.embedding.static_encoder import static_vectors
 
             unknown = np.flatnonzero(np.diff(counts.indptr) == 0)  # all their words are too rare to be terms
             text[unknown] = unit(static_vectors(self.graph.hashtags["hashtag"].gather(rows[unknown])))
@@ -107,7 +107,7 @@ class TermReader:
         return text * self._is_readable(counts, foreign), lsa
 
     def with_names(self, table: TermVectors, rows: np.ndarray, text: np.ndarray) -> np.ndarray:
-        """A much-used hashtag's posts are like the whole corpus, so its own words are given a say."""
+        """A much-used hashtag's posts are like the whole corpus, so its own words are mixed in."""
         named = np.flatnonzero((self.posts[rows] >= NAMED_POSTS) & text.any(axis=1))
         posts = self.posts[rows[named], None].astype(np.float32)
         names = self.terms.in_lists(self.graph.hashtags["words"].gather(rows[named])) @ table.table
@@ -185,20 +185,14 @@ def author_weights(tag_post: csr_array, post_authors: np.ndarray) -> csr_array:
     weights = uses.with_columns(weight=1 / (own + HALF_WEIGHT_POSTS)).select(
         pl.col("weight") / pl.col("weight").mean().over("tag")
     )
-    return csr_array(
-        (weights.to_series().to_numpy().astype(np.float32), tag_post.indices, tag_post.indptr), tag_post.shape
-    )
+    return with_values(tag_post, weights.to_series().to_numpy().astype(np.float32))
 
 
 def shares_of(counts: csr_array, posts: np.ndarray) -> csr_array:
     """The share of each row's posts that hold each term."""
-    shares = counts.data / np.repeat(posts.astype(np.float32), np.diff(counts.indptr))
-    return csr_array((shares, counts.indices, counts.indptr), counts.shape)
+    return with_values(counts, counts.data / np.repeat(posts.astype(np.float32), np.diff(counts.indptr)))
 
 
 def saturated(shares: csr_array) -> csr_array:
     """Levels off, so that neither a hashtag's own words nor one repeated template drown the rest."""
-    return csr_array(
-        (shares.data / (shares.data + np.float32(HALF_WEIGHT_SHARE)), shares.indices, shares.indptr),
-        shares.shape,
-    )
+    return with_values(shares, shares.data / (shares.data + np.float32(HALF_WEIGHT_SHARE)))

@@ -82,16 +82,10 @@ class Similarity:
     def fit(cls, graph: Graph, projection: Projection, sample: Vectors) -> Similarity:
         """Most pairs of hashtags are unrelated, so those of `sample` show how high such a pair can score."""
         well_used = max(int((graph.hashtags["posts"] >= 10).sum()), 1)
-        vastness = np.interp(np.log(well_used), np.log(WELL_USED_TAGS), (0, 1)) ** 2
-        settings = [
-            SMOOTHED_WEIGHT,
-            WHITENED_WEIGHT,
-            TFIDF_WEIGHT,
-            DATE_BOOST,
-            OVERLAP_DISCOUNT,
-            SIZE_DISCOUNT,
-        ]
-        weights = (np.array(settings) @ [1 - vastness, vastness]).astype(np.float32)
+        size = np.interp(np.log(well_used), np.log(WELL_USED_TAGS), (0, 1)) ** 2
+        settings = [SMOOTHED_WEIGHT, WHITENED_WEIGHT, TFIDF_WEIGHT]
+        settings += [DATE_BOOST, OVERLAP_DISCOUNT, SIZE_DISCOUNT]
+        weights = (np.array(settings) @ [1 - size, size]).astype(np.float32)
         in_vectors = projection.output_weights / projection.output_weights.sum()
         dense = np.repeat(weights[:2] / in_vectors, [SMOOTHED_DIMENSIONS, WHITENED_DIMENSIONS])
         raw = cls(dense.astype(np.float32), weights[2:], np.zeros(2))

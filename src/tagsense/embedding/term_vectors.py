@@ -15,7 +15,7 @@ from tagsense.base.workers import Workers
 from tagsense.embedding.encoders import Encoder
 from tagsense.embedding.model import saturated, shares_of
 from tagsense.embedding.product import product
-from tagsense.embedding.static import static_vectors
+from tagsense.embedding.static_encoder import static_vectors
 from tagsense.embedding.terms import TermIndex
 from tagsense.graph.graph import Graph
 
@@ -67,23 +67,23 @@ def sample_posts(graph: Graph) -> np.ndarray:
     """The posts to encode: spread over the hashtags, and within each over its authors."""
     posts = len(graph.posts)
     size = int(np.clip(SAMPLE_SHARE * posts, *SAMPLE_BOUNDS))
-    luck = np.random.default_rng(0).random(posts)
-    pooled = np.flatnonzero(luck[graph.tag_post.indices] < SAMPLE_POOL / posts)
+    draw = np.random.default_rng(0).random(posts)
+    pooled = np.flatnonzero(draw[graph.tag_post.indices] < SAMPLE_POOL / posts)
     post = graph.tag_post.indices[pooled]
     uses = pl.DataFrame(
         {"tag": row_numbers(graph.tag_post)[pooled], "post": post, "author": graph.post_authors[post]}
-    ).with_columns(luck=luck[post])
+    ).with_columns(draw=draw[post])
     turn = pl.int_range(pl.len())
-    # A hashtag's share of the sample grows as the square root of its posts.
-    waits = (
-        uses.sort("luck", "tag")
+    # A hashtag's share of the sample grows as the square root of its posts. The lowest priority comes first.
+    ranked = (
+        uses.sort("draw", "tag")
         .with_columns(turn=turn.over("tag", "author"))
         .sort("turn", maintain_order=True)
-        .select("post", wait=(turn.over("tag") + pl.col("luck")) / pl.len().over("tag").sqrt())
+        .select("post", priority=(turn.over("tag") + pl.col("draw")) / pl.len().over("tag").sqrt())
     )
-    wait = luck + posts
-    np.minimum.at(wait, waits["post"].to_numpy(), waits["wait"].to_numpy())
-    return np.sort(np.argsort(wait, kind="stable")[:size])
+    priority = draw + posts
+    np.minimum.at(priority, ranked["post"].to_numpy(), ranked["priority"].to_numpy())
+    return np.sort(np.argsort(priority, kind="stable")[:size])
 
 
 def encode_sample(texts: pl.Series, encoder: Encoder, earlier: EncodedPosts | None) -> EncodedPosts:

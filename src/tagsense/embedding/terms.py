@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.sparse import csr_array
 
 from tagsense.base.arrays import offsets_of, rows_in_sorted, runs_of
-from tagsense.base.counts import incidence, row_numbers
+from tagsense.base.counts import incidence, row_numbers, with_values
 from tagsense.base.linalg import largest, unit
 from tagsense.graph.graph import Graph
 from tagsense.text.frequencies import zipf
@@ -163,8 +163,7 @@ def _features(stems: np.ndarray) -> csr_array:
 
 
 def _tfidf(counts: csr_array, weights: np.ndarray) -> csr_array:
-    values = counts.data**TF_EXPONENT * weights[counts.indices]
-    return _pruned_unit(csr_array((values, counts.indices, counts.indptr), counts.shape))
+    return _pruned_unit(with_values(counts, counts.data**TF_EXPONENT * weights[counts.indices]))
 
 
 def frequent(counts: csr_array, posts: np.ndarray) -> csr_array:
@@ -174,7 +173,7 @@ def frequent(counts: csr_array, posts: np.ndarray) -> csr_array:
 
 
 def _pruned_unit(vectors: csr_array) -> csr_array:
-    squares = csr_array((np.square(vectors.data), vectors.indices, vectors.indptr), vectors.shape)
+    squares = with_values(vectors, np.square(vectors.data))
     vectors.data /= np.repeat(np.sqrt(squares.sum(axis=1)).clip(1e-9), np.diff(vectors.indptr))
     return _only(vectors, vectors.data >= LEAST_WEIGHT)
 

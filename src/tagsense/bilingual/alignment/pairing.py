@@ -71,15 +71,7 @@ def align(
     if not 0 < gap < np.inf:
         raise TagsenseError("the gap must be a number of seconds above 0")
     languages = language_pair(source_lang, target_lang)
-    options = ReadOptions(
-        text_column=text_column,
-        id_column=id_column,
-        date_column=date_column,
-        author_column=author_column,
-        date_format=date_format,
-        encoding=encoding,
-        site=site,
-    )
+    options = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding, site)
     with protecting():
         first, second = read_feeds(source, target, languages, options, keep_replies)
         pairs = _rows(first, second, _matches(first, second, languages, method, gap), unmatched)

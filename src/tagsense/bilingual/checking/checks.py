@@ -1,18 +1,23 @@
-"""All the checks of a translation against its post. They need no model."""
+"""`check`: all the checks of a translation against its post. They need no model."""
 
 from collections.abc import Iterator, Sequence, Sized
+from pathlib import Path
 from typing import Literal
 
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
-from tagsense.bilingual.checking.carried import CarriedChecker
-from tagsense.bilingual.checking.figures import figure_findings, figure_reader
-from tagsense.bilingual.checking.findings import Finding
+from tagsense.base.outputs import protecting
+from tagsense.bilingual.checking.findings import Finding, corrected, findings_column
+from tagsense.bilingual.checking.glossary_parts import GlossaryChecker
+from tagsense.bilingual.checking.quantities import figure_findings, figure_reader
 from tagsense.bilingual.glossary.entries import EntryKind
-from tagsense.bilingual.glossary.lookup import Glossary
-from tagsense.bilingual.sheets import Languages
+from tagsense.bilingual.glossary.lookup import Glossary, GlossaryLike
+from tagsense.bilingual.pairs import read_sheets
+from tagsense.bilingual.sheet_output import SheetOutput
+from tagsense.bilingual.sheets import Languages, SheetLike, language_pair
 from tagsense.bilingual.wording import token_table
+from tagsense.tables.arguments import FilePath
 from tagsense.text.frequencies import zipf
 from tagsense.text.languages import same_language, word_list_code
 from tagsense.text.length import LIMITS, lengths, may_be_over
@@ -46,7 +51,7 @@ class Checker:
         if site is not None and site not in LIMITS:
             raise TagsenseError(f"`site=` must be one of {', '.join(LIMITS)}, and not {site!r}")
         self.languages, self.site = languages, site
-        self._carried = CarriedChecker(glossary, languages)
+        self._by_glossary = GlossaryChecker(glossary, languages)
 
     def findings(self, sources: Sequence[str], translations: Sequence[str]) -> list[list[Finding]]:
         """The findings for each pair."""
@@ -72,9 +77,9 @@ class Checker:
             before, after = (_by_post(side, members) for side in tokens)
             for row in before.keys() | after.keys():
                 both = before.get(row, []), after.get(row, [])
-                yield from _within_limit(row, both, f"{kind}s", self._carried.findings(kind, *both))
+                yield from _within_limit(row, both, f"{kind}s", self._by_glossary.findings(kind, *both))
         for row, pair in enumerate(zip(*texts, strict=True)):
-            yield from ((row, finding) for finding in self._carried.term_findings(*pair))
+            yield from ((row, finding) for finding in self._by_glossary.term_findings(*pair))
 
     def _figures(self, texts: list[pl.Series], tokens: list[pl.DataFrame]) -> Iterator[Row]:
         readers = [figure_reader(lang) for lang in self.languages]
@@ -170,3 +175,61 @@ def _within_limit(row: int, both: Sequence[Sized], what: str, findings: Iterator
     if max(map(len, both)) > MOST_PARTS:
         findings = iter([Finding("unchecked", f"its {what} were not checked: it has over {MOST_PARTS}")])
     return ((row, finding) for finding in findings)
+
+
+def check(
+    sheet: SheetLike | list[tuple[str, str]],
+    source_lang: str,
+    target_lang: str,
+    *,
+    glossary: "GlossaryLike | None" = None,
+    site: LimitSite | None = None,
+    output: FilePath | None = None,
+    encoding: str | None = None,
+) -> pl.DataFrame:
+    """Check translations for slips in hashtags, handles, links, terms, numbers and length.
+
+    Args:
+        sheet: A file or frame with a column for each language, a TMX file, or a list of
+            (post, translation).
+        source_lang: The posts' language.
+        target_lang: The translations' language.
+        glossary: One glossary or term list, or several.
+        site: Whose length limit applies. By default, the strictest that the post itself fits.
+        output: A file to write the rows to. From a workbook to `.xlsx`, it is a copy with two more columns.
+        encoding: The files' encoding, if it is not UTF-8.
+
+    Returns:
+        The sheet's rows and columns, then `findings`, a list of `kind`, `message`, `found` and `fix`,
+        and `corrected`, the translation with those fixes made (null where there is none).
+
+    Example:
+        >>> rows = check([("Win $500 by 2 p.m.", "Gagnez 900 $ avant 14 h")], "en", "fr")
+        >>> rows["corrected"].to_list()
+        ['Gagnez 500 $ avant 14 h']
+    """
+    with protecting():
+        checked = check_sheet(sheet, language_pair(source_lang, target_lang), glossary, site, encoding)
+        if output is not None:
+            checked.write(Path(output))
+    return checked.frame()
+
+
+def check_sheet(
+    sheet: SheetLike | list[tuple[str, str]],
+    languages: Languages,
+    glossary: "GlossaryLike | None",
+    site: LimitSite | None,
+    encoding: str | None,
+) -> SheetOutput:
+    terms = Glossary.read({} if glossary is None else glossary, *languages, encoding=encoding)
+    checker = Checker(languages, terms, site)
+    (read,) = read_sheets(sheet, languages, encoding)
+    sources, translations = (read.table[side].fill_null("") for side in read.asked_sides)
+    findings = checker.findings(sources.to_list(), translations.to_list())
+    fixed = [corrected(*row) for row in zip(translations, findings, strict=True)]
+    new = pl.DataFrame([findings_column(findings), pl.Series("corrected", fixed, pl.String)])
+    # The results of an earlier check are replaced.
+    earlier = [name for name in new.columns if name in read.table and "findings" in read.table]
+    pairs = pl.DataFrame({"text": sources, "translation": translations})
+    return SheetOutput(read.table, new, tuple(earlier), sheet, read.asked_sides, pairs, languages)

@@ -41,7 +41,7 @@ _FORMULA_ERROR = re.compile(r"#(NAME|NOM)\?|#(REF|VALUE|VALEUR|NUM|NULL|DIV/0)!"
 _NOTHING = re.compile(r"(?i)#?n/a|n\.a\.?|s/o|s\.o\.?|tbd|\W*")
 _REMARK = re.compile(r"(?<=.)\([^()]*\)")
 _CHOICES = re.compile(r" / |[;|]")
-_TOKEN_KINDS: dict[Kind, EntryKind] = {Kind.MENTION: "handle", Kind.URL: "link", Kind.EMAIL: "link"}
+ADDRESS_KINDS: dict[Kind, EntryKind] = {Kind.MENTION: "handle", Kind.URL: "link", Kind.EMAIL: "link"}
 
 
 @dataclass(frozen=True)
@@ -225,7 +225,7 @@ def _kind(row: Cells, source: str, target: str, was_source: str) -> EntryKind:
 
 def _token_kind(cell: str) -> EntryKind | None:
     tokens = split(cell) if "@" in cell or "." in cell else []
-    return _TOKEN_KINDS.get(tokens[0].kind) if tokens and " " not in cell else None
+    return ADDRESS_KINDS.get(tokens[0].kind) if tokens and " " not in cell else None
 
 
 def _counted(row: Cells, entry: Entry) -> Entry:

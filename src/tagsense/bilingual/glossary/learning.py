@@ -21,8 +21,8 @@ from tagsense.bilingual.glossary.entries import (
     with_counts,
 )
 from tagsense.bilingual.glossary.lookup import Glossary, GlossaryLike, glossary_in
+from tagsense.bilingual.glossary.name_links import term_uses, twin_uses
 from tagsense.bilingual.glossary.tag_links import TagLinks
-from tagsense.bilingual.glossary.twins import term_uses, twin_uses
 from tagsense.bilingual.glossary.updating import GlossaryFile
 from tagsense.bilingual.pairs import PairsLike, pairs_of, read_sheets
 from tagsense.bilingual.sheets import Languages, Sheet, language_pair

@@ -194,17 +194,17 @@ def _tag_pairs(glossary: Glossary, source: Language, target: Language) -> Iterat
             yield source.title(words), target.join(without_year(theirs[tags[tag]]))
 
 
-def _batches(examples: list[Example], epochs: int, chance: random.Random) -> list[list[Example]]:
+def _batches(examples: list[Example], epochs: int, generator: random.Random) -> list[list[Example]]:
     """Examples of like length go together, so that little is padding."""
     steps = []
     for _ in range(epochs):
         batches = []
-        shuffled = chance.sample(examples, len(examples))
+        shuffled = generator.sample(examples, len(examples))
         ranked = sorted(shuffled, key=lambda it: (_padded(max(map(len, it))), len(it[0])))
         for length, group in groupby(ranked, key=lambda it: _padded(max(map(len, it)))):
             alike, size = list(group), BATCH_TOKENS // length
             batches += [alike[start : start + size] for start in range(0, len(alike), size)]
-        steps += chance.sample(batches, len(batches))
+        steps += generator.sample(batches, len(batches))
     return steps
 
 

@@ -53,10 +53,8 @@ def default_model(source_lang: str, target_lang: str) -> str:
 def check_languages(model: str | Path, source_lang: str, target_lang: str) -> None:
     """Asked for a pair that it never learned, the first T5 answers in German, or copies the text."""
     source, target = language_code(source_lang), language_code(target_lang)
-    if is_adapted(model) and (pair := stored_about(Path(model).expanduser())["languages"]) != [
-        source,
-        target,
-    ]:
+    pair = stored_about(Path(model).expanduser())["languages"] if is_adapted(model) else [source, target]
+    if pair != [source, target]:
         raise TagsenseError(f"{model} was adapted for {' to '.join(pair)}, not {source} to {target}")
     if _FIRST_T5.fullmatch(str(model)) and (source != "en" or target not in ("de", "fr", "ro")):
         raise TagsenseError(
@@ -128,10 +126,8 @@ def _download(name: str) -> Path:
     except TagsenseError:
         raise
     except Exception as error:  # the hub's client passes on the errors of whichever HTTP library it uses
-        if getattr(getattr(error, "response", None), "status_code", None) in (
-            401,
-            404,
-        ):  # 401 for any unknown name
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        if status in (401, 404):  # the hub answers 401 for any unknown name
             raise TagsenseError(f"the model hub has no public model {name}: {ADVICE}") from error
         raise TagsenseError(
             f"{name} is no folder here and could not be downloaded ({_gist(error)}): {ADVICE}"

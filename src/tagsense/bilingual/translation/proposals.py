@@ -140,9 +140,8 @@ class TagTranslator:
     def _fill_out(self, engine: Engine, wordy: dict[str, list[str]]) -> None:
         """Give new tags the small words that a heading lacks: `Journée de danse`, `Journée de la danse`."""
         made = {tag: words for tag, words in wordy.items() if not self._proposals[tag].settled}
-        answers = ask(
-            engine, [f"({self.source.title(words)})" for words in made.values()]
-        )  # an aside is prose
+        # In brackets, an engine reads the words as prose and not as a heading.
+        answers = ask(engine, [f"({self.source.title(words)})" for words in made.values()])
         for (tag, words), answer in zip(made.items(), answers, strict=True):
             proposal, reading = self._proposals[tag], self._reading(words, answer)
             if reading and self.target.fills_out(reading.text, proposal.expected[0]):

@@ -189,9 +189,8 @@ class ChatEngine(RemoteEngine):
             if self._reasons or error.response.status_code != 400:
                 raise
             needs_room = True
-        if (
-            needs_room and not self._reasons
-        ):  # a reasoning model refuses the usual limits, or spends them thinking
+        # A reasoning model refuses the usual limits, or spends them thinking.
+        if needs_room and not self._reasons:
             self._reasons = True
             return self._request(client, texts)
         if choice.get("finish_reason") in ("length", "content_filter"):

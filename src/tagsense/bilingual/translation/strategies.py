@@ -64,9 +64,8 @@ def _keep_distinct(hashtags: list[Held]) -> None:
     owners = {key(tag.source): key(tag.source) for _, tag in proposed}
     owners |= {key(tag.target): key(tag.source) for _, tag in proposed if tag.origin is Origin.GLOSSARY}
     for held, tag in proposed:
-        if tag.origin is Origin.GENERATED and owners.setdefault(key(tag.target), key(tag.source)) != key(
-            tag.source
-        ):
+        source = key(tag.source)
+        if tag.origin is Origin.GENERATED and owners.setdefault(key(tag.target), source) != source:
             held.proposal = Proposal(kept(tag.source))
 
 

@@ -19,12 +19,12 @@ from tagsense.bilingual.sheet_output import SheetOutput
 from tagsense.bilingual.sheets import language_pair
 from tagsense.bilingual.tmx import is_tmx
 from tagsense.bilingual.translation.ctranslate import CTranslate2Engine, Device
+from tagsense.bilingual.translation.drafts import Drafts, as_posts
 from tagsense.bilingual.translation.engine import CONFIDENCE, Engine
 from tagsense.bilingual.translation.models import is_adapted, ready_folder
 from tagsense.bilingual.translation.proposals import Policy, TagTranslator
 from tagsense.bilingual.translation.restoring import restore_batch
 from tagsense.bilingual.translation.results import Translation, as_columns
-from tagsense.bilingual.translation.rows import Drafts, as_posts
 from tagsense.bilingual.translation.strategies import STRATEGIES, Strategy, translate_batch
 from tagsense.bilingual.wording import Language
 from tagsense.posts.reading import PostsLike, ReadOptions
@@ -212,14 +212,9 @@ class Translator:
         """
         with protecting():
             path = None if output is None else Path(output)
+            options = ReadOptions(text_column=text_column, id_column=id_column)
             try:
-                sheet = translate_sheet(
-                    self,
-                    posts,
-                    ReadOptions(text_column=text_column, id_column=id_column),
-                    translation_column,
-                    path,
-                )
+                sheet = translate_sheet(self, posts, options, translation_column, path)
             except UnfinishedError as error:
                 if path:
                     error.sheet.write(path)

@@ -156,8 +156,8 @@ def check(
     Example: tagsense check week.xlsx --from en --to fr --glossary glossary.csv -o checked.xlsx
     """
     from tagsense.base.escaping import printable
+    from tagsense.bilingual.checking.checks import check_sheet
     from tagsense.bilingual.checking.findings import Finding
-    from tagsense.bilingual.checking.report import check_sheet
     from tagsense.bilingual.sheets import language_pair
 
     checked = check_sheet(sheet, language_pair(source_lang, target_lang), glossary, site, encoding)

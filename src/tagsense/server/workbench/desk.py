@@ -6,8 +6,8 @@ from typing import Any, Literal
 import polars as pl
 
 import tagsense
+from tagsense.bilingual.checking.checks import check_sheet
 from tagsense.bilingual.checking.findings import Finding
-from tagsense.bilingual.checking.report import check_sheet
 from tagsense.bilingual.glossary.lookup import Glossary
 from tagsense.bilingual.sheet_output import SheetOutput
 from tagsense.bilingual.sheets import language_pair

@@ -15,9 +15,8 @@ from scipy.sparse import csr_array
 from tagsense.base.arrays import offsets_of
 from tagsense.base.errors import TagsenseError
 from tagsense.base.linalg import unit
-from tagsense.embedding.encoders import OTHER_SCRIPT, STATIC
-from tagsense.embedding.hub import download
-from tagsense.embedding.sentences import plain_text
+from tagsense.embedding.encoders import OTHER_SCRIPT, STATIC, download
+from tagsense.embedding.sentence_encoder import plain_text
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer

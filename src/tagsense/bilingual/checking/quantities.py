@@ -208,9 +208,8 @@ def figure_findings(
         added = [it for it in added if it is not like]
         pairs.append((figure, like))
     # The source may have the month as a number, as in `2027-03-05`. Without any, it has no date to compare.
-    if (months := {it.value for it in source if it.kind in ("month", "number")}) and not _only(
-        source, target, "month"
-    ):
+    months = {it.value for it in source if it.kind in ("month", "number")}
+    if months and not _only(source, target, "month"):
         has_names = any(it.kind == "month" for it in source)
         added += [it for it in _only(target, source, "month") if has_names or it.value not in months]
     for kind in ("month", "weekday", "word"):
@@ -263,9 +262,8 @@ def _same(a: Figure, b: Figure) -> bool:
             return a.value % 1440 == b.value % 1440 or (a.open_half and a.value % 720 == b.value % 720)
         if clock := re.fullmatch(r"(\d\d?)\.(\d\d)", b.text):  # "9.30 bis 18 Uhr"
             return a.value % 720 == (60 * int(clock[1]) + int(clock[2])) % 720
-        return (
-            b.kind != "month" and b.value <= 72 and a.value % 720 == 60 * b.value % 720
-        )  # "at 7" and "19 h"
+        # As in "at 7" and "19 h".
+        return b.kind != "month" and b.value <= 72 and a.value % 720 == 60 * b.value % 720
     short_year = (
         len(a.digits) == 2 and a.text == a.digits and 1900 <= b.value < 2100 and b.value % 100 == a.value
     )

@@ -17,7 +17,7 @@ from tagsense.base.folders import open_folder, write_folder
 from tagsense.base.linalg import unit
 from tagsense.base.progress import inform, track, warn
 from tagsense.base.workers import Workers, cores
-from tagsense.embedding.hub import download
+from tagsense.embedding.encoders import download
 
 if TYPE_CHECKING:
     import ctranslate2

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from tagsense.bilingual.checking.findings import Finding
 from tagsense.bilingual.glossary.entries import Entry, EntryKind, as_written, entry_key, is_same
 from tagsense.bilingual.glossary.lookup import Glossary
-from tagsense.bilingual.glossary.twins import ONE_OFF_LINK
+from tagsense.bilingual.glossary.name_links import ONE_OFF_LINK
 from tagsense.bilingual.sheets import Languages, language_names
 from tagsense.bilingual.wording import ALIKE, Language, likeness, plain
 
@@ -17,7 +17,7 @@ _SAME_SITE = 0.7  # and of `example.ca` and `exemple.ca`
 _LONGEST_SHORT_LINK = 24  # characters; two short links can differ in one letter and both be right
 
 
-class CarriedChecker:
+class GlossaryChecker:
     def __init__(self, glossary: Glossary, languages: Languages) -> None:
         self.glossary, self.target = glossary, Language(languages[1])
         self._sources = glossary.reversed()

@@ -4,8 +4,14 @@ import numpy as np
 import polars as pl
 
 from tagsense.base.progress import warn
-from tagsense.embedding.encoders import MULTILINGUAL, OTHER_SCRIPT, STATIC, Encoder, load_encoder
-from tagsense.embedding.hub import DownloadError
+from tagsense.embedding.encoders import (
+    MULTILINGUAL,
+    OTHER_SCRIPT,
+    STATIC,
+    DownloadError,
+    Encoder,
+    load_encoder,
+)
 from tagsense.graph.graph import Graph
 from tagsense.text.languages import UNKNOWN_LANGUAGE, main_languages
 

@@ -5,9 +5,8 @@ from collections import Counter
 
 import polars as pl
 
-from tagsense.bilingual.glossary.entries import EntryKind, entry_key
+from tagsense.bilingual.glossary.entries import ADDRESS_KINDS, entry_key
 from tagsense.bilingual.wording import Language, letters, token_table
-from tagsense.text.tokens import Kind
 
 ONE_OFF_LINK = (
     r"(?i)^(https?://)?(\w+\.)?(t\.co|bit\.ly|ow\.ly|buff\.ly|lnkd\.in|tinyurl\.com|twimg\.com|pscp\.tv|fb\.me"
@@ -48,11 +47,7 @@ def twin_uses(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def _addresses(texts: pl.Series) -> pl.DataFrame:
-    kinds: dict[int, EntryKind] = {
-        Kind.MENTION.value: "handle",
-        Kind.URL.value: "link",
-        Kind.EMAIL.value: "link",
-    }
+    kinds = {kind.value: name for kind, name in ADDRESS_KINDS.items()}
     tokens = token_table(texts).filter(
         pl.col("kind").is_in([*kinds]), ~pl.col("text").str.contains(ONE_OFF_LINK)
     )
@@ -83,9 +78,8 @@ def term_uses(pairs: pl.DataFrame, source: Language, target: Language) -> pl.Dat
             continue
         has_name = sources.str.to_lowercase().str.contains(name.lower(), literal=True)
         has_phrase = lowered.str.contains(phrase.lower().replace("’", "'"), literal=True)
-        if 2 * int((has_name & has_phrase).sum()) >= _LEAST_DICE * (
-            int(has_name.sum()) + int(has_phrase.sum())
-        ):
+        both, either = int((has_name & has_phrase).sum()), int(has_name.sum()) + int(has_phrase.sum())
+        if 2 * both >= _LEAST_DICE * either:
             rows += [(pair, "term", name, phrase if has_phrase[pair] else None) for pair in holders]
     schema = {"pair": pl.Int32, "kind": pl.String, "source": pl.String, "target": pl.String}
     return pl.DataFrame(rows, schema, orient="row")
