@@ -227,7 +227,9 @@ def test_other_columns_are_kept_but_only_the_counts_of_a_deep_object(save, cli):
         "Identifiant;Date de publication;Heure;Nom du compte;Texte\n7;14/03/2027;12h00;ana;semé #a\n",
         "Beitrags-ID;Abgerufen am;Veröffentlicht am;Verfasser;Beitragstext\n"
         "7;01.04.2027;14.03.2027 12:00 Uhr;ana;gesät #a\n",
-        "Date (GMT);Instagram Post ID;Account;Post Message\n2027-03-14 12:00;7;ana;sown #a\n",
+        "Date (GMT);Instagram Id;Instagram Post ID;Account;Message\n2027-03-14 12:00;5;7;ana;sown #a\n",
+        "Bericht-ID;Datum;Tijd;Auteur;Bericht\n7;14-03-2027;12:00;ana;gezaaid #a\n",
+        "ID post;Data;Autore;Testo\n7;14/03/2027 12.00;ana;seminato #a\n",
     ],
 )
 def test_columns_named_in_a_language_or_after_a_site(read, sheet):

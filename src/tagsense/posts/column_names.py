@@ -87,7 +87,7 @@ PIECES = re.compile(r"(?:text|content|message|runs|fragments|segments|parts)$")
 FIELDS = {
     "id": NameRules.of(
         usual="id_str tweet_id status_id id comment_id post_id message_id uri",
-        hint=rf"^(?:id )?(?:(?:{_POST}|{_SITE}|[cmb]|[^a-z ]) ?)*"
+        hint=rf"^(?:id )?(?:(?:(?:(?:{_SITE}) )?(?:{_POST})|[cmb]|[^a-z ]) ?)*"
         rf"(?:{_ID}|id str|pk|oid|urn|guid|uuid|short ?code|key)$|^(?:{_ID})(?: d\w\w?| la)* (?:{_POST})$",
         veto="用户id 作者id",
     ),
@@ -101,7 +101,7 @@ FIELDS = {
         veto=f"""{_OTHER_POST} {_PERSON} {_MEDIA} retweet collected collection scraped? crawled? retrieved
             fetched imported exported extracted updated? modified edit edited editable expires expiry joined
             abgerufen erfasst geandert collecte extraction modifiee? descarga
-            indexed added zone timezone duration end last""",
+            indexed added zone timezone duration length dauer duree duracion end last""",
     ),
     "author": NameRules.of(
         usual="""screen_name user_screen_name user.screen_name username user.username author.username

@@ -5,6 +5,7 @@ The weights and shares are guesses, checked on the exports of many tools.
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 import polars as pl
 from polars import col
@@ -203,7 +204,7 @@ class Chooser:
         sample, named = self._sample, self._named("date")
         usual = [name for name in named if _is_usual("date", name)]
         if named == usual[:1] and usual:
-            return (self._with_zone(col(usual[0]), usual[0]),)
+            return (self._with_zone(self._with_clock(usual[0]), usual[0]),)
         times = self._times(named) or self._times(
             name for name in self._named("date", 0) if sample.share(name, r"\d\D+\d+\D+\d") > _MOST
         )
@@ -223,8 +224,16 @@ class Chooser:
             is_zone_offset = (gap.abs() <= 15 * 3600) & ((gap + 60) % 900 <= 120)
             if _share(is_zone_offset if best in timed else gap.abs() < 40 * 3600) > _MOST:
                 return (self._with_zone(col(name), name), best)
-        clocks = [name for name in sample.matching(by_name.CLOCK) if sample.share(name, CLOCK_ONLY) > _MOST]
-        return (self._with_zone(_date_with_time(col(best), col(clocks[0])) if clocks else col(best), best),)
+        return (self._with_zone(self._with_clock(best), best),)
+
+    def _with_clock(self, date: str) -> pl.Expr:
+        """A column with the time of day has a telling name, or follows the date."""
+        sample, free = self._sample, self._named("date", 0)
+        beside = [it for before, it in pairwise(sample.scalars) if before == date and it in free]
+        for name in (*sample.matching(by_name.CLOCK), *beside):
+            if sample.share(name, CLOCK_ONLY) > _MOST:
+                return _date_with_time(col(date), col(name))
+        return col(date)
 
     def _times(self, names: Iterable[str]) -> dict[str, pl.Series]:
         """The times in those columns that mostly hold some."""
@@ -273,7 +282,9 @@ class Chooser:
 
     def _id(self) -> Field:
         sample = self._sample
-        filled = [it for it in self._named("id") if sample.filled(it) > (0 if _is_usual("id", it) else _MOST)]
+        like_text = [it for it in sample.scalars if words(it) == words(self._chosen["text"]) + " id"]
+        named = self._named("id") or like_text  # such as `Bericht-ID` beside `Bericht`
+        filled = [it for it in named if sample.filled(it) > (0 if _is_usual("id", it) else _MOST)]
         ids = [name for name in filled if sample.share(name, RUINED_ID) < 0.5 and self._is_unique(name)]
         # In an edge list the rows have numbers of their own, and the post's id repeats.
         repeating = [name for name in ids if sample[name].n_unique() < _MOST * sample[ids[0]].n_unique()]

@@ -82,6 +82,7 @@ class DateReader:
             text = text.str.replace(rf"(?:{words})\s*([\d:]+)", f" ${{1}} {half}")
         text = text.str.replace(r"^(\d{4})(\d\d)(\d\d)($|t)", "$1-$2-$3$4")
         text = text.str.replace(r"t(\d\d)(\d\d)(\d\d)", " $1:$2:$3")
+        text = text.str.replace(r"(\d{4},? \d\d?)\.(\d\d)$", "$1:$2")
         parts = values.to_frame("value").select(
             "value", text.str.extract_groups(_CLOCK).struct.unnest(), day=text.str.replace(_CLOCK, " ")
         )

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.progress import inform
+from tagsense.base.progress import counted, inform
 from tagsense.cli.options import (
     Device,
     Encoding,
@@ -156,7 +156,7 @@ def glossary(
         tables["findings"] = report.findings.select("row", "finding", "hashtag", "became", "usual")
     if links.pairs.height:
         show_sections(tables, _TITLES, format)
-    inform(f"wrote {len(learned):,} entries to {output}")
+    inform(f"wrote {counted(len(learned), 'entry', 'entries')} to {output}")
 
 
 @app.command()
