@@ -23,6 +23,7 @@ from tagsense.embedding.encoders import encoder_name
 from tagsense.embedding.space import Space
 from tagsense.graph.graph import Graph
 from tagsense.graph.manifest import Settings
+from tagsense.linking import Method
 from tagsense.meaning import relatedness
 from tagsense.meaning.explain.explanation import Explanation
 from tagsense.meaning.explain.profiles import Profiles
@@ -66,7 +67,7 @@ def analyze(
     min_relatedness: float = Settings.min_relatedness,
     posts_per_tag: int | None = None,
     read_tags: bool = True,
-    linker: str = Settings.linker,
+    linker: Method = Settings.linker,
     keep_repeats: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -667,13 +668,15 @@ class Analysis:
         """
         from tagsense.studies import trends
 
-        of = trends.subject(of, tags=tags, topics=topics, labels=labels, k=k)
-        if of == "hashtags":
+        counted_by = trends.subject(of, tags=tags, topics=topics, labels=labels, k=k)
+        if counted_by == "hashtags":
             names, members = trends.hashtag_posts(self.graph, _listed(tags))
         else:
-            found = self.cluster(k) if of == "clusters" else self.classify(topics=topics, labels=labels)
+            found = (
+                self.cluster(k) if counted_by == "clusters" else self.classify(topics=topics, labels=labels)
+            )
             names, members = trends.posts_by_hashtag(
-                self.graph, found["hashtag", "name" if of == "clusters" else "topic"]
+                self.graph, found["hashtag", "name" if counted_by == "clusters" else "topic"]
             )
         return trends.trends(self.graph, names, members, period, by)
 

@@ -19,7 +19,7 @@ ReadArray = Callable[[str], np.ndarray]
 def read_part(kind: type[T], name: str, read: ReadArray) -> T:
     if is_dataclass(kind):
         kinds = get_type_hints(kind)
-        build: Callable[..., Any] = kind
+        build: Any = kind
         return build(*(read_part(kinds[each.name], f"{name}.{each.name}", read) for each in fields(kind)))
     if kind is csr_array:
         data, indices, indptr = (read(f"{name}.{part}") for part in ("data", "indices", "indptr"))

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import sha256
-from tagsense.linking import RHO
+from tagsense.linking import RHO, Method
 from tagsense.text.languages import checked_language
 from tagsense.text.sites import DEFAULT_SITE
 
@@ -27,7 +27,7 @@ class Settings:
     min_relatedness: float = 0.5
     posts_per_tag: int | None = None
     read_tags: bool = True
-    linker: str = "posts"
+    linker: Method = "posts"
     keep_repeats: bool = False
     encoder: str | None = None
 

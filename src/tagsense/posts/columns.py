@@ -70,7 +70,7 @@ class Sample:
         def size(name: str) -> tuple[float, ...]:
             values = self[name].drop_nulls()
             if by_length:
-                return values.str.count_matches(r"\s+").sum(), values.str.len_bytes().sum()
+                return int(values.str.count_matches(r"\s+").sum()), int(values.str.len_bytes().sum())
             return (values.n_unique(),)
 
         return max(names, key=size) if len(names) > 1 else names[0]

@@ -129,7 +129,7 @@ def add_endpoint(
     """`answer` gets the fields that the client gave. They are the parameters of the functions in `like`."""
     summary, _, rest = (inspect.getdoc(like[0]) or "").partition("\n")
     returned = re.search(r"^Returns:\n((?:    .*\n?)+)", rest, re.M)
-    about = {
+    about: dict[str, Any] = {
         "name": name,
         "summary": summary,
         "description": " ".join(returned[1].split()) if returned else "",

@@ -56,7 +56,7 @@ def create_app(
     if analysis is None and linker is None:
         raise TagsenseError("there is nothing to serve: give an analysis, a linker, or both")
     linker = linker or _own_linker(analysis)
-    lang = analysis.graph.lang if analysis else linker and linker.lang
+    lang = analysis.graph.lang if analysis else linker.lang if linker else None
     app = FastAPIOffline(
         title="tagsense",
         version=tagsense.__version__,

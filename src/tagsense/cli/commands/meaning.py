@@ -60,7 +60,7 @@ def compare(
     from tagsense.tables.reading import read_table
 
     analysis = filters.open(folder)
-    asked = read_table(pairs, ("a", "b"), encoding=filters.encoding) if pairs else [tags]
+    asked = read_table(pairs, ("a", "b"), encoding=filters.encoding) if pairs else [tags or ()]
     rows = analysis.compare_many(asked, measure=measure)
     show(rows.drop("hint") if is_for_reading(format, output) else rows, format, output)
 

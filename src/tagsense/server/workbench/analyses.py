@@ -80,7 +80,7 @@ class AnalysisActions:
         else:
             if table == "contrast" and not by:
                 raise TagsenseError("a contrast needs groups: choose the column that holds them")
-            rows: Callable[[], pl.DataFrame] = {
+            tables: dict[str, Callable[[], pl.DataFrame]] = {
                 "definitions": analysis.define,
                 "topics": partial(analysis.classify, **chosen),
                 "post-topics": partial(analysis.classify, posts=True, **chosen),
@@ -91,8 +91,8 @@ class AnalysisActions:
                 "drift": analysis.drift,
                 "contrast": partial(analysis.contrast, by or ""),
                 "map": analysis.map,
-            }[table]
-            _writer(table, ending)(rows(), path)
+            }
+            _writer(table, ending)(tables[table](), path)
         return {"file": path.name}
 
     def open(self, name: str) -> Analysis:

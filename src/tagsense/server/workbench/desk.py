@@ -33,7 +33,7 @@ class DeskActions:
     def learn(self, source_lang: str, target_lang: str, files: list[str], feeds: bool) -> Json:
         """From sheets of posts beside their translations or, with `feeds`, from a feed and its twin."""
         paths = self._workspace.uploads(files)
-        languages = {"source_lang": source_lang, "target_lang": target_lang}
+        languages: Json = {"source_lang": source_lang, "target_lang": target_lang}
         pairs = tagsense.align(*paths[:2], **languages) if feeds else paths
         return self._learnt(pairs, source_lang, target_lang)
 
