@@ -1,6 +1,5 @@
 """A glossary's file, updated cell by cell, so that all that people added to it stays."""
 
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from contextvars import Context
@@ -40,7 +39,7 @@ class GlossaryFile:
                 self._open(encoding)
                 self._read_rows()
             except TagsenseError as error:
-                cause = re.sub("`encoding=`|--encoding", "`sheet_encoding=`", str(error))
+                cause = str(error).replace("`encoding=`", "`sheet_encoding=`")
                 raise TagsenseError(f"{cause} (it was left as it is)") from error
 
     def write(self, entries: Mapping[tuple[str, str], Entry]) -> list[Entry]:
