@@ -19,11 +19,12 @@ ReadArray = Callable[[str], np.ndarray]
 def read_part(kind: type[T], name: str, read: ReadArray) -> T:
     if is_dataclass(kind):
         kinds = get_type_hints(kind)
-        build: Any = kind
+        build: Callable[..., Any] = kind
         return build(*(read_part(kinds[each.name], f"{name}.{each.name}", read) for each in fields(kind)))
     if kind is csr_array:
         data, indices, indptr = (read(f"{name}.{part}") for part in ("data", "indices", "indptr"))
-        matrix: Any = csr_array((data, indices, indptr), (len(indptr) - 1, int(read(f"{name}.columns")[0])))
+        shape = len(indptr) - 1, int(read(f"{name}.columns")[0])
+        matrix: Any = csr_array((data, indices, indptr), shape)  # type: ignore[call-arg]
         matrix.has_canonical_format = True
         return matrix
     array: Any = read(name)
