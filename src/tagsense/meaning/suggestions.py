@@ -17,7 +17,7 @@ from tagsense.text.sites import Site
 from tagsense.text.tokens import find_hashtags
 
 # Fitted by training/meaning.py: the weights of `Proposals.evidence`, for a tiny corpus and for a vast one.
-WEIGHTS = np.array([[0.68, 5.28, 0.43, 0.51], [0.29, 2.95, 0.67, 0.5]])
+WEIGHTS = np.array([[0.71, 5.17, 0.43, 0.47], [0.29, 2.53, 0.69, 0.48]])
 
 _SUGGESTED_TAGS = 50_000  # only the most-used tags are ever proposed
 _SHORTLIST = 50
