@@ -106,7 +106,7 @@ def analyze(
     )
     remember_quotes(analysis.path, posts)
     say(analysis.summary() + "\n")
-    _show_top_tags(analysis)
+    _show_top_tags(analysis, with_meanings=not no_report)
     folder = f'"{output}"' if " " in str(output) else output
     say(f"\nAsk more, as in: tagsense explain {folder} '#{analysis.hashtags['spelling'][0]}'")
     if not no_report:
@@ -189,7 +189,8 @@ def info(
     show(pl.DataFrame({"statistic": list(statistics), "value": values}), format, output)
 
 
-def _show_top_tags(analysis: Analysis) -> None:
+def _show_top_tags(analysis: Analysis, with_meanings: bool) -> None:
+    """Meanings need a pass over all the posts, which only the report would repay."""
     import polars as pl
 
     from tagsense.meaning.topics.classify import topics_say_little
@@ -203,7 +204,7 @@ def _show_top_tags(analysis: Analysis) -> None:
     rows = top.select(
         pl.format("#{}", "spelling").alias("hashtag"),
         "posts",
-        analysis.define(tags=top["hashtag"])["meaning"],
+        analysis.define(tags=top["hashtag"])["meaning"] if with_meanings else top["words"].list.join(" "),
         groups,
         nearest=pl.Series(
             [" ".join(f"#{near}" for near in analysis.related(tag, 3)["hashtag"]) for tag in top["hashtag"]]
