@@ -25,7 +25,7 @@ def speed(bench: Bench) -> None:
         bench.program("the same again", first, "<= 5 s", repeat=3, **cold)
     budget = f"<= {2 * bench.tfidf_seconds:.3g} s (2x TF-IDF), <= 3 GB"
     for name, kb in (("wiki", bench.kb), ("plain", "posts")):
-        arguments = ["analyze", "--kb", kb, "--no-report", "-o", bench.work / f"analysis-{name}"]
+        arguments = ["analyze", "--kb", kb, "--no-report", "--replace", "-o", bench.work / f"analysis-{name}"]
         bench.command("warm-up on the examples", *arguments, bench.examples / "posts.csv")
         bench.command(f"analyze all posts, {name}", *arguments, bench.data / "posts", target=budget, repeat=3)
     with tempfile.TemporaryDirectory() as folder:

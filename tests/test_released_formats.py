@@ -9,13 +9,13 @@ import tagsense
 from tests import corpus
 
 
-@pytest.fixture
-def stored(tmp_path):
-    shutil.unpack_archive(Path(__file__).parent / "fixtures" / "format-1.zip", tmp_path)
+@pytest.fixture(params=[1, 2], ids="format-{}".format)
+def stored(tmp_path, request):
+    shutil.unpack_archive(Path(__file__).parent / "fixtures" / f"format-{request.param}.zip", tmp_path)
     return tmp_path
 
 
-def test_a_format_1_knowledge_base(stored):
+def test_a_knowledge_base(stored):
     kb = tagsense.KnowledgeBase.open(stored / "kb")
     falcon = kb.find("Falcon")
     assert (kb.descriptions[falcon], kb.categories(falcon)) == ("A falcon is a bird of prey.", ["Raptors"])
@@ -24,7 +24,7 @@ def test_a_format_1_knowledge_base(stored):
     assert linker.relatedness("Falcon", "Heron") == pytest.approx(corpus.FALCON_HERON)
 
 
-def test_a_format_1_analysis_answers(stored):
+def test_an_analysis_answers(stored):
     analysis = tagsense.Analysis.open(stored / "analysis")
     assert analysis.graph.posts.scan().collect()["text"].to_list() == corpus.POSTS
     assert analysis.graph.hashtags["hashtag"].to_list() == corpus.HASHTAGS
@@ -39,7 +39,7 @@ def test_a_format_1_analysis_answers(stored):
     assert analysis.report(stored / "report.html").stat().st_size > 10_000
 
 
-def test_a_format_1_analysis_grows_and_knows_its_posts(stored):
+def test_an_analysis_grows_and_knows_its_posts(stored):
     analysis = tagsense.Analysis.open(stored / "analysis")
     analysis.add([{"id": "0", "text": corpus.POSTS[0]}, {"id": "10", "text": "a new Falcon #sky"}])
     assert (analysis.explain("sky").posts, analysis.graph.manifest.repeats) == (4, 1)
