@@ -207,3 +207,15 @@ def test_the_page_has_the_counterparts(both, tmp_path):
     page = both.report(tmp_path / "r.html").read_text("utf-8")
     found = both.counterparts("en", "fr").drop_nulls("counterpart").row(0, named=True)
     assert f'"counterparts":[["{found["counterpart"].lower()}","fr",{round(found["score"], 2)}]]' in page
+
+
+def test_without_the_english_vectors_the_analysis_finishes_too(monkeypatch, caplog):
+    def refuse():
+        raise DownloadError("the vectors could not be downloaded")
+
+    monkeypatch.setattr("tagsense.embedding.static_encoder.model_files", refuse)
+    posts = ["green tea leaves #tea", "green tea leaves #sencha", "fast cars race #f1", "fast cars race #gp"]
+    analysis = tagsense.analyze(posts * 3, lang="en", keep_repeats=True)
+    assert (analysis.graph.manifest.encoder, analysis.related("tea", 1)["hashtag"].item()) == (None, "sencha")
+    assert analysis.classify()["topic"].null_count() == 4
+    assert "get no topic by name" in caplog.text

@@ -18,6 +18,9 @@ from tagsense.text.languages import UNKNOWN_LANGUAGE, main_languages
 # Guesses at the share of text in other languages that is worth a download, and that leaves English none.
 MULTILINGUAL_SHARE = 0.1
 UNREADABLE_SHARE = 0.9
+_WITHOUT_ENCODER = (
+    "are related by their posts' own words only, and get no topic by name. Once online, run tagsense refit."
+)
 
 
 def choose_encoder(graph: Graph, name: str | None) -> Encoder | None:
@@ -27,13 +30,19 @@ def choose_encoder(graph: Graph, name: str | None) -> Encoder | None:
         try:
             return load_encoder(MULTILINGUAL)
         except DownloadError as error:
-            warn(
-                f"{error}. So hashtags that are not in English are related by their posts' own words only, "
-                "and get no topic by name. Once online, run tagsense refit."
-            )
-    if name in (None, STATIC):
-        return load_encoder(STATIC) if foreign < UNREADABLE_SHARE else None
-    return load_encoder(name)
+            warn(f"{error}. So hashtags that are not in English {_WITHOUT_ENCODER}")
+    if name not in (None, STATIC):
+        return load_encoder(name)
+    if foreign >= UNREADABLE_SHARE:
+        return None
+    from tagsense.embedding.static_encoder import model_files
+
+    try:
+        model_files()  # on some platforms these are a download too
+    except DownloadError as error:
+        warn(f"{error}. So hashtags {_WITHOUT_ENCODER}")
+        return None
+    return load_encoder(STATIC)
 
 
 def foreign_share(graph: Graph) -> float:
