@@ -11,6 +11,7 @@ from openpyxl.comments import Comment
 from tagsense.base.errors import TagsenseError
 from tagsense.bilingual.glossary.learning import learn_glossary
 from tagsense.bilingual.glossary.lookup import Glossary
+from tests import corpus
 
 pytestmark = pytest.mark.slow  # each test learns several times
 
@@ -122,3 +123,14 @@ def test_handles_links_and_names_are_learned_and_written_for_deepl(tmp_path):
         "Harbour Festival\tFestival du Havre",
         "https://example.org/fest\thttps://example.org/fete",
     ]
+
+
+def test_no_pairs_or_findings_are_written_over_a_glossary(cli, tmp_path):
+    glossary, week, out = tmp_path / "g.csv", tmp_path / "week.csv", tmp_path / "out.csv"
+    glossary.write_text(RELEASED)
+    week.write_text("English,French\nHello there,Bonjour\n")
+    feeds = [corpus.EXAMPLES / f"feed.{lang}.csv" for lang in ("en", "fr")]
+    for command in (["check", week], ["align", *feeds]):
+        assert "is a glossary" in cli(*command, *EN_FR, "-o", glossary).err
+        assert [cli(*command, *EN_FR, "-o", out).status for _ in range(2)] == [0, 0]
+    assert glossary.read_text() == RELEASED

@@ -12,6 +12,7 @@ from tagsense.bilingual.glossary.entries import COLUMNS, Entry, row_entries, she
 from tagsense.bilingual.glossary.lookup import in_sheet_order
 from tagsense.bilingual.grids import Grid, new_grid, open_grids, open_workbook
 from tagsense.bilingual.sheets import Languages, Sheet, language_column
+from tagsense.tables.arguments import FilePath
 from tagsense.tables.reading import read_table
 from tagsense.text.normalize import key
 
@@ -123,11 +124,20 @@ class GlossaryFile:
 
 def check_audit_file(path: Path) -> None:
     """An audit replaces only an earlier audit: any other sheet of a desk may be a glossary."""
-    if path.is_file() and path.stat().st_size:
-        with suppress(TagsenseError):
-            if "finding" in Context().run(read_table, path).columns:  # apart, so that it is not an input
-                return
+    if path.is_file() and path.stat().st_size and "finding" not in _columns_of(path):
         raise TagsenseError(f"{path} is not an earlier audit, and may be a glossary: write to another file")
+
+
+def spare_glossary(path: FilePath | None) -> None:
+    """Refuse to write pairs or drafts over a learned glossary, whose counts could not be learned again."""
+    if path and Path(path).is_file() and {"learned", "confidence"} <= set(_columns_of(Path(path))):
+        raise TagsenseError(f"{path} is a glossary: write to another file")
+
+
+def _columns_of(path: Path) -> list[str]:
+    with suppress(TagsenseError):
+        return Context().run(read_table, path).columns  # in a context of its own, so that it is not an input
+    return []
 
 
 def _find(grids: Sequence[Grid], cells: list[str], path: Path) -> tuple[Grid, int]:
