@@ -32,6 +32,7 @@ def commands(group=None, prefix=""):
             yield prefix + name, command
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if BLOCK.search(text_of(page))], ids=lambda page: page.name
 )

@@ -40,6 +40,7 @@ def public_functions():
 
 def annotation(value):
     text = value if isinstance(value, str) else inspect.formatannotation(value)
+    text = re.sub(r"^(?:typing\.)?Optional\[(.*)\]$", r"\1 | None", text)  # as Python 3.14 writes it
     return re.sub(r"\b(?:[a-z_]+\.)+(?=[A-Za-z])", "", text).replace("NoneType", "None")
 
 

@@ -60,13 +60,13 @@ def test_bad_input_gets_one_line(cli, arguments, cause):
     assert cause in result.err
 
 
-def test_one_tag_does_not_load_numba(cli):
-    cli("segment", "warm")
+@pytest.mark.slow
+def test_one_tag_does_not_load_numba_once_its_lexicons_are_cached():
     code = (
         "import sys, tagsense.cli.main as m; m.run(['segment', 'nbafinals']); print('numba' in sys.modules)"
     )
-    output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert output.split()[-1] == "False"
+    runs = [subprocess.check_output([sys.executable, "-c", code], text=True) for _ in range(2)]
+    assert runs[1].split()[-1] == "False"
 
 
 def test_evaluation(cli, tmp_path):

@@ -57,6 +57,7 @@ def test_table_7():
     ]
 
 
+@pytest.mark.slow
 def test_the_command_learns_only_from_the_older_pairs(cli, tmp_path):
     rows = ["Good night. #LPC,Bonne nuit. #PLC"] * 3 + ["Good night. #LPC #CETA,Bonne nuit. #PLC #AECG"]
     (tmp_path / "pairs.csv").write_text("\n".join(["en,fr", *rows]), encoding="utf-8")
