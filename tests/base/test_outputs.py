@@ -30,6 +30,7 @@ def write_thing(path, value):
         draft.files.write_array("numbers", np.array([value]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command", [["classify"], ["cluster"], ["related", "tea"], ["info"], ["export", "--what", "posts"]]
 )

@@ -11,6 +11,8 @@ from tagsense.server.api import QUESTIONS
 from tagsense.server.app import create_app
 from tests import corpus
 
+pytestmark = pytest.mark.slow  # each face is started
+
 TOPICS = ["food", "sport", "technology"]
 TAGS = ["apple", "london", "nba"]
 
