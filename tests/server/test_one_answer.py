@@ -130,6 +130,14 @@ def test_no_endpoint_shows_a_non_public_post_or_a_contact(serving, private, name
     assert not [word for word in ("zoster", "biopsy", "7946", "correo") if word in reply.text.lower()]
 
 
+def test_a_hint_names_no_withheld_hashtag(serving, private):
+    with serving(create_app(private)) as client:
+        assert "#lunch" in client.get("/api/explain?tag=lunchh").text
+        for query in ("explain?tag=", "related?tag=", "classify?tags=", "define?tags="):
+            assert "biopsyday" not in client.get(f"/api/{query}biopsyda").text
+            assert "quillonart" not in client.get(f"/api/{query}quillonar").text
+
+
 def test_other_machines_cannot_read_the_users_columns(serving, example):
     with serving(create_app(example, hosts=["tags.example"])) as client:
         for query in ("contrast?by=Country", "trends?where=text%3Dx", "trends?by=author"):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -292,11 +293,17 @@ class Graph:
     def unknown(self, hashtag: str) -> UnknownHashtagError:
         return UnknownHashtagError(f"#{key(hashtag)} is not in these posts.{self.did_you_mean(hashtag)}")
 
+    def may_show(self, rows: np.ndarray) -> np.ndarray:
+        """Whether each of these hashtags may be shown to others."""
+        allowed = self.privacy.allows(self.hashtags["hashtag"].gather(rows))
+        return allowed & self.privacy.in_public(self.tag_post[rows])
+
     def did_you_mean(self, hashtag: str) -> str:
-        """A sentence that names hashtags spelled nearly alike, or nothing."""
+        """A sentence that names hashtags spelled nearly alike, or nothing. It also goes to HTTP clients."""
         from tagsense.text.resemblance import resembling
 
         close = resembling(key(hashtag), self.hashtags["hashtag"], self.hashtags["posts"])
+        close = list(compress(close, self.may_show(self.rows(close)))) if close else []
         return f" Did you mean {', '.join(f'#{tag}' for tag in close)}?" if close else ""
 
     def cached(self, name: str, compute: Callable[[], Arrays]) -> Arrays:

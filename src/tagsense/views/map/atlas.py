@@ -43,8 +43,7 @@ class Atlas:
     @cached_property
     def shown(self) -> np.ndarray:
         """Whether each hashtag may be shown to others."""
-        privacy = self.graph.privacy
-        return privacy.allows(self.graph.hashtags["hashtag"]) & privacy.in_public(self.graph.tag_post)
+        return self.graph.may_show(np.arange(len(self.graph.hashtags)))
 
     @property
     def withheld(self) -> str:
