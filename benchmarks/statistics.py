@@ -1,7 +1,7 @@
 """The second paper's corpus statistics on the bilingual feeds, and their speed on all the posts."""
 
 from benchmarks.harness import Bench
-from tagsense.posts.statistics import stats
+from tagsense.posts.stats import stats
 
 
 def accuracy(bench: Bench) -> None:

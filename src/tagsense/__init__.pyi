@@ -43,7 +43,7 @@ from .meaning.explain.explanation import Sense as Sense
 from .meaning.relatedness import Comparison as Comparison
 from .posts.reading import ReadOptions as ReadOptions
 from .posts.reading import read_posts as read_posts
-from .posts.statistics import stats as stats
+from .posts.stats import stats as stats
 from .studies.figures import plot_bursts as plot_bursts
 from .studies.figures import plot_contrast as plot_contrast
 from .studies.figures import plot_map as plot_map

@@ -12,7 +12,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from tagsense.linking.linker import Linker
-from tagsense.server.tagme import MAX_CHARACTERS, MAX_COUPLES, tagme_router
+from tagsense.server.tagme_api import MAX_CHARACTERS, MAX_COUPLES, tagme_router
 
 REL = pytest.approx(0.69897, abs=1e-5)
 

@@ -11,9 +11,9 @@ import polars as pl
 from tagsense.base.outputs import whole_file
 from tagsense.bilingual.checking.findings import findings_as_text
 from tagsense.bilingual.glossary.updating import spare_glossary
-from tagsense.bilingual.grids import WorkbookGrid, open_workbook
 from tagsense.bilingual.tmx import is_tmx, write_tmx
 from tagsense.tables.cells import flatten
+from tagsense.tables.grids import WorkbookGrid, open_workbook
 from tagsense.tables.writing import format_of, write_table
 
 _TEXT_WIDTH = 50  # characters

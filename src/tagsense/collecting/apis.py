@@ -9,8 +9,8 @@ from urllib.parse import quote
 import httpx
 
 from tagsense.base import http
-from tagsense.base.dates import utc
 from tagsense.base.errors import TagsenseError
+from tagsense.base.time_spans import utc
 
 Json = dict[str, Any]
 

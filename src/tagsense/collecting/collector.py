@@ -10,9 +10,9 @@ import httpx
 import regex
 
 from tagsense.base import http
-from tagsense.base.dates import time_span
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import counted, inform, track, warn
+from tagsense.base.time_spans import time_span
 from tagsense.collecting.apis import SITES, Post, SiteApi
 from tagsense.collecting.journal import Journal, Progress
 from tagsense.text.normalize import SIGNS

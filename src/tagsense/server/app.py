@@ -16,7 +16,7 @@ from tagsense.graph.graph import UnknownHashtagError
 from tagsense.linking.linker import Linker
 from tagsense.server.api import Answers, analysis_router, text_router
 from tagsense.server.guards import Guards, is_loopback
-from tagsense.server.tagme import tagme_router
+from tagsense.server.tagme_api import tagme_router
 from tagsense.tables.arguments import TableLike
 from tagsense.views.map.atlas import Atlas
 from tagsense.views.report.explorer import Explorer

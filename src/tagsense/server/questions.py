@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
-from tagsense.server.tagme import MAX_CHARACTERS
+from tagsense.server.tagme_api import MAX_CHARACTERS
 
 # Guesses, above what a client needs.
 MAX_TAGS = 10_000

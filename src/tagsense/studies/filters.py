@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from tagsense.base.dates import time_span
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import counted, warn
+from tagsense.base.time_spans import time_span
 from tagsense.graph.graph import Graph
 from tagsense.graph.subgraph import Subgraph
 from tagsense.studies.groups import author_table, column_named, comparable, with_author_columns

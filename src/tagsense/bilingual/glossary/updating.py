@@ -10,9 +10,9 @@ from tagsense.base.outputs import whole_file
 from tagsense.base.progress import inform
 from tagsense.bilingual.glossary.entries import COLUMNS, Entry, row_entries, sheet_cells
 from tagsense.bilingual.glossary.lookup import in_sheet_order
-from tagsense.bilingual.grids import Grid, new_grid, open_grids, open_workbook
 from tagsense.bilingual.sheets import Languages, Sheet, language_column
 from tagsense.tables.arguments import FilePath
+from tagsense.tables.grids import Grid, new_grid, open_grids, open_workbook
 from tagsense.tables.reading import read_table
 from tagsense.text.normalize import key
 

@@ -7,24 +7,28 @@ from typing import Annotated, get_args
 import typer
 
 from tagsense.base.errors import TagsenseError
-from tagsense.cli.analyses import Depth, Folder, MeasureName, Seed, open_analysis
 from tagsense.cli.options import (
     Beam,
+    Depth,
     Device,
     EncoderName,
     Encoding,
+    Folder,
     Format,
     GlossaryFiles,
     Linking,
+    MeasureName,
     Model,
     Output,
     PostsArgument,
     PostsLang,
     Reading,
+    Seed,
     SourceLang,
     TagsLang,
     TargetLang,
-    Threads,
+    WorkerCount,
+    open_analysis,
     open_segmenter,
     option_groups,
 )
@@ -208,7 +212,7 @@ def translation(
     sample: Annotated[int | None, typer.Option(min=1, metavar="N", help="A fixed sample of N pairs.")] = None,
     beam: Beam = 1,
     device: Device = "auto",
-    workers: Threads = None,
+    workers: WorkerCount = None,
     encoding: Encoding = None,
     format: Format = None,
     output: Output = None,

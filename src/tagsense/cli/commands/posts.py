@@ -85,9 +85,7 @@ def stats(
 
     Example: tagsense stats examples/feed.en.csv
     """
-    from tagsense.posts import statistics
+    from tagsense.posts.stats import stats
 
-    found = statistics.stats(
-        posts, lang=lang, vocabulary=vocabulary, keep_repeats=keep_repeats, **vars(reading)
-    )
+    found = stats(posts, lang=lang, vocabulary=vocabulary, keep_repeats=keep_repeats, **vars(reading))
     show_sections(found.tables(), _TITLES, format, output, upright=("usage", "layout", "vocabulary"))

@@ -5,8 +5,17 @@ from typing import Annotated, Literal
 
 import typer
 
-from tagsense.cli.analyses import Clusters, Filters, Folder, Labels, Quotes, Topics
-from tagsense.cli.options import option_groups
+from tagsense.cli.options import (
+    Clusters,
+    Contrasted,
+    Filters,
+    Folder,
+    Labels,
+    PostsEncoder,
+    Quotes,
+    Topics,
+    option_groups,
+)
 from tagsense.cli.terminal import say
 
 app = typer.Typer()
@@ -26,10 +35,7 @@ def report(
     topics: Topics = None,
     labels: Labels = None,
     k: Clusters = None,
-    by: Annotated[
-        str | None,
-        typer.Option(metavar="COLUMN", help="Contrast the groups of this column of yours, such as party."),
-    ] = None,
+    by: Contrasted = None,
     *,
     filters: Filters,
 ) -> None:
@@ -68,10 +74,7 @@ def export(
     topics: Topics = None,
     labels: Labels = None,
     k: Clusters = None,
-    encoder: Annotated[
-        str | None,
-        typer.Option(metavar="E", help="What reads the posts for --what posts, as in classify --posts."),
-    ] = None,
+    encoder: PostsEncoder = None,
     *,
     filters: Filters,
 ) -> None:

@@ -4,8 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tagsense.cli.analyses import Folder, Seed, open_analysis, read_tags
-from tagsense.cli.options import Encoding, Format, Output, TagsFile
+from tagsense.cli.options import Encoding, Folder, Format, Output, Seed, TagsFile, open_analysis, read_tags
 from tagsense.cli.output import show
 
 app = typer.Typer()

@@ -7,8 +7,7 @@ import typer
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import inform
-from tagsense.cli.analyses import Clusters, Labels, Quotes, Topics, open_analysis
-from tagsense.cli.options import Model
+from tagsense.cli.options import Clusters, Contrasted, Labels, Model, Quotes, Topics, open_analysis
 
 app = typer.Typer()
 
@@ -31,7 +30,7 @@ def serve(
     topics: Topics = None,
     labels: Labels = None,
     k: Clusters = None,
-    by: Annotated[str | None, typer.Option(metavar="COLUMN", help="Contrast this column's groups.")] = None,
+    by: Contrasted = None,
     workspace: Annotated[
         Path | None,
         typer.Option(

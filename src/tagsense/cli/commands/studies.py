@@ -11,8 +11,20 @@ import typer
 import tagsense
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import counted
-from tagsense.cli.analyses import Clusters, Count, Filters, Folder, Labels, Tag, Topics, read_tags
-from tagsense.cli.options import Format, Output, TagsFile, option_groups
+from tagsense.cli.options import (
+    Clusters,
+    Count,
+    Filters,
+    Folder,
+    Format,
+    Labels,
+    Output,
+    Tag,
+    TagsFile,
+    Topics,
+    option_groups,
+    read_tags,
+)
 from tagsense.cli.output import is_for_reading, show
 from tagsense.cli.terminal import say
 

@@ -2,13 +2,27 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tagsense.cli.analyses import Depth, FeatureName, Filters, Folder, Measure, Seed, read_tags
-from tagsense.cli.options import Format, Output, TagsFile, option_groups
+from tagsense.cli.options import (
+    Clusters,
+    Depth,
+    FeatureName,
+    Filters,
+    Folder,
+    Format,
+    Labels,
+    Measure,
+    Output,
+    PostsEncoder,
+    Seed,
+    TagsFile,
+    Topics,
+    option_groups,
+    read_tags,
+)
 from tagsense.cli.output import is_for_reading, show
 
 if TYPE_CHECKING:
@@ -21,13 +35,8 @@ app = typer.Typer()
 @option_groups
 def classify(
     folder: Folder,
-    topics: Annotated[
-        str | None, typer.Option(metavar="A,B,...", help="Any topic names.", show_default="the paper's eight")
-    ] = None,
-    labels: Annotated[
-        Path | None,
-        typer.Option(metavar="CSV", help="Columns hashtag and topic: examples, or corrections to --topics."),
-    ] = None,
+    topics: Topics = None,
+    labels: Labels = None,
     tags: TagsFile = None,
     posts: Annotated[
         bool, typer.Option("--posts", help="Classify every post instead, by its text and its hashtags.")
@@ -38,14 +47,7 @@ def classify(
     multi_label: Annotated[
         bool, typer.Option("--multi-label", help="Also list every topic that fits.")
     ] = False,
-    encoder: Annotated[
-        str | None,
-        typer.Option(
-            metavar="E",
-            help="What reads the posts for --posts: a hub name, a folder or static.",
-            show_default="a multilingual sentence encoder",
-        ),
-    ] = None,
+    encoder: PostsEncoder = None,
     features: Annotated[
         FeatureName, typer.Option(help="All but fused are the paper's, and need --labels.")
     ] = "fused",
@@ -79,9 +81,7 @@ def classify(
 @option_groups
 def cluster(
     folder: Folder,
-    k: Annotated[
-        int | None, typer.Option("-k", metavar="K", help="How many.", show_default="chosen for you")
-    ] = None,
+    k: Clusters = None,
     tags: TagsFile = None,
     measure: Measure = "fused",
     seed: Seed = 0,
@@ -101,5 +101,5 @@ def cluster(
 
 def _for_reading(rows: pl.DataFrame) -> pl.DataFrame:
     """Without the label, which the name repeats, and without hints if there are none."""
-    hintless = "hint" in rows.columns and rows["hint"].is_null().all()
-    return rows.drop("label", *["hint"] * hintless, strict=False)
+    has_hints = "hint" in rows.columns and rows["hint"].count()
+    return rows.drop(["label"] if has_hints else ["label", "hint"], strict=False)

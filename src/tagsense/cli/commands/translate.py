@@ -24,7 +24,7 @@ from tagsense.cli.options import (
     SourceLang,
     TargetLang,
     TextColumn,
-    Threads,
+    WorkerCount,
 )
 from tagsense.cli.output import is_for_reading
 
@@ -77,7 +77,7 @@ def translate(
     site: SiteLimit = None,
     beam: Beam = 1,
     device: Device = "auto",
-    workers: Threads = None,
+    workers: WorkerCount = None,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
     encoding: Encoding = None,

@@ -12,7 +12,7 @@ from tagsense.graph.graph import Graph
 from tagsense.graph.manifest import Manifest
 from tagsense.graph.statistics import degree_distributions
 from tagsense.meaning.topics.classify import topics_say_little
-from tagsense.posts.statistics import hashtag_uses
+from tagsense.posts.stats import hashtag_uses
 from tagsense.studies.periods import Periods
 from tagsense.studies.trends import posts_by_hashtag
 from tagsense.text.layout import Region

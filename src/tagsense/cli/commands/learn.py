@@ -16,7 +16,7 @@ from tagsense.cli.options import (
     Reading,
     SourceLang,
     TargetLang,
-    Threads,
+    WorkerCount,
     option_groups,
 )
 from tagsense.cli.output import output_file, show, show_sections
@@ -178,7 +178,7 @@ def adapt(
     ] = None,
     epochs: Annotated[int, typer.Option(min=1, metavar="N", help="Passes over the pairs.")] = 1,
     device: Device = "auto",
-    workers: Threads = None,
+    workers: WorkerCount = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Decides which pairs are held out.")] = 0,
     encoding: Encoding = None,
     format: Format = None,

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from tagsense.base.errors import TagsenseError
-from tagsense.posts.statistics import stats
+from tagsense.posts.stats import stats
 
 POSTS = [
     "#Health: test for #radon today. #health #StanleyCup",  # 9 tokens; its second #health is no new use
