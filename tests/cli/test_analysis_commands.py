@@ -135,3 +135,15 @@ def test_ctrl_c_leaves_nothing(tmp_path):
     assert process.wait(60) == 130
     assert process.communicate()[1] == b"tagsense: interrupted\n"
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "command", [["classify", "-o", "out.csv"], ["export", "--what", "nearest", "-o", "out.gexf"]]
+)
+def test_labels_are_read_in_the_given_encoding(cli, example, tmp_path, command):
+    labels, output = tmp_path / "labels.csv", tmp_path / command[-1]
+    labels.write_text("hashtag,topic\nbread,pâtisserie\nnba,épreuve\n", encoding="cp1252")
+    asked = [command[0], example.path, "--labels", labels, *command[1:-1], output]
+    assert "--encoding" in cli(*asked).err
+    assert cli(*asked, "--encoding", "cp1252").status == 0
+    assert "pâtisserie" in output.read_text(encoding="utf-8")

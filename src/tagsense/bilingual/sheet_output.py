@@ -10,7 +10,7 @@ import polars as pl
 
 from tagsense.base.outputs import whole_file
 from tagsense.bilingual.checking.findings import findings_as_text
-from tagsense.bilingual.glossary.updating import spare_glossary
+from tagsense.bilingual.glossary.updating import check_not_a_glossary
 from tagsense.bilingual.tmx import is_tmx, write_tmx
 from tagsense.tables.cells import flatten
 from tagsense.tables.grids import WorkbookGrid, open_workbook
@@ -49,8 +49,8 @@ class SheetOutput:
 
     def write(self, output: Path | None, format: str | None = None) -> None:
         """From a workbook to a workbook, the results go into a copy, with its look and other sheets."""
-        spare_glossary(output)
-        if output is None or str(output) == "-":
+        check_not_a_glossary(output)
+        if output is None:
             write_table(self.frame(for_people=format != "jsonl"), None, format)
         elif is_tmx(output):
             write_tmx(self.pairs.select("text", "translation").iter_rows(), output, *self.languages)

@@ -126,7 +126,9 @@ class Language:
         """
         if words:
             return self.join(words)
-        return tag[1:] if 3 + tag[1:].isalpha() <= len(tag) <= LONGEST_TAG else ""
+        code = tag[1:]
+        shortest = 3 if code.isalpha() else 2
+        return code if shortest <= len(code) < LONGEST_TAG else ""
 
     def join(self, words: Iterable[str]) -> str:
         """Words as a phrase, with the apostrophes that a tag cannot hold: `de l'eau`."""

@@ -253,6 +253,12 @@ def open_analysis(folder: Path) -> Analysis:
     return Analysis.open(folder)
 
 
+def read_labels(path: Path | None, encoding: str | None) -> pl.DataFrame | None:
+    from tagsense.tables.reading import read_table
+
+    return None if path is None else read_table(path, ("hashtag", "topic"), encoding=encoding)
+
+
 def read_tags(path: Path | None, encoding: str | None) -> pl.Series | None:
     from tagsense.tables.arguments import listed_tags
 

@@ -58,9 +58,9 @@ def evaluate_topics(
     topics = np.array(table["topic"].filter(tags.in_corpus).to_list())
     names, sizes = np.unique(topics, return_counts=True)
     if len(names) < 2 or sizes.min() < 3:
-        scant = f": {names[sizes.argmin()]} has {sizes.min()}" if len(names) > 1 else ""
+        smallest = f": {names[sizes.argmin()]} has {sizes.min()}" if len(names) > 1 else ""
         raise TagsenseError(
-            f"evaluating takes two topics or more, each with 3 hashtags from these posts{scant}"
+            f"evaluating takes two topics or more, each with 3 hashtags from these posts{smallest}"
         )
     if folds and folds > sizes.max():
         raise TagsenseError(f"{folds} folds are too many: the largest topic has {sizes.max()} hashtags")

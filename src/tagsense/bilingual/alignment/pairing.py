@@ -12,7 +12,7 @@ from tagsense.base.progress import inform
 from tagsense.bilingual.alignment.by_content import align_by_content
 from tagsense.bilingual.alignment.by_time import Matches, align_by_time
 from tagsense.bilingual.alignment.feeds import read_feeds
-from tagsense.bilingual.glossary.updating import spare_glossary
+from tagsense.bilingual.glossary.updating import check_not_a_glossary
 from tagsense.bilingual.sheets import Languages, language_pair
 from tagsense.bilingual.stems import Bags
 from tagsense.bilingual.tmx import is_tmx, write_tmx
@@ -76,7 +76,7 @@ def align(
     with protecting():
         first, second = read_feeds(source, target, languages, options, keep_replies)
         pairs = _rows(first, second, _matches(first, second, languages, method, gap), unmatched)
-        spare_glossary(output)
+        check_not_a_glossary(output)
         if output is not None and is_tmx(output):
             write_tmx(pairs.select("source", "target").iter_rows(), output, source_lang, target_lang)
         elif output is not None:

@@ -10,7 +10,7 @@ from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import protecting
 from tagsense.bilingual.checking.findings import Finding, corrected, findings_column
 from tagsense.bilingual.checking.glossary_parts import GlossaryChecker
-from tagsense.bilingual.checking.quantities import figure_findings, figure_reader
+from tagsense.bilingual.checking.quantities import quantity_findings, quantity_reader
 from tagsense.bilingual.glossary.entries import EntryKind
 from tagsense.bilingual.glossary.lookup import Glossary, GlossaryLike
 from tagsense.bilingual.pairs import read_sheets
@@ -37,7 +37,9 @@ _NOT_PROSE = [kind for kinds in _KINDS.values() for kind in kinds]
 
 # X's exports end a post with links to its pictures and the post that it quotes, which X does not count.
 _ATTACHMENTS = r"(\s*(pic\.(twitter|x)\.com/\w+|https://(twitter|x)\.com/\w+/status/\S+))+\s*…?$"
-_NO_FIGURES = r"\b(k?m|CO)[23]\b|(^|\s)\(?\d{0,2}/(\d{1,2}|\.\.\.)\)?[\s|]*$"  # units, and a thread's `1/3`
+_NO_QUANTITIES = (
+    r"\b(k?m|CO)[23]\b|(^|\s)\(?\d{0,2}/(\d{1,2}|\.\.\.)\)?[\s|]*$"  # units, and a thread's `1/3`
+)
 
 # Evidence that copied words were left untranslated, in Zipf units. Chosen on English and French pairs.
 _MOST_FROM_A_WORD = 1.5
@@ -60,7 +62,7 @@ class Checker:
         rows: list[list[Finding]] = [[] for _ in sources]
         for row, finding in (
             *self._glossary_parts(texts, tokens),
-            *self._figures(texts, tokens),
+            *self._quantities(texts, tokens),
             *self._untranslated(texts[1], *tokens),
             *self._too_long(*texts),
         ):
@@ -81,15 +83,15 @@ class Checker:
         for row, pair in enumerate(zip(*texts, strict=True)):
             yield from ((row, finding) for finding in self._by_glossary.term_findings(*pair))
 
-    def _figures(self, texts: list[pl.Series], tokens: list[pl.DataFrame]) -> Iterator[Row]:
-        readers = [figure_reader(lang) for lang in self.languages]
-        figures = [readers[side].read(_prose(texts[side], tokens[side])) for side in (0, 1)]
+    def _quantities(self, texts: list[pl.Series], tokens: list[pl.DataFrame]) -> Iterator[Row]:
+        readers = [quantity_reader(lang) for lang in self.languages]
+        quantities = [readers[side].read(_prose(texts[side], tokens[side])) for side in (0, 1)]
         tags = [_by_post(side, [Kind.HASHTAG.value, Kind.MENTION.value]) for side in tokens]
-        for row, both in enumerate(zip(*figures, strict=True)):
+        for row, both in enumerate(zip(*quantities, strict=True)):
             if any(both):
                 named = " ".join(tags[0].get(row, ())), " ".join(tags[1].get(row, ()))
                 yield from _within_limit(
-                    row, both, "numbers", figure_findings(both[0], both[1], readers[1], named)
+                    row, both, "numbers", quantity_findings(both[0], both[1], readers[1], named)
                 )
 
     def _untranslated(self, texts: pl.Series, source: pl.DataFrame, target: pl.DataFrame) -> Iterator[Row]:
@@ -145,7 +147,7 @@ def _prose(texts: pl.Series, tokens: pl.DataFrame) -> pl.Series:
     spans = tokens.filter(pl.col("kind").is_in(_NOT_PROSE)).select("pair", "start", "end").reverse()
     for row, start, end in spans.iter_rows():
         prose[row] = f"{prose[row][:start]}|{prose[row][end:]}"
-    return pl.Series(prose, dtype=pl.String).str.replace_all(_NO_FIGURES, "|")
+    return pl.Series(prose, dtype=pl.String).str.replace_all(_NO_QUANTITIES, "|")
 
 
 def _with_neighbours(tokens: pl.DataFrame) -> pl.DataFrame:

@@ -54,7 +54,7 @@ _MORE_WORDS = {
 }
 
 
-class Figure(NamedTuple):
+class Quantity(NamedTuple):
     text: str
     kind: str
     """number, amount, time or phone; or, in words, month, weekday or word."""
@@ -68,8 +68,8 @@ class Figure(NamedTuple):
     """A time that may be twelve hours later."""
 
 
-class FigureReader:
-    """Finds the figures in one language's texts."""
+class QuantityReader:
+    """Finds the quantities in one language's texts."""
 
     def __init__(self, lang: str) -> None:
         self.locale = locale_of(lang)
@@ -96,65 +96,68 @@ class FigureReader:
             rf"(?:(?P<before>[{_SIGNS}]){_SPACE}?)?(?:(?P<digits>{_DIGITS})|\b(?P<word>{word}))"
             rf"(?:(?:{_SPACE}|-)?(?P<scale>{scale}))?(?:{_SPACE}?(?P<after>{unit}))?"
         )
-        self._read = lru_cache(1 << 16)(self._figures)
+        self._read = lru_cache(1 << 16)(self._quantities)
 
-    def read(self, texts: pl.Series) -> list[list[Figure]]:
+    def read(self, texts: pl.Series) -> list[list[Quantity]]:
         texts = texts.str.replace_all(self._no_month, "${1}|${2}").str.replace_all(r"\b(\d)-1-1\b", "${1}11")
         found = texts.str.extract_all(f"{_PHONE}|{self._date}|{self._time}|{self._number}")
-        return [[figure for text in row for figure in self._read(text)] for row in found.to_list()]
+        return [[quantity for text in row for quantity in self._read(text)] for row in found.to_list()]
 
-    def written(self, figure: Figure, like: Figure) -> str | None:
-        """Another language's figure, written in the style of `like`."""
-        if figure.kind in ("month", "weekday"):
-            names = self.locale.months if figure.kind == "month" else self.locale.days
-            return names["format"]["wide"][int(figure.value)]
-        if figure.kind == "time" and not figure.open_half:
-            hour, minute = divmod(int(figure.value), 60)
+    def written(self, quantity: Quantity, like: Quantity) -> str | None:
+        """Another language's quantity, written in the style of `like`."""
+        if quantity.kind in ("month", "weekday"):
+            names = self.locale.months if quantity.kind == "month" else self.locale.days
+            return names["format"]["wide"][int(quantity.value)]
+        if quantity.kind == "time" and not quantity.open_half:
+            hour, minute = divmod(int(quantity.value), 60)
             if self._twelve_hours:
                 return f"{(hour - 1) % 12 + 1}:{minute:02} {'ap'[hour > 11]}.m.".replace(":00", "")
             if like.text.endswith(("Uhr", "uur")):
                 return f"{hour}:{minute:02} {like.text[-3:]}".replace(":00", "")
             return f"{hour} h {minute:02}".removesuffix(" 00") if "h" in like.text else f"{hour}:{minute:02}"
-        if figure.kind == "phone":
-            return figure.text
-        if not (figure.digits and like.digits) or like.kind == "time" or figure.scale != like.scale:
+        if quantity.kind == "phone":
+            return quantity.text
+        if not (quantity.digits and like.digits) or like.kind == "time" or quantity.scale != like.scale:
             return None
-        value = figure.value.scaleb(-figure.scale)
+        value = quantity.value.scaleb(-quantity.scale)
         places = -int(value.as_tuple().exponent)
         number = format_decimal(
             value,
             format="#,##0." + "0" * places if places > 0 else None,  # 12.50 keeps its zero
             locale=self.locale,
             decimal_quantization=False,
-            group_separator=not figure.digits.isdecimal(),
+            group_separator=not quantity.digits.isdecimal(),
         )
         written = like.text.replace(like.digits, number, 1)
-        return written.replace(like.unit, figure.unit) if like.unit and figure.unit else written
+        return written.replace(like.unit, quantity.unit) if like.unit and quantity.unit else written
 
-    def _figures(self, text: str) -> tuple[Figure, ...]:
+    def _quantities(self, text: str) -> tuple[Quantity, ...]:
         numbers = re.findall(r"\d+", text)
         if _whole(_PHONE, text):
-            return (Figure(text, "phone", Decimal("".join(numbers)[-9:])),)  # less any country code
+            return (Quantity(text, "phone", Decimal("".join(numbers)[-9:])),)  # less any country code
         if _whole(self._date, text):
-            return tuple(Figure(number, "number", Decimal(number), digits=number) for number in numbers)
+            return tuple(Quantity(number, "number", Decimal(number), digits=number) for number in numbers)
         if time := _whole(self._time, text):
             hour, minute = map(int, [*numbers, "0"][:2])
             if half := re.search(r"(?i)\d\s?([ap])\.?\s?m", text):
                 hour = hour % 12 + 12 * (half[1] in "pP")
             is_open = not half and bool(self._twelve_hours or time["late"]) and hour <= 12
-            return (Figure(text, "time", Decimal(60 * hour + minute), open_half=is_open),)
+            return (Quantity(text, "time", Decimal(60 * hour + minute), open_half=is_open),)
         parts = _whole(self._number, text)
         if parts is None:
             return ()
         scale = self._scales.get(parts["scale"], 0)
         if parts["word"]:
             kind, value = self._words[parts["word"]]
-            return (Figure(text, kind, Decimal(value).scaleb(scale)),)
+            return (Quantity(text, kind, Decimal(value).scaleb(scale)),)
         unit = parts["before"] or parts["after"] or ""
         unit = next((sign for word, sign in _UNIT_WORDS.items() if word in unit.lower()), unit)
-        scale *= parts["scale"] != "m" or bool(unit)  # `500m` is metres
+        if parts["scale"] == "m" and not unit:  # `500m` is metres
+            scale = 0
         kind = "amount" if unit not in ("", "%") else "number"
-        return (Figure(text, kind, self._value(parts["digits"]).scaleb(scale), unit, parts["digits"], scale),)
+        return (
+            Quantity(text, kind, self._value(parts["digits"]).scaleb(scale), unit, parts["digits"], scale),
+        )
 
     def _value(self, digits: str) -> Decimal:
         """`1,500` is read by the language's own rule. `1,5` and `1.5` are the same in any."""
@@ -189,24 +192,24 @@ class FigureReader:
 
 
 @cache
-def figure_reader(lang: str) -> FigureReader:
-    return FigureReader(lang)
+def quantity_reader(lang: str) -> QuantityReader:
+    return QuantityReader(lang)
 
 
-def figure_findings(
-    source: Sequence[Figure], target: Sequence[Figure], reader: FigureReader, tags: tuple[str, str]
+def quantity_findings(
+    source: Sequence[Quantity], target: Sequence[Quantity], reader: QuantityReader, tags: tuple[str, str]
 ) -> Iterator[Finding]:
-    """The figures that only one side has. `tags` are each side's hashtags, handles and links."""
+    """The quantities that only one side has. `tags` are each side's hashtags, handles and links."""
     lost, added = _unmatched(source, target, tags[1]), _unmatched(target, source, tags[0])
     if len(lost) != len(added) and _digits(lost) == _digits(added):  # `1-800` and `1 800`
         lost = added = []
     pairs = []
-    for figure in lost:
-        # A figure in words is no finding alone, but it can be what a number became.
-        others = [it for it in added if it.kind == figure.kind] or added
-        like = min(others, key=lambda it: abs(len(it.text) - len(figure.text)), default=None)
+    for quantity in lost:
+        # A quantity in words is no finding alone, but it can be what a number became.
+        others = [it for it in added if it.kind == quantity.kind] or added
+        like = min(others, key=lambda it: abs(len(it.text) - len(quantity.text)), default=None)
         added = [it for it in added if it is not like]
-        pairs.append((figure, like))
+        pairs.append((quantity, like))
     # The source may have the month as a number, as in `2027-03-05`. Without any, it has no date to compare.
     months = {it.value for it in source if it.kind in ("month", "number")}
     if months and not _only(source, target, "month"):
@@ -214,47 +217,49 @@ def figure_findings(
         added += [it for it in _only(target, source, "month") if has_names or it.value not in months]
     for kind in ("month", "weekday", "word"):
         pairs += zip(_only(source, target, kind), _only(target, source, kind), strict=False)
-    for figure, like in pairs:
-        if like is None and not _is_wording(figure):
-            yield Finding(_finding_kind(figure), f"{figure.text} is missing")
+    for quantity, like in pairs:
+        if like is None and not _is_wording(quantity):
+            yield Finding(_finding_kind(quantity), f"{quantity.text} is missing")
         elif like is not None:
-            fix = reader.written(figure, like)
-            yield Finding(_finding_kind(figure), f"{figure.text} became {like.text}", like.text, fix)
-    for figure in filterfalse(_is_wording, added):
-        yield Finding(_finding_kind(figure), f"{figure.text} is not in the source", figure.text)
+            fix = reader.written(quantity, like)
+            yield Finding(_finding_kind(quantity), f"{quantity.text} became {like.text}", like.text, fix)
+    for quantity in filterfalse(_is_wording, added):
+        yield Finding(_finding_kind(quantity), f"{quantity.text} is not in the source", quantity.text)
 
 
-def _finding_kind(figure: Figure) -> str:
-    return {"month": "date", "weekday": "date", "word": "number"}.get(figure.kind, figure.kind) + "_differs"
+def _finding_kind(quantity: Quantity) -> str:
+    return {"month": "date", "weekday": "date", "word": "number"}.get(
+        quantity.kind, quantity.kind
+    ) + "_differs"
 
 
-def _is_wording(figure: Figure) -> bool:
+def _is_wording(quantity: Quantity) -> bool:
     """A bare 1 or 2 on one side only is mostly "a" or "both" on the other."""
-    return figure.text in ("1", "2")
+    return quantity.text in ("1", "2")
 
 
-def _unmatched(figures: Sequence[Figure], others: Sequence[Figure], tags: str) -> list[Figure]:
-    """The figures in digits that `others` lack. `#Canada150` accounts for a 150."""
-    in_digits = [it for it in dict.fromkeys(figures) if it.kind not in ("month", "weekday", "word")]
+def _unmatched(quantities: Sequence[Quantity], others: Sequence[Quantity], tags: str) -> list[Quantity]:
+    """The quantities in digits that `others` lack. `#Canada150` accounts for a 150."""
+    in_digits = [it for it in dict.fromkeys(quantities) if it.kind not in ("month", "weekday", "word")]
     return [
-        figure
-        for figure in in_digits
-        if not any(_same(figure, other) or _same(other, figure) for other in others)
-        and figure.text not in re.findall(r"\d+", tags)
+        quantity
+        for quantity in in_digits
+        if not any(_same(quantity, other) or _same(other, quantity) for other in others)
+        and quantity.text not in re.findall(r"\d+", tags)
     ]
 
 
-def _only(figures: Sequence[Figure], others: Sequence[Figure], kind: str) -> list[Figure]:
+def _only(quantities: Sequence[Quantity], others: Sequence[Quantity], kind: str) -> list[Quantity]:
     """Words for 0 and 1 do not count, since they are also articles."""
     values = {other.value for other in others if other.kind == kind or (kind == "word" and other.digits)}
     return [
         it
-        for it in figures
+        for it in quantities
         if it.kind == kind and it.value not in values and (kind != "word" or it.value > 1)
     ]
 
 
-def _same(a: Figure, b: Figure) -> bool:
+def _same(a: Quantity, b: Quantity) -> bool:
     if "weekday" in (a.kind, b.kind) or (a.unit and b.unit and a.unit != b.unit):
         return False
     if a.kind == "time":
@@ -280,8 +285,8 @@ def _compiled(pattern: str) -> "regex.Pattern[str]":
     return regex.compile(pattern.replace(_EDGE, ""))
 
 
-def _digits(figures: Sequence[Figure]) -> str:
-    return re.sub(r"\D", "", "".join(figure.text for figure in figures))
+def _digits(quantities: Sequence[Quantity]) -> str:
+    return re.sub(r"\D", "", "".join(quantity.text for quantity in quantities))
 
 
 def _number_words(lang: str) -> dict[str, tuple[str, int]]:

@@ -257,7 +257,9 @@ class Glossary:
         return {
             _DIGITS.sub("0", source): entry.target
             for source, entry in sorted(self._tags.items(), key=lambda item: _rank(item[1]), reverse=True)
-            if entry.target and [] != _DIGITS.findall(source) == _DIGITS.findall(entry.target)
+            if entry.target
+            and _DIGITS.search(source)
+            and _DIGITS.findall(source) == _DIGITS.findall(entry.target)
         }
 
     @cached_property

@@ -52,7 +52,9 @@ class GlossaryFile:
                 self._columns[name] = self._grid.add_column(self._header, name, _WIDTHS.get(name, 12))
         for row, old in self._rows.items():
             entry = entries[old.key] if old is self.entries[old.key] else old
-            self._fill(row, entry, spared=("source", "target") if entry.target == old.target else ("source",))
+            self._fill(
+                row, entry, unchanged=("source", "target") if entry.target == old.target else ("source",)
+            )
         new = in_sheet_order(entry for entry in kept if entry.key not in self.entries)
         for row, entry in enumerate(new, self._grid.height):
             self._fill(row, entry)
@@ -67,9 +69,9 @@ class GlossaryFile:
             )
         return kept
 
-    def _fill(self, row: int, entry: Entry, spared: tuple[str, ...] = ()) -> None:
+    def _fill(self, row: int, entry: Entry, unchanged: tuple[str, ...] = ()) -> None:
         for name, value in sheet_cells(entry, self.languages).items():
-            if name not in spared:
+            if name not in unchanged:
                 self._grid.set(row, self._columns[name], value)
 
     def _open(self, encoding: str | None) -> None:
@@ -128,7 +130,7 @@ def check_audit_file(path: Path) -> None:
         raise TagsenseError(f"{path} is not an earlier audit, and may be a glossary: write to another file")
 
 
-def spare_glossary(path: FilePath | None) -> None:
+def check_not_a_glossary(path: FilePath | None) -> None:
     """Refuse to write pairs or drafts over a learned glossary, whose counts could not be learned again."""
     if path and Path(path).is_file() and {"learned", "confidence"} <= set(_columns_of(Path(path))):
         raise TagsenseError(f"{path} is a glossary: write to another file")

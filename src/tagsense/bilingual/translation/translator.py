@@ -15,7 +15,7 @@ from tagsense.base.outputs import check_output, protect, protecting
 from tagsense.base.progress import inform, track, warn
 from tagsense.bilingual.checking.checks import Checker, LimitSite
 from tagsense.bilingual.glossary.lookup import Glossary, GlossaryLike
-from tagsense.bilingual.glossary.updating import spare_glossary
+from tagsense.bilingual.glossary.updating import check_not_a_glossary
 from tagsense.bilingual.sheet_output import SheetOutput
 from tagsense.bilingual.sheets import language_pair
 from tagsense.bilingual.tmx import is_tmx
@@ -288,9 +288,9 @@ def translate_sheet(
     )
     for file in translator._inputs:
         protect(file)
-    if output and str(output) != "-":
+    if output:
         check_output(output)
-        spare_glossary(output)
+        check_not_a_glossary(output)
         format_of(output, "csv" if is_tmx(output) else format)
     texts, column = drafts.posts["text"].to_list(), translation_column or drafts.target_column
     given = drafts.column(column) if column else [""] * len(texts)

@@ -66,10 +66,10 @@ def align(
     Example: tagsense align examples/feed.en.csv examples/feed.fr.csv --from en --to fr -o pairs.csv
     """
     from tagsense.bilingual.alignment import pairing
-    from tagsense.bilingual.glossary.updating import spare_glossary
+    from tagsense.bilingual.glossary.updating import check_not_a_glossary
     from tagsense.bilingual.tmx import is_tmx
 
-    spare_glossary(output)
+    check_not_a_glossary(output)
     pairs = pairing.align(
         source,
         target,

@@ -15,6 +15,7 @@ from tagsense.cli.options import (
     Quotes,
     Topics,
     option_groups,
+    read_labels,
 )
 from tagsense.cli.terminal import say
 
@@ -47,8 +48,8 @@ def report(
 
     Example: tagsense report demo -o hashtags.html --no-posts
     """
-    analysis = filters.open(folder)
-    path = analysis.report(output, posts=posts, topics=topics, labels=labels, k=k, by=by)
+    analysis, examples = filters.open(folder), read_labels(labels, filters.encoding)
+    path = analysis.report(output, posts=posts, topics=topics, labels=examples, k=k, by=by)
     quoting = "posts" if analysis.quotes_posts(posts) else "no posts"
     remembered = ", as was chosen before: --posts quotes them" if posts is None and quoting != "posts" else ""
     say(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB). It quotes {quoting}{remembered}.")
@@ -84,7 +85,7 @@ def export(
 
     Example: tagsense export demo -o demo.gexf --what nearest --top 500
     """
-    limit = None if all_edges else max_edges
+    limit, examples = None if all_edges else max_edges, read_labels(labels, filters.encoding)
     filters.open(folder).export(
-        output, what, top, max_edges=limit, topics=topics, labels=labels, k=k, encoder=encoder
+        output, what, top, max_edges=limit, topics=topics, labels=examples, k=k, encoder=encoder
     )

@@ -21,6 +21,7 @@ from tagsense.cli.options import (
     TagsFile,
     Topics,
     option_groups,
+    read_labels,
     read_tags,
 )
 from tagsense.cli.output import is_for_reading, show
@@ -61,11 +62,9 @@ def classify(
 
     Example: tagsense classify demo --topics sport,food,politics
     """
-    from tagsense.tables.reading import read_table
-
     rows = filters.open(folder).classify(
         topics=topics,
-        labels=read_table(labels, ("hashtag", "topic"), encoding=filters.encoding) if labels else None,
+        labels=read_labels(labels, filters.encoding),
         tags=read_tags(tags, filters.encoding),
         posts=posts,
         always=always,

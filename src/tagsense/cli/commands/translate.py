@@ -26,7 +26,7 @@ from tagsense.cli.options import (
     TextColumn,
     WorkerCount,
 )
-from tagsense.cli.output import is_for_reading
+from tagsense.cli.output import is_for_reading, output_file
 
 if TYPE_CHECKING:
     import polars as pl
@@ -116,7 +116,7 @@ def translate(
     if text is not None and output is None and format is None:
         _print(translator.translate(text))
         return
-    options = ReadOptions(text_column=text_column, id_column=id_column)
+    options, output = ReadOptions(text_column=text_column, id_column=id_column), output_file(output)
     try:
         sheet = translate_sheet(
             translator, input or [text or ""], options, translation_column, output, format
@@ -170,7 +170,7 @@ def check(
             for line in lines:
                 print(printable(line, keep=""))
     else:
-        checked.write(output, format)
+        checked.write(output_file(output), format)
     inform(f"Checked {counted(len(findings), 'row')}: {_filled(findings):,} with findings.")
     if _filled(findings):
         raise typer.Exit(FOUND)
