@@ -55,19 +55,18 @@ def secret(variable: str) -> str | None:
     return value or None
 
 
-def is_local(address: str) -> bool:
-    """Whether a URL names this machine."""
-    host = httpx.URL(address).host
+def is_loopback(host: str) -> bool:
+    """Whether a name or an IP address is this machine's own."""
     try:
         return ip_address(host).is_loopback
     except ValueError:
-        return host == "localhost"
+        return host.lower() == "localhost"
 
 
 def require_encryption(address: str) -> None:
     """Call before a secret is sent to `address`. Plain HTTP will do only on this machine."""
     url = httpx.URL(address)
-    if url.scheme != "https" and not is_local(address):
+    if url.scheme != "https" and not is_loopback(url.host):
         raise TagsenseError(f"a secret is not sent to {url.host} unencrypted: use an https:// address")
 
 

@@ -11,11 +11,12 @@ from fastapi_offline import FastAPIOffline
 import tagsense
 from tagsense.analysis import Analysis
 from tagsense.base.errors import TagsenseError
+from tagsense.base.http import is_loopback
 from tagsense.base.progress import warn
 from tagsense.graph.graph import UnknownHashtagError
 from tagsense.linking.linker import Linker
 from tagsense.server.api import Answers, analysis_router, text_router
-from tagsense.server.guards import Guards, is_loopback
+from tagsense.server.guards import Guards
 from tagsense.server.tagme_api import tagme_router
 from tagsense.tables.arguments import TableLike
 from tagsense.views.map.atlas import Atlas

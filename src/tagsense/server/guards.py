@@ -63,10 +63,6 @@ class Guards:
         return _too_large(limit) if int(headers.get("content-length", 0)) > limit else None
 
 
-def is_loopback(host: str) -> bool:
-    return host.lower() == "localhost" or (_is_address(host) and ip_address(host).is_loopback)
-
-
 def _is_from_another_origin(scope: Scope, headers: Headers) -> bool:
     """Following a link to the first page is not such a request: it only shows that page to the user."""
     if scope["method"] == "GET" and scope["path"] == "/" and headers.get("sec-fetch-dest") == "document":

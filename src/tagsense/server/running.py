@@ -8,8 +8,8 @@ import uvicorn
 from fastapi import FastAPI
 
 from tagsense.base.errors import TagsenseError
+from tagsense.base.http import is_loopback
 from tagsense.base.progress import inform, warn
-from tagsense.server.guards import is_loopback
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -50,7 +50,7 @@ class RemoteEngine:
 
     def translate(self, sentences: Sequence[str]) -> list[str]:
         try:
-            with http.client(direct=http.is_local(self.url)) as client:
+            with http.client(direct=http.is_loopback(self.host)) as client:
                 for batch in self._batches([text for text in sentences if text not in self._answers]):
                     self._answers.update(zip(batch, self._request(client, batch), strict=True))
         except (ValueError, LookupError, TypeError, AttributeError) as error:

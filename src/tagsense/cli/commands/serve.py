@@ -7,7 +7,17 @@ import typer
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import inform
-from tagsense.cli.options import Clusters, Contrasted, Labels, Model, Quotes, Topics, open_analysis
+from tagsense.cli.options import (
+    Clusters,
+    Contrasted,
+    Encoding,
+    Labels,
+    Model,
+    Quotes,
+    Topics,
+    open_analysis,
+    read_labels,
+)
 
 app = typer.Typer()
 
@@ -38,6 +48,7 @@ def serve(
         ),
     ] = None,
     model: Model = None,
+    encoding: Encoding = None,
     browser: Annotated[bool, typer.Option(help="Open the workbench in a browser.")] = True,
 ) -> None:
     """Open the workbench in a browser, or serve one analysis's page and JSON API.
@@ -47,10 +58,10 @@ def serve(
 
     Example: tagsense serve
     """
+    from tagsense.base.http import is_loopback
     from tagsense.kb.installed import data_folder
     from tagsense.linking.linker import Linker
     from tagsense.server.app import create_app
-    from tagsense.server.guards import is_loopback
     from tagsense.server.running import listen, run
     from tagsense.server.workbench.routes import create_workbench
 
@@ -70,6 +81,13 @@ def serve(
             served = create_workbench(workspace, model=model, hosts=hosts)
         else:
             served = create_app(
-                analysis, linker, posts=posts, topics=topics, labels=labels, k=k, by=by, hosts=hosts
+                analysis,
+                linker,
+                posts=posts,
+                topics=topics,
+                labels=read_labels(labels, encoding),
+                k=k,
+                by=by,
+                hosts=hosts,
             )
         run(served, listener, open_browser=is_workbench and browser and is_loopback(host))

@@ -21,8 +21,9 @@ from starlette.types import Receive, Scope, Send
 
 from tagsense.base.errors import as_options
 from tagsense.base.folders import MANIFEST
+from tagsense.base.http import is_loopback
 from tagsense.server.app import ERROR_HANDLERS, create_app
-from tagsense.server.guards import MAX_UPLOAD_BYTES, Guards, is_loopback
+from tagsense.server.guards import MAX_UPLOAD_BYTES, Guards
 from tagsense.server.workbench.analyses import AnalysisActions
 from tagsense.server.workbench.desk import DeskActions
 from tagsense.server.workbench.jobs import Job, Jobs
