@@ -698,7 +698,8 @@ class Analysis:
 
         Returns:
             Strongest first: hashtag, start, end (included), posts, authors, strength, share, usual_share,
-            the phrases that were new then, and post_ids of examples.
+            the phrases that were new then, and post_ids of examples. Last, each of `tags` that is not in the
+            posts has a row with only a hint of near spellings.
 
         Example:
             >>> analysis.bursts(n=10)
@@ -716,7 +717,8 @@ class Analysis:
 
         Returns:
             hashtag, score (up to 1; null for too few posts), date (null for no clear change), the words
-            before and after, z, and the posts, authors and example post_ids of each side.
+            before and after, z, the posts, authors and example post_ids of each side, and a hint of near
+            spellings for a hashtag that is not in the posts.
 
         Example:
             >>> analysis.drift(n=10)
@@ -753,7 +755,7 @@ class Analysis:
 
         Returns:
             hashtag, variant, score (their relatedness), kind, the variant's posts and authors, and
-            hashtag_posts.
+            hashtag_posts. Last, each of `tags` that is not in the posts has a row with only a hint.
 
         Example:
             >>> merged = analysis.filter(aliases=analysis.variants())

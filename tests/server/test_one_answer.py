@@ -1,6 +1,7 @@
 """The command, the library, HTTP, the page and the exports are asked the same questions."""
 
 import json
+import re
 from dataclasses import asdict
 
 import polars as pl
@@ -102,6 +103,7 @@ def test_counts(cli, client, example):
     tags = posts["hashtags"].explode().drop_nulls()
     info = {row["statistic"]: row["value"] for row in printed(cli, "info", example.path)}
     assert (info["posts"], info["hashtags"], info["hashtag uses"]) == (len(posts), tags.n_unique(), len(tags))
+    assert (type(info["posts"]), type(info["mean entity in-degree"])) == (int, float)
     assert client.get("/health").json()["hashtags"] == tags.n_unique()
 
 
@@ -130,6 +132,55 @@ def test_no_endpoint_shows_a_non_public_post_or_a_contact(serving, private, name
     assert not [word for word in ("zoster", "biopsy", "7946", "correo") if word in reply.text.lower()]
 
 
+@pytest.fixture(scope="module")
+def guarded(serving):
+    """Only followers saw #tealtram, though its words are public, and #green_tea, a spelling of #greentea."""
+    texts = [f"A pot of green tea by the teal tram, cup {cup} #greentea #tea #tram" for cup in range(12)]
+    texts += [f"Green tea on the teal tram, stop {stop} #tealtram #green_tea #tea" for stop in range(30)]
+    posts = pl.DataFrame(
+        {
+            "text": texts,
+            "visibility": ["public"] * 12 + ["private"] * 30,
+            "author": [f"u{number % 14}" for number in range(42)],
+            "team": ["a"] * 12 + ["b"] * 30,
+            "date": [f"2026-{1 + number // 4:02}-{1 + number % 4:02}" for number in range(42)],
+        }
+    )
+    with serving(create_app(tagsense.analyze(posts, kb="posts", lang="en"))) as client:
+        yield client
+
+
+@pytest.mark.parametrize("chosen", ["", "&since=2026-02"])
+@pytest.mark.parametrize(
+    "query",
+    [
+        *(f"{name}?tag=" for name in ("explain", "quotes", "related", "contrast")),
+        *(f"{name}?tags=" for name in ("define", "classify", "variants", "trends", "bursts", "drift")),
+        *("compare?a=tea&b=", "related?n=2&tag=", "related?tag=tea&away_from=", "cluster?k=1&tags=tea,"),
+    ],
+)
+def test_a_withheld_hashtag_is_answered_as_one_that_is_not_there(guarded, query, chosen):
+    def answer(tag):
+        reply = guarded.get(f"/api/{query}{tag}{chosen}{'&by=team' * ('contrast' in query)}")
+        # The two are placed by their words, and so score differently.
+        return reply.status_code, re.sub(r"(?i)teal ?tram|tram ?teal|\d\.\d+", "", reply.text)
+
+    assert answer("TealTram") == answer("TramTeal")
+
+
+def test_no_list_names_a_withheld_hashtag(guarded):
+    own = {"contrast": {"by": "team"}, "suggest": {"text": "teal tram"}, "compare": {"a": "tea", "b": "tram"}}
+    own |= {name: {"tag": "tea"} for name in ("explain", "related", "quotes")}
+    asked = [(name, own.get(name, {})) for name in QUESTIONS if name != "counterparts"]
+    asked += [("trends", {"of": "clusters"}), ("variants", {"tags": ["greentea"]})]
+    replies = [guarded.post(f"/api/{name}", json=given).raise_for_status().text for name, given in asked]
+    replies += [guarded.get(path).text for path in ("/", "/page/hashtags", "/page/card?tag=tea")]
+    assert not [reply[:300] for reply in replies if re.search("tealtram|green_tea", reply, re.I)]
+    merged = {"tag": "greentea", "aliases": [{"hashtag": "greentea", "variant": "tealtram"}]}
+    assert guarded.post("/api/explain", json=merged).json()["posts"] == 12
+    assert guarded.get("/spot?text=teal+tram").status_code == 404
+
+
 def test_a_hint_names_no_withheld_hashtag(serving, private):
     with serving(create_app(private)) as client:
         assert "#lunch" in client.get("/api/explain?tag=lunchh").text
@@ -145,9 +196,17 @@ def test_other_machines_cannot_read_the_users_columns(serving, example):
 
 
 def test_a_query_that_is_no_hashtag_is_refused_and_a_misspelt_one_gets_its_hint(client):
-    for query in ("related?tag", "classify?tags", "drift?tags", "variants?tags", "bursts?tags"):
+    for query in (
+        "related?tag",
+        "classify?tags",
+        "drift?tags",
+        "variants?tags",
+        "bursts?tags",
+        "segment?tags",
+    ):
         assert client.get(f"/api/{query}=!!!").status_code == 400
-    assert "#lakers" in client.get("/api/related?tag=lakerz").json()[0]["hint"]
+    for query in ("related?tag", "drift?tags", "variants?tags", "bursts?tags"):
+        assert "#lakers" in client.get(f"/api/{query}=lakerz").json()[0]["hint"]
 
 
 def test_check_is_served(client):

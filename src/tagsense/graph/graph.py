@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import compress
@@ -33,6 +35,18 @@ if TYPE_CHECKING:
 KIND = "analysis"
 EMPTIED = "deletions left no hashtag to analyse, so add some posts"
 NO_TIME = np.iinfo(np.int64).min
+
+_withholding = ContextVar("withholding", default=False)
+
+
+@contextmanager
+def withholding() -> Iterator[None]:
+    """In this block, a hashtag that may not be shown is not in the posts for whoever asks for it."""
+    token = _withholding.set(True)
+    try:
+        yield
+    finally:
+        _withholding.reset(token)
 
 
 class UnknownHashtagError(TagsenseError):
@@ -268,10 +282,15 @@ class Graph:
 
     def row(self, hashtag: str) -> int:
         """A hashtag's number, however it is spelled."""
-        row = int(self.rows([hashtag])[0])
+        row = int(self.asked_rows([hashtag])[0])
         if row < 0:
             raise self.unknown(hashtag)
         return row
+
+    def asked_rows(self, hashtags: pl.Series | Iterable[str]) -> np.ndarray:
+        """`rows` for hashtags that a user named: -1 also for one that is `withheld`."""
+        rows = self.rows(hashtags)
+        return np.where(self.withheld[rows], -1, rows)
 
     def rows(self, hashtags: pl.Series | Iterable[str]) -> np.ndarray:
         """Each hashtag's number, or -1."""
@@ -297,6 +316,21 @@ class Graph:
         """Whether each of these hashtags may be shown to others."""
         allowed = self.privacy.allows(self.hashtags["hashtag"].gather(rows))
         return allowed & self.privacy.in_public(self.tag_post[rows])
+
+    @cached_property
+    def shown(self) -> np.ndarray:
+        """`may_show` for every hashtag."""
+        return self.may_show(np.arange(len(self.hashtags)))
+
+    @property
+    def withheld(self) -> np.ndarray:
+        """Whether each hashtag is kept from the present asker. Outside `withholding`, none is."""
+        return ~self.shown if _withholding.get() else np.zeros(len(self.hashtags), bool)
+
+    @property
+    def listed(self) -> np.ndarray:
+        """`by_use` without those that are `withheld`."""
+        return self.by_use[~self.withheld[self.by_use]]
 
     def did_you_mean(self, hashtag: str) -> str:
         """A sentence that names hashtags spelled nearly alike, or nothing. It also goes to HTTP clients."""

@@ -155,7 +155,7 @@ class Subgraph(Graph):
         return super().rows(keys(as_series(hashtags)).replace(self.aliases))
 
     def unknown(self, hashtag: str) -> UnknownHashtagError:
-        if self.whole.rows([hashtag])[0] < 0:
+        if self.whole.asked_rows([hashtag])[0] < 0:
             return super().unknown(hashtag)
         return UnknownHashtagError(f"#{key(hashtag)} is in none of the posts chosen ({self.filter}).")
 

@@ -11,19 +11,18 @@ from tagsense.base.progress import warn
 from tagsense.embedding.space import Space
 from tagsense.graph.graph import Graph
 from tagsense.tables.arguments import TagsLike, listed_tags
-from tagsense.text.normalize import keys
+from tagsense.text.normalize import TAG_LETTER, keys
 from tagsense.text.sites import CLOSED, hashtag_rules
 
 # Wider than any one site's rule: letters, digits, emoji and the marks that join them, and not digits alone.
 _TAG_BODY = r"^[\w\p{Emoji}\p{Emoji_Component}\p{Lm}\-'’·・〜～゠〃་༌־׳״--#*]+$"
 _TOPIC_BODY = r"^[^#\n]+$"  # between two signs, as on Weibo, spaces and punctuation belong to it
-_TAG_LETTER = r"[\p{L}\p{M}\p{Extended_Pictographic}\p{Regional_Indicator}]"
 
 
 def refuse_non_hashtags(graph: Graph, unseen: pl.Series) -> None:
     """`unseen` has the keys that were asked for and that the corpus lacks."""
     body = _TOPIC_BODY if hashtag_rules(graph.manifest.site) & CLOSED else _TAG_BODY
-    for text in unseen.filter(~(unseen.str.contains(body) & unseen.str.contains(_TAG_LETTER))):
+    for text in unseen.filter(~(unseen.str.contains(body) & unseen.str.contains(TAG_LETTER))):
         raise TagsenseError(f"{text!r:.60} is not a hashtag.{graph.did_you_mean(text)}")
 
 
@@ -41,7 +40,7 @@ class Query:
         if tags is None:
             return cls.of_rows(graph, graph.by_use)
         written = listed_tags(tags).rename("hashtag").fill_null("")
-        query = cls(written, graph.rows(written))
+        query = cls(written, graph.asked_rows(written))
         refuse_non_hashtags(graph, query.hashtags.filter(query.unseen))
         return query
 

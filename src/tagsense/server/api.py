@@ -15,11 +15,12 @@ from pydantic_core import to_json
 import tagsense
 from tagsense.analysis import Analysis
 from tagsense.base.errors import TagsenseError
+from tagsense.graph.graph import withholding
 from tagsense.linking.linker import Linker
 from tagsense.server.questions import FIELDS, TABLES, Tags, question_model
 from tagsense.studies.filters import Condition
 from tagsense.studies.groups import column_named
-from tagsense.text.normalize import keys
+from tagsense.text.normalize import keys, refuse_wordless
 from tagsense.text.segmentation.segmenter import Segmenter
 from tagsense.views.map.atlas import Atlas
 from tagsense.views.redaction import redact, redact_rows
@@ -41,6 +42,7 @@ class Answers:
     def __init__(self, atlas: Atlas, quotes: bool, columns: Collection[str]) -> None:
         self._atlas, self._quotes, self._columns = atlas, quotes, columns
 
+    @withholding()
     def __call__(self, name: str, **given: Any) -> Any:
         atlas = self._atlas
         self._check_columns(given.get("by"), given.get("where", ()))
@@ -55,7 +57,11 @@ class Answers:
             return redact(shown, [found], self._quotes)[0]
         if name == "compare":
             return redact_rows(shown, pl.DataFrame([asdict(found)]), self._quotes).row(0, named=True)
-        return redact_rows(shown, found, self._quotes, asked=given.get("tags", ())).to_dicts()
+        rows = redact_rows(shown, found, self._quotes, asked=given.get("tags", ()))
+        if name in ("related", "suggest") and len(rows) < len(found):  # a short list would tell of the gap
+            more = getattr(analysis, name)(**given | {"n": 2 * len(found)})
+            rows = redact_rows(shown, more, self._quotes).head(len(found))
+        return rows.to_dicts()
 
     def _own_topics(self) -> dict[str, Any]:
         return {"topics": self._atlas.topics, "labels": self._atlas.labels}
@@ -88,6 +94,7 @@ def text_router(server_lang: str | None, linker: Linker | None) -> APIRouter:
             For each, its `hashtag` and `words`.
         """
         written = pl.Series(tags).str.strip_chars()
+        refuse_wordless(written)
         words = Segmenter(lang or server_lang).segment_many(written)
         return pl.DataFrame({"hashtag": keys(written), "words": words}).to_dicts()
 

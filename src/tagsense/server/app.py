@@ -96,6 +96,9 @@ def create_app(
 
 def _own_linker(analysis: Analysis | None) -> Linker | None:
     """An analysis that has been parted from its knowledge base can still be explored."""
+    if analysis and not (analysis.graph.manifest.has_wikipedia or analysis.graph.privacy.public.all()):
+        warn("Linking is off, as it would know the phrases of posts that are not public.")
+        return None
     try:
         return analysis.linker() if analysis else None
     except TagsenseError as error:

@@ -13,7 +13,7 @@ from tagsense.base.progress import inform, warn
 from tagsense.graph.graph import Graph
 from tagsense.studies.keyness import Terms
 from tagsense.studies.periods import Period, Periods, short_period, study_periods
-from tagsense.studies.uses import example_ids, known_rows, posts_and_authors, uses
+from tagsense.studies.uses import example_ids, known_rows, posts_and_authors, uses, with_unknown
 
 # Guesses, in periods: with days, a burst lasts up to four weeks and is compared with the half year before.
 LONGEST = 28
@@ -87,12 +87,13 @@ def bursts(
         shown["place"].to_numpy(), shown["post"].to_numpy(), (len(found), len(graph.posts))
     )
     tag_post = incidence(once["row"].to_numpy(), once["post"].to_numpy(), graph.tag_post.shape)
-    return found.select(
+    listed = found.select(
         graph.hashtags["hashtag"].gather(rows),
         *("start", "end", "posts", "authors", "strength", "share", "usual_share"),
         phrases=Terms(graph).marking(burst_post, rows, tag_post),
         post_ids=example_ids(graph, burst_post),
     )
+    return with_unknown(graph, listed, tags)
 
 
 def log_likelihood_ratio(inside: np.ndarray, overall: np.ndarray, expected: np.ndarray) -> np.ndarray:

@@ -11,10 +11,10 @@ from scipy.sparse import csr_array
 from tagsense.base.counts import incidence, row_numbers
 from tagsense.base.progress import counted, inform, track
 from tagsense.embedding.space import Space
+from tagsense.meaning.query import Query
 from tagsense.studies.keyness import Terms
 from tagsense.studies.periods import short_period, study_periods
 from tagsense.studies.uses import example_ids, known_rows, posts_and_authors, uses
-from tagsense.text.normalize import keys
 
 # Chosen on hashtags planted in posts by the US Congress, and by reading the results for the real ones.
 FEWEST_A_SIDE = 8
@@ -58,10 +58,10 @@ def drift(space: Space, tags: pl.Series | None, n: int | None) -> pl.DataFrame:
     scores = found.select("row", pl.col("score").round(3), pl.col("z").round(1))
     for part in (scores, described):
         asked = asked.join(part, on="row", how="left", maintain_order="left")
-    hashtags = (
-        graph.hashtags["hashtag"].gather(asked["row"]) if tags is None else keys(tags).rename("hashtag")
-    )
-    return asked.select(hashtags, "score", "date", "before", "after", "z", pl.col(r"^.*_(before|after)$"))
+    rows = asked["row"].to_numpy()
+    query = Query.of_rows(graph, rows) if tags is None else Query(tags.rename("hashtag"), rows)
+    sides = pl.col(r"^.*_(before|after)$")
+    return asked.select(query.hashtags, "score", "date", "before", "after", "z", sides, query.hints(graph))
 
 
 def change_point(similarity: np.ndarray, may_cut: np.ndarray) -> Change | None:

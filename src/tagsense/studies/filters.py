@@ -180,6 +180,8 @@ class Selection:
 def filtered_graph(graph: Graph, filter: Filter, aliases: TableLike | None, encoding: str | None) -> Subgraph:
     """The graph of the posts that match, with each variant in `aliases` counted under its hashtag."""
     merged = {} if aliases is None else read_aliases(aliases, encoding)
+    withheld = set(graph.hashtags["hashtag"].filter(graph.withheld))
+    merged = {variant: tag for variant, tag in merged.items() if not withheld & {variant, tag}}
     selection = Selection(filter)
     chosen = selection.matches(filter.with_columns(graph.posts.scan()))
     selection.check()

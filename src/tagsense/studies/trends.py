@@ -31,10 +31,10 @@ def subject(of: str, **given: object) -> str:
 def hashtag_posts(graph: Graph, tags: pl.Series | None) -> tuple[pl.Series, csr_array]:
     """The keys and posts of some hashtags, or of the most used. One that a filter left out has no posts."""
     if tags is None:
-        tags = graph.hashtags["hashtag"].gather(graph.by_use[:MOST_USED])
-    rows = graph.rows(tags)
+        tags = graph.hashtags["hashtag"].gather(graph.listed[:MOST_USED])
+    rows = graph.asked_rows(tags)
     for tag in tags.filter(rows < 0):
-        if not isinstance(graph, Subgraph) or graph.whole.rows([tag])[0] < 0:
+        if not isinstance(graph, Subgraph) or graph.whole.asked_rows([tag])[0] < 0:
             raise graph.unknown(tag)
     names = graph.hashtags["hashtag"].gather(rows.clip(0)).zip_with(pl.Series(rows >= 0), keys(tags))
     names, rows = names.unique(maintain_order=True), rows[names.is_first_distinct().to_numpy()]

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from tagsense.base.counts import row_numbers
 from tagsense.base.progress import counted, inform, warn
 from tagsense.graph.graph import Graph
-from tagsense.meaning.query import refuse_non_hashtags
+from tagsense.meaning.query import Query, refuse_non_hashtags
 from tagsense.text.normalize import keys
 
 EXAMPLE_POSTS = 3
@@ -37,12 +37,20 @@ def uses(graph: Graph, row_post: csr_array, **by_post: np.ndarray) -> pl.DataFra
 
 def known_rows(graph: Graph, tags: pl.Series) -> np.ndarray:
     """Each hashtag's number, or -1 with a warning."""
-    rows = graph.rows(tags)
+    rows = graph.asked_rows(tags)
     if len(unknown := tags.filter(rows < 0)):
         refuse_non_hashtags(graph, keys(unknown).filter(keys(unknown) != ""))
         others = f" Nor are {len(unknown) - 1:,} more of those asked for." if len(unknown) > 1 else ""
         warn(f"{graph.unknown(unknown[0])}{others}")
     return rows
+
+
+def with_unknown(graph: Graph, found: pl.DataFrame, tags: pl.Series | None) -> pl.DataFrame:
+    """`found`, then a row for each of `tags` that is not in the posts, with its `hint`."""
+    tags = pl.Series(dtype=pl.String) if tags is None else tags
+    asked = Query(tags, graph.asked_rows(tags)).distinct()
+    unknown = pl.DataFrame({"hashtag": asked.hashtags, "hint": asked.hints(graph)}).filter(asked.unseen)
+    return pl.concat([found, unknown], how="diagonal")
 
 
 def author_keys(graph: Graph) -> np.ndarray:

@@ -8,7 +8,7 @@ import polars as pl
 from tagsense.base.progress import inform
 from tagsense.graph.graph import Graph
 from tagsense.meaning.measures.measure import Measure
-from tagsense.studies.uses import known_rows
+from tagsense.studies.uses import known_rows, with_unknown
 from tagsense.text.frequencies import word_list
 from tagsense.text.languages import main_languages
 from tagsense.text.normalize import strip_accents_all
@@ -26,7 +26,7 @@ _ARABIC_LETTERS = {"أ": "ا", "إ": "ا", "آ": "ا", "ة": "ه", "ى": "ي", "
 
 def variants(graph: Graph, measure: Measure, asked: pl.Series | None) -> pl.DataFrame:
     """Each hashtag's other spellings. The most used spelling leads, and is itself no variant."""
-    tags = graph.hashtags.select("hashtag", "words", "posts").with_row_index("row")
+    tags = graph.hashtags.select("hashtag", "words", "posts").with_row_index("row").filter(~graph.withheld)
     joined = _without_separators(tags["hashtag"])
     tags = tags.with_columns(joined=joined, plain=_without_accents(joined)).filter(pl.col("plain") != "")
     tags = tags.sort("posts", descending=True, maintain_order=True)
@@ -46,7 +46,7 @@ def variants(graph: Graph, measure: Measure, asked: pl.Series | None) -> pl.Data
     if found.is_empty():
         inform("Found no variant spellings.")
     heads, others = (graph.hashtags[found[name].to_numpy()] for name in ("head", "row"))
-    return (
+    listed = (
         _scored(found, measure)
         .select(
             heads["hashtag"],
@@ -58,6 +58,7 @@ def variants(graph: Graph, measure: Measure, asked: pl.Series | None) -> pl.Data
         )
         .sort(["hashtag_posts", "hashtag", "posts", "variant"], descending=[True, False, True, False])
     )
+    return with_unknown(graph, listed, asked)
 
 
 def is_typo(words: list[str], typed: str, known: set[str]) -> bool:

@@ -6,10 +6,13 @@ import re
 from typing import TYPE_CHECKING
 from unicodedata import normalize
 
+from tagsense.base.errors import TagsenseError
+
 if TYPE_CHECKING:
     import polars as pl
 
 SIGNS = "#＃"
+TAG_LETTER = r"[\p{L}\p{M}\p{Extended_Pictographic}\p{Regional_Indicator}]"
 
 # Turkish writes kadın as KADIN and istanbul as İSTANBUL, so its four i's must be one letter.
 # An emoji is the same with or without its selector.
@@ -40,6 +43,12 @@ def fold_all(texts: pl.Series) -> pl.Series:
 def keys(hashtags: pl.Series) -> pl.Series:
     """`key` over a column."""
     return fold_all(hashtags.str.strip_chars().str.strip_chars(SIGNS)).str.replace_many(_ALIKE)
+
+
+def refuse_wordless(tags: pl.Series) -> None:
+    """Punctuation alone has nothing to split."""
+    for text in tags.filter(~tags.str.contains(rf"{TAG_LETTER}|\p{{N}}")):
+        raise TagsenseError(f"{text!r:.60} is not a hashtag.")
 
 
 def strip_accents(text: str) -> str:

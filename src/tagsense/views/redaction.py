@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from tagsense.graph.graph import Graph
 from tagsense.meaning.explain.explanation import Citation, Definition, Explanation, Sense
 from tagsense.views.map.atlas import Atlas
 
 _NO_DEFINITION = Definition(None, None, None, None, None, [])
 
 # The columns of `Analysis`'s results, by what they hold.
-_HASHTAGS = ("hashtag", "variant", "counterpart")
 _PHRASES = ("word", "meaning", "phrases", "before", "after", "shared", "linked")
 _QUOTES = ("text", "example")
 _POINTERS = ("id", "post_ids", "post_ids_before", "post_ids_after", "evidence", "example_url")
@@ -71,12 +71,27 @@ def redact(atlas: Atlas, explanations: list[Explanation], quotes: bool) -> list[
     ]
 
 
+def shown_rows(graph: Graph, rows: pl.DataFrame, asked: Iterable[str] = ()) -> pl.DataFrame:
+    """Without the hashtags that may not be shown. One that was `asked` for was answered as an unknown one."""
+
+    def is_hidden(name: str) -> np.ndarray:
+        found = graph.rows(rows[name].fill_null(""))
+        return (found >= 0) & ~graph.shown[found]
+
+    if "counterpart" in rows:
+        rows = rows.with_columns(
+            pl.when(pl.Series(~is_hidden("counterpart"))).then(pl.col("counterpart", "score"))
+        )
+    if "hashtag" not in rows:
+        return rows
+    return rows.filter(~is_hidden("hashtag") | np.isin(graph.rows(rows["hashtag"]), graph.rows(asked)))
+
+
 def redact_rows(atlas: Atlas, rows: pl.DataFrame, quotes: bool, asked: Iterable[str] = ()) -> pl.DataFrame:
-    """Drop withheld hashtags' rows, unless they were `asked` for, and empty what else may not be shown."""
+    """`shown_rows`, with what else may not be shown emptied."""
     graph = atlas.graph
-    for name in set(_HASHTAGS) & set(rows.columns):
-        found = graph.rows(rows[name])
-        rows = rows.filter((found < 0) | atlas.shown[found] | np.isin(found, graph.rows(asked)))
+    rows = shown_rows(graph, rows, asked)
+    is_typed = ~pl.col("in_corpus") if "in_corpus" in rows else pl.lit(False)  # the asker's own words
     for name in set(_PHRASES) & set(rows.columns):
         is_list = rows.schema[name] == pl.List
         phrases = (rows[name].explode() if is_list else rows[name]).drop_nulls().unique().cast(pl.String)
@@ -84,7 +99,7 @@ def redact_rows(atlas: Atlas, rows: pl.DataFrame, quotes: bool, asked: Iterable[
         rows = rows.with_columns(
             pl.col(name).list.filter(pl.element().is_in(allowed))
             if is_list
-            else pl.when(pl.col(name).is_in(allowed)).then(name)
+            else pl.when(pl.col(name).is_in(allowed) | is_typed).then(name)
         )
     quoted = [graph.privacy.mask(rows[name]) for name in _QUOTES if name in rows]
     pointers = (*_POINTERS, "url") if "text" in rows else _POINTERS  # elsewhere it leads to Wikipedia

@@ -115,7 +115,7 @@ def bursts(
     )
     hidden = ("share", "usual_share", "post_ids")
     _show(rows, format, output, lambda: tagsense.plot_bursts(rows, output), hidden, n or SCREENFUL)
-    if len(rows) and is_for_reading(format, output):
+    if rows["start"].count() and is_for_reading(format, output):
         tag, start, end = rows.select("hashtag", "start", "end").row(0)
         _suggest_quotes(folder, tag, f"--since {start.isoformat()} --until {end.isoformat()}")
 
@@ -263,7 +263,7 @@ def _show(
     elif not is_for_reading(format, output):
         show(rows, format, output)
     else:
-        show(rows.drop(hidden).slice(0, most))
+        show(rows.drop(*hidden, "hint", strict=False).slice(0, most))
         if most and len(rows) > most:
             say(f"\nAnd {counted(len(rows) - most, 'more row')}: see -n, or write them all with -o FILE.csv.")
 

@@ -33,8 +33,9 @@ def cluster_names(graph: Graph, tags: pl.DataFrame) -> pl.DataFrame:
     ranked = tags.sort("posts", descending=True, maintain_order=True)
     top_tags = ranked.group_by("cluster", maintain_order=True).head(_SHORTLIST)
     phrases = _distinctive_phrases(graph, _sample_posts(graph, ranked.filter(pl.col("row") >= 0)))
-    allowed = graph.privacy.allows(pl.concat([top_tags["hashtag"], phrases["phrase"]]))
-    top_tags, phrases = top_tags.filter(allowed[: len(top_tags)]), phrases.filter(allowed[len(top_tags) :])
+    rows = top_tags["row"].to_numpy()
+    top_tags = top_tags.filter((rows < 0) | graph.may_show(rows.clip(0)))
+    phrases = phrases.filter(graph.privacy.allows(phrases["phrase"]))
     names = []
     for cluster in tags["cluster"].unique().sort():
         listed = " ".join(f"#{tag}" for tag in top_tags.filter(cluster=cluster)["hashtag"][:TAGS_IN_NAME])

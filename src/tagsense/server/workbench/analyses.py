@@ -10,12 +10,16 @@ import polars as pl
 import tagsense
 from tagsense.analysis import Analysis
 from tagsense.base.errors import TagsenseError
+from tagsense.base.progress import inform
+from tagsense.graph.graph import withholding
 from tagsense.meaning.topics.classify import PAPER_TOPICS, distinct_topics
 from tagsense.posts.preview import preview
 from tagsense.posts.reading import ReadOptions
 from tagsense.server.workbench.workspace import Workspace
 from tagsense.tables.writing import write_table
 from tagsense.text.sites import Site
+from tagsense.views.map.atlas import Atlas
+from tagsense.views.redaction import shown_rows
 
 Json = dict[str, Any]
 Table = Literal[
@@ -57,7 +61,7 @@ class AnalysisActions:
             saved[1] if labels is None else labels,
         )
         analysis = self.open(name)
-        tags = analysis.hashtags["hashtag"].head(LISTED_HASHTAGS)
+        tags = shown_rows(analysis.graph, analysis.hashtags)["hashtag"].head(LISTED_HASHTAGS)
         rows = analysis.classify(topics=names or None, labels=corrected or None, tags=tags)
         if (names, corrected) != saved:
             self._workspace.save_topics(name, names, corrected)
@@ -68,6 +72,7 @@ class AnalysisActions:
             "rows": rows.to_dicts(),
         }
 
+    @withholding()
     def download(
         self, name: str, table: Table, ending: Ending, tags: list[str] | None = None, by: str | None = None
     ) -> Json:
@@ -92,7 +97,9 @@ class AnalysisActions:
                 "contrast": partial(analysis.contrast, by or ""),
                 "map": analysis.map,
             }
-            _writer(table, ending)(tables[table](), path)
+            _writer(table, ending)(shown_rows(analysis.graph, tables[table]()), path)
+        if withheld := Atlas(analysis).withheld:
+            inform(withheld)
         return {"file": path.name}
 
     def open(self, name: str) -> Analysis:

@@ -33,7 +33,7 @@ def export(
         raise TagsenseError(f"cannot export {what} to {path}: end its name in one of {', '.join(endings)}")
     check_output(path)
     if what in _TABLES:
-        rows = most_used(atlas.graph.by_use, top)
+        rows = most_used(atlas.graph.listed, top)
         write_table(_post_rows(atlas, rows, encoder) if what == "posts" else _vector_rows(atlas, rows), path)
         inform(f"Wrote {path}.")
         return [path]

@@ -40,10 +40,10 @@ class Atlas:
         self.k = k
         self.posts = self.graph.hashtags["posts"].to_numpy().astype(np.int64)
 
-    @cached_property
+    @property
     def shown(self) -> np.ndarray:
         """Whether each hashtag may be shown to others."""
-        return self.graph.may_show(np.arange(len(self.graph.hashtags)))
+        return self.graph.shown
 
     @property
     def withheld(self) -> str:
