@@ -92,11 +92,22 @@ def test_a_post_past_the_limit_says_that_it_was_not_checked():
     assert [it["kind"] for it in check([("#a " * 201, "#b")], "en", "fr")["findings"][0]] == ["unchecked"]
 
 
+def test_the_command_names_a_row_as_the_workbook_does(cli, tmp_path):
+    book = openpyxl.Workbook()
+    for title in ("May", "June"):
+        sheet = book.create_sheet(title)
+        for row in (["Drafts"], ["English", "French"], ["Thanks", "Merci"], [], ["In 2027", "En 2026"]):
+            sheet.append(row)
+    book.save(tmp_path / "week.xlsx")
+    lines = cli("check", tmp_path / "week.xlsx", *EN_FR).out.splitlines()
+    assert lines[::2] == ["sheet 'May', row 5: En 2026", "sheet 'June', row 5: En 2026"]
+
+
 def test_the_command_tells_a_script_and_a_person(cli, tmp_path):
     sheet = tmp_path / "week.csv"
     sheet.write_text("Day,French,English\n1,Merci,Thanks\n2,En 2026,In 2027\n", encoding="utf-8")
     result = cli("check", sheet, *EN_FR)
-    assert (result.status, result.out) == (3, "2. En 2026\n    2027 became 2026: write 2027\n")
+    assert (result.status, result.out) == (3, "line 3: En 2026\n    2027 became 2026: write 2027\n")
     rows = list(map(json.loads, cli("check", sheet, *EN_FR, "--format", "jsonl").out.splitlines()))
     assert [(row["Day"], len(row["findings"])) for row in rows] == [("1", 0), ("2", 1)]
     assert "is an input" in cli("check", sheet, *EN_FR, "-o", sheet).err

@@ -191,7 +191,8 @@ def test_command_writes_a_sheet_for_excel_a_report_and_the_audit(cli, tmp_path, 
     sheet, audit = tmp_path / "glossary.csv", tmp_path / "audit.csv"
     result = cli("glossary", pairs, *EN_FR, "-o", sheet, "--audit", audit)
     assert sheet.read_text(encoding="utf-8").startswith("\ufeffsource,target,count,confidence")
-    assert "Table 6" in result.out and "half-tagged" in result.out
+    assert "Table 6" not in result.out and "half-tagged" in result.out
+    assert "Table 6" in cli("glossary", pairs, *EN_FR, "-o", sheet, "--format", "table").out
     assert read_table(audit).select("finding", "source").row(1) == ("lost", PAIRS[3][0])
     report = cli("glossary", pairs, *EN_FR, "-o", sheet, "--format", "jsonl").out.splitlines()
     assert {"table": "kinds", "kind": "good", "hashtags": 3, "percent": 50.0} in map(json.loads, report)

@@ -49,6 +49,7 @@ def test_an_unlisted_language_is_named(cli):
         ([], "either hashtags or --input"),
         (["a", "--input", "tags.txt"], "either hashtags or --input"),
         (["--input", "missing.txt"], "missing.txt"),
+        (["a", "!!!"], "'!!!' is not a hashtag"),
         (["a\udcff"], "not UTF-8"),
         (["a", "--lang", "english"], "not a language code"),
         (["a", "-n", 5000], "from 1 to 1000"),

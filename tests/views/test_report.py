@@ -82,6 +82,10 @@ def test_no_posts_is_remembered_until_it_is_turned_back(cli, tmp_path):
     assert quotes("report", folder)
     assert not quotes("report", folder, "--no-posts")
     assert quotes("analyze", first, more, "-o", folder, "--posts")
+    assert not quotes("report", folder, "--no-posts")
+    assert not quotes("analyze", first, more, "-o", folder, "--posts", "--no-report")
+    assert quotes("report", folder)
+    assert not list(folder.glob("*.txt"))
 
 
 def test_every_hashtag_that_a_card_leads_to_has_a_card(example, tmp_path, monkeypatch):

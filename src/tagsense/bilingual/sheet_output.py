@@ -1,7 +1,7 @@
 """Give a team its own sheet back, with the results beside each row."""
 
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -11,6 +11,7 @@ import polars as pl
 from tagsense.base.outputs import whole_file
 from tagsense.bilingual.checking.findings import findings_as_text
 from tagsense.bilingual.glossary.updating import check_not_a_glossary
+from tagsense.bilingual.sheets import numbered_row
 from tagsense.bilingual.tmx import is_tmx, write_tmx
 from tagsense.tables.cells import flatten
 from tagsense.tables.grids import WorkbookGrid, open_workbook
@@ -34,6 +35,8 @@ class SheetOutput:
     languages: tuple[str, str]
     with_text: bool = False
     """Whether programs always get `id` and `text`."""
+    place: Callable[[int], str] = numbered_row
+    """Where the user finds the row at an index."""
 
     def frame(self, *, for_people: bool = False) -> pl.DataFrame:
         """One of the user's columns that has a new one's name gets `original_` before it."""

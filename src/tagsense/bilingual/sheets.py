@@ -1,6 +1,7 @@
 """Which columns of a team's sheet hold which language."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from os import PathLike, fspath
@@ -13,7 +14,7 @@ from tagsense.base.errors import TagsenseError
 from tagsense.bilingual.tmx import is_tmx, read_tmx
 from tagsense.bilingual.wording import locale_of, plain, split_by_case
 from tagsense.tables.arguments import FilePath, FrameLike
-from tagsense.tables.reading import read_grid, read_table
+from tagsense.tables.reading import read_grid, read_placed_table
 from tagsense.text.detection import detect_languages
 from tagsense.text.languages import language_code
 from tagsense.text.tokens import tokenize
@@ -39,6 +40,10 @@ def language_pair(source_lang: str, target_lang: str) -> Languages:
     return source, target
 
 
+def numbered_row(row: int) -> str:
+    return f"row {row + 1}"
+
+
 @dataclass(frozen=True)
 class Sheet:
     """A table with a column for each of two languages."""
@@ -50,6 +55,8 @@ class Sheet:
     backwards: bool = False
     """Whether that direction is the reverse of the one asked for."""
     has_header: bool = True
+    place: Callable[[int], str] = numbered_row
+    """Where the user finds the row at an index."""
 
     @classmethod
     def read(cls, sheet: SheetLike, languages: Languages | None, encoding: str | None = None) -> "Sheet":
@@ -58,12 +65,12 @@ class Sheet:
         if languages and is_tmx(sheet):
             return cls(name, read_tmx(Path(name), languages), languages)
         codes, has_header = list(languages or ()), True
-        table = read_headed(sheet, codes, encoding)
+        table, place = read_headed(sheet, codes, encoding)
         if table.width < 2:
             raise TagsenseError(f"{name} needs two columns, one for each language")
         stated = _stated_direction(table, codes, name)
         if codes and (named := _headed(table, [language_names(code, *codes) for code in stated or codes])):
-            return cls(name, table, (named[0], named[1]), stated == codes[::-1])
+            return cls(name, table, (named[0], named[1]), stated == codes[::-1], place=place)
         found = next(filter(None, (_headed(table, names) for names in _SIDE_HEADINGS)), [])
         if not found:
             if isinstance(sheet, str | PathLike) and not any(map(_is_heading, table.columns)):
@@ -77,7 +84,9 @@ class Sheet:
                 f"head two of them {' and '.join(codes or ('source', 'target'))}"
             )
         backwards = bool(codes) and (stated or _direction(table, found, codes)) == codes[::-1]
-        return cls(name, table, (found[0], found[1]), backwards, has_header)
+        return cls(
+            name, table, (found[0], found[1]), backwards, has_header, place if has_header else numbered_row
+        )
 
     @property
     def asked_sides(self) -> tuple[str, str]:
@@ -88,10 +97,12 @@ class Sheet:
         return _column(self.table, heading)
 
 
-def read_headed(sheet: SheetLike, codes: list[str], encoding: str | None) -> pl.DataFrame:
-    """A table whose header is the row that names these languages, if one does."""
+def read_headed(
+    sheet: SheetLike, codes: list[str], encoding: str | None
+) -> tuple[pl.DataFrame, Callable[[int], str]]:
+    """A table whose header is the row that names these languages, if one does, and its rows' places."""
     known = set().union(*(language_names(code, *codes) for code in codes), *_SIDE_NAMES)
-    return read_table(sheet, optional=sorted(known), encoding=encoding, as_written=True)
+    return read_placed_table(sheet, (), sorted(known), encoding, as_written=True)
 
 
 def language_column(table: pl.DataFrame, code: str, other: str) -> str | None:

@@ -19,7 +19,7 @@ from tagsense.text.frequencies import word_list
 if TYPE_CHECKING:
     from scipy.sparse import sparray
 
-NO_POSTS_FILE = "no-posts.txt"
+NO_POSTS_FILE, QUOTE_POSTS_FILE = "no-posts.txt", "quote-posts.txt"
 SUBJECT_AUTHORS = 5  # a guess: a name that so many accounts use as a hashtag is a subject, as #Netflix is
 _SHORTEST_HANDLE = 3  # bytes; or characters, for a name that is found inside a run of letters
 _SHORTEST_PHONE = 7  # digits, as in 555-0132
@@ -139,19 +139,29 @@ def quotes_allowed(folder: Path, asked: bool | None = None) -> bool:
     """Whether to quote posts: as `asked`, or else as was last chosen for the analysis in `folder`."""
     if asked is not None:
         return asked
-    page = folder / "report.html"  # in format 1, the only record of the choice
-    return not (
-        (folder / NO_POSTS_FILE).exists() or (page.is_file() and b'"quotes":false' in page.read_bytes())
-    )
+    if (folder / NO_POSTS_FILE).exists():
+        return False
+    return (folder / QUOTE_POSTS_FILE).exists() or not _page_lacks_quotes(folder)
 
 
 def remember_quotes(folder: Path, allowed: bool | None) -> None:
     """Keep the choice beside the stored generations, so that it outlasts `add`, `refit` and `analyze`."""
-    if quotes_allowed(folder, allowed):
-        (folder / NO_POSTS_FILE).unlink(missing_ok=True)
-    else:
-        note = "While this file is here, tagsense's page and server quote no post of this analysis.\n"
-        (folder / NO_POSTS_FILE).write_text(note, encoding="utf-8")
+    allowed = quotes_allowed(folder, allowed)
+    for name, is_needed, what in (
+        (NO_POSTS_FILE, not allowed, "no post"),
+        (QUOTE_POSTS_FILE, allowed and _page_lacks_quotes(folder), "the posts"),
+    ):
+        if is_needed:
+            note = f"While this file is here, tagsense's page and server quote {what} of this analysis.\n"
+            (folder / name).write_text(note, encoding="utf-8")
+        else:
+            (folder / name).unlink(missing_ok=True)
+
+
+def _page_lacks_quotes(folder: Path) -> bool:
+    """In format 1, the only record of the choice."""
+    page = folder / "report.html"
+    return page.is_file() and b'"quotes":false' in page.read_bytes()
 
 
 def _is_contact(number: str) -> bool:

@@ -1,6 +1,6 @@
 """Read a user's sheet (labels, pairs, a glossary) or list, however it was saved."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import polars as pl
 
@@ -30,10 +30,30 @@ def read_table(
     spelling asked for. Other names come in lower case. With `as_written`, only `columns` are respelled.
     An unreadable row is an error.
     """
-    batches = _whole(source, [*columns, *optional], encoding)
-    return pl.concat(
-        [_strings(batch, columns, optional, as_written) for batch in batches], how="diagonal_relaxed"
-    )
+    return read_placed_table(source, columns, optional, encoding, as_written)[0]
+
+
+def read_placed_table(
+    source: FilePath | FrameLike | Source,
+    columns: Sequence[str],
+    optional: Sequence[str],
+    encoding: str | None,
+    as_written: bool,
+) -> tuple[pl.DataFrame, Callable[[int], str]]:
+    """`read_table`, and where the user finds the row at an index, such as `a.xlsx, sheet 'May', row 7`."""
+    parts = [
+        (_strings(batch, columns, optional, as_written), batch.where)
+        for batch in _whole(source, [*columns, *optional], encoding)
+    ]
+
+    def place(row: int) -> str:
+        for table, where in parts:
+            if row < table.height:
+                return where(row)
+            row -= table.height
+        raise IndexError(row)
+
+    return pl.concat([table for table, _ in parts], how="diagonal_relaxed"), place
 
 
 def read_grid(source: FilePath | FrameLike, *, encoding: str | None = None) -> list[tuple[str | None, ...]]:

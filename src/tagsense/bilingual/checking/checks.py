@@ -234,4 +234,6 @@ def check_sheet(
     # The results of an earlier check are replaced.
     earlier = [name for name in new.columns if name in read.table and "findings" in read.table]
     pairs = pl.DataFrame({"text": sources, "translation": translations})
-    return SheetOutput(read.table, new, tuple(earlier), sheet, read.asked_sides, pairs, languages)
+    return SheetOutput(
+        read.table, new, tuple(earlier), sheet, read.asked_sides, pairs, languages, place=read.place
+    )

@@ -61,7 +61,7 @@ def _source_heading(source: PostsLike, languages: Languages, encoding: str | Non
     is_file = isinstance(source, str | PathLike)
     if Path(cast(str, source)).suffix.lower() in _SHEETS if is_file else hasattr(source, "columns"):
         with suppress(TagsenseError):  # the reader of posts reports it, or reads on
-            table = read_headed(cast(SheetLike, source), list(languages), encoding)
+            table, _ = read_headed(cast(SheetLike, source), list(languages), encoding)
             name = None if "text" in map(plain_name, table.columns) else language_column(table, *languages)
             return (
                 name if name and table[name].str.contains(r"\p{L}.*\s|[^\x00-\x7f]|\p{L}{6}").any() else None

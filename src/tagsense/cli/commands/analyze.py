@@ -27,7 +27,7 @@ from tagsense.cli.options import (
     open_analysis,
     option_groups,
 )
-from tagsense.cli.output import is_for_reading, show, show_text
+from tagsense.cli.output import output_format, show, show_text
 from tagsense.cli.terminal import say
 from tagsense.graph.manifest import Settings
 from tagsense.linking import Method
@@ -186,11 +186,14 @@ def info(
     say(analysis.summary())
     if degrees:
         return show(analysis.degree_distributions(), format, output)
-    statistics = analysis.graph_statistics()
-    values = pl.Series(list(statistics.values()), dtype=pl.Float64).round(2)
-    if is_for_reading(format, output):
-        values = pl.Series([f"{value:,.2f}".removesuffix(".00") for value in values])
-    show(pl.DataFrame({"statistic": list(statistics), "value": values}), format, output)
+    written = output_format(format, output) or "table"
+    rows = [  # a frame each, so that counts stay whole numbers
+        pl.DataFrame({"statistic": [name], "value": [f"{value:,}" if written == "table" else value]})
+        for name, exact in analysis.graph_statistics().items()
+        for value in [round(exact, 2)]
+    ]
+    is_text = written in ("csv", "tsv", "jsonl", "json")
+    show(rows if is_text else pl.concat(rows, how="vertical_relaxed"), format, output)
 
 
 def _show_top_tags(analysis: Analysis, with_meanings: bool) -> None:

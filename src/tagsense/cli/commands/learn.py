@@ -123,7 +123,8 @@ def glossary(
 ) -> None:
     """Learn how a team translates its hashtags, handles, links and names, and audit the translations.
 
-    With -o the report is printed; without it, the glossary itself.
+    With -o the posts to look at are printed, and --format adds the paper's tables. Without -o, the
+    glossary itself is printed.
 
     Example: tagsense glossary pairs.csv --from en --to fr -o glossary.csv --audit audit.csv
     """
@@ -156,6 +157,8 @@ def glossary(
     tables = {name: getattr(report, name) for name in _TITLES}
     if format in (None, "table"):
         tables["findings"] = report.findings.select("row", "finding", "hashtag", "became", "usual")
+    if format is None:  # the paper's tables are of no use at a desk
+        tables = {"findings": tables["findings"]} if report.findings.height else {}
     if links.pairs.height:
         show_sections(tables, _TITLES, format)
     inform(f"wrote {counted(len(learned), 'entry', 'entries')} to {output}")

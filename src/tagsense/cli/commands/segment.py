@@ -59,12 +59,14 @@ def segment(
         raise TagsenseError("--vocabulary knows only its own words, so it does not go with --kb")
     import polars as pl
 
-    from tagsense.text.normalize import keys
+    from tagsense.text.normalize import keys, refuse_wordless
 
     try:
         column = pl.Series("hashtag", tags or _lines(source, encoding), pl.String).str.strip_chars()
     except UnicodeEncodeError as error:
         raise TagsenseError("a hashtag holds bytes that are not UTF-8: see --input and --encoding") from error
+    if tags:  # a file's lines each get their row
+        refuse_wordless(column)
     if vocabulary:
         rows = _every_split(column, _lines(vocabulary, encoding), best or VOCABULARY_SPLITS)
     elif best:

@@ -163,11 +163,9 @@ def check(
     checked = check_sheet(sheet, language_pair(source_lang, target_lang), glossary, site, encoding)
     findings = checked.new["findings"]
     if is_for_reading(format, output):
-        for row, (text, found) in enumerate(
-            zip(checked.pairs["translation"], findings.to_list(), strict=True), 1
-        ):
-            lines = [f"{row}. {text}", *(f"    {Finding(**each)}" for each in found)] if found else []
-            for line in lines:
+        for row in (findings.list.len() > 0).arg_true():
+            post = f"{checked.place(row).removeprefix(f'{sheet}, ')}: {checked.pairs['translation'][row]}"
+            for line in (post, *(f"    {Finding(**each)}" for each in findings[row])):
                 print(printable(line, keep=""))
     else:
         checked.write(output_file(output), format)
