@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
+import tagsense
 from tagsense.base.progress import track
 from tagsense.server import guards
 from tagsense.server.workbench.jobs import Jobs
@@ -91,7 +92,7 @@ def test_a_cancelled_job_stops_at_its_next_step():
             started.set()
             go_on.wait(60)
 
-    job = jobs.start(work)
+    job = jobs.start("count", work)
     started.wait(60)
     job.cancelling = True
     go_on.set()
@@ -142,6 +143,35 @@ def test_from_an_export_to_a_figure_in_the_browser(bench, visit, tmp_path):
     page.get_by_label("Drop a newer export").set_input_files(more)
     page.get_by_role("button", name="Add these posts").click()
     expect(page.locator("#status")).to_contain_text("Added 1 new post")
+
+
+@pytest.mark.slow
+def test_a_reloaded_page_takes_up_its_job(bench, visit, monkeypatch):
+    go_on, analyze = threading.Event(), tagsense.analyze
+
+    def held(*given, **options):
+        for _ in track(range(6000), "Holding", 6000):
+            go_on.wait(0.01)
+        return analyze(*given, **options)
+
+    def start_and_reload():
+        page.get_by_label("Drop an export here").set_input_files(corpus.EXAMPLES / "posts.csv")
+        page.get_by_role("button", name="Analyse").click()
+        expect(page.locator("#status")).to_contain_text("Holding")
+        page.reload()
+        expect(page.locator("#status")).to_contain_text("Holding")
+
+    monkeypatch.setattr(tagsense, "analyze", held)
+    page = visit(str(bench.base_url))
+    start_and_reload()
+    page.get_by_role("link", name="Bilingual desk").click()  # its own job waits, under its own bar
+    expect(page.locator("#status")).to_contain_text("Waiting")
+    page.locator("#status > div", has_text="Holding").get_by_role("button", name="Cancel").click()
+    expect(page.locator("#status")).to_contain_text("Cancelled")
+    page.get_by_role("link", name="Analyse posts").click()
+    start_and_reload()
+    go_on.set()
+    expect(page.frame_locator("iframe").locator("canvas").first).to_be_visible()
 
 
 @pytest.mark.slow

@@ -19,9 +19,10 @@ class Cancelled(BaseException):
 
 @dataclass
 class Job:
+    action: str
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     state: Literal["running", "done", "failed", "cancelled"] = "running"
-    step: str = "Starting"
+    step: str = "Waiting for other work"
     done: int = 0
     total: int | None = None
     messages: list[str] = field(default_factory=list)
@@ -29,6 +30,8 @@ class Job:
     error: str | None = None
     result: Any = None
     cancelling: bool = False
+    reported: bool = False
+    """Whether a page has been told how it ended."""
 
     def track(self, items: Iterable[Any], description: str, total: int | None) -> Iterator[Any]:
         self.step, self.done, self.total = description, 0, total
@@ -47,8 +50,8 @@ class Jobs:
         self._jobs: dict[str, Job] = {}
         self._pool = ThreadPoolExecutor(1)  # each job uses every core already
 
-    def start(self, work: Callable[[], Any]) -> Job:
-        job = Job()
+    def start(self, action: str, work: Callable[[], Any]) -> Job:
+        job = Job(action)
         self._jobs[job.id] = job
         self._pool.submit(_run, job, work)
         return job
@@ -57,6 +60,9 @@ class Jobs:
         if job_id not in self._jobs:
             raise TagsenseError("that work was lost when the server stopped: start it again")
         return self._jobs[job_id]
+
+    def unreported(self) -> list[Job]:
+        return [job for job in list(self._jobs.values()) if not job.reported]
 
     def cancel_all(self) -> None:
         for job in self._jobs.values():
@@ -74,7 +80,7 @@ class _Messages(logging.Handler):
 
 
 def _run(job: Job, work: Callable[[], Any]) -> None:
-    messages = _Messages(job)
+    job.step, messages = "Working", _Messages(job)
     log.addHandler(messages)
     tracker.set(job.track)
     try:

@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
@@ -17,6 +18,7 @@ from fastapi.responses import FileResponse, Response
 from pydantic import ValidationError, create_model
 from pydantic_core import to_json
 from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
 from tagsense.base.errors import as_options
@@ -106,6 +108,8 @@ def create_workbench(folder: Path, *, model: str | None = None, hosts: Collectio
             text = re.sub(r"`(\w+)=`", lambda found: _MENUS.get(found[1], found[0]), text)
             return as_options(text).replace(str(workspace.folder / "uploads" / "_")[:-1], "")
 
+        job = replace(job)  # it may end meanwhile
+        jobs[job.id].reported = job.state != "running"
         worded = {"error": job.error and sentence(job.error), "messages": list(map(sentence, job.messages))}
         if job.result and job.result.get("problem"):
             worded["result"] = job.result | {"problem": sentence(job.result["problem"])}
@@ -119,6 +123,7 @@ def create_workbench(folder: Path, *, model: str | None = None, hosts: Collectio
             "analyses": workspace.analyses(),
             "max_upload": MAX_UPLOAD_BYTES,
             "model": model,
+            "jobs": [{"id": job.id, "action": job.action} for job in jobs.unreported() if is_local],
         }
 
     @app.put("/workbench/uploads")
@@ -127,8 +132,11 @@ def create_workbench(folder: Path, *, model: str | None = None, hosts: Collectio
         (workspace.folder / "uploads").mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".", dir=workspace.folder / "uploads") as drafts:
             with Path(drafts, "received").open("wb") as file:
-                async for chunk in request.stream():
-                    file.write(chunk)
+                try:
+                    async for chunk in request.stream():
+                        file.write(chunk)
+                except ClientDisconnect as error:
+                    raise HTTPException(400, "the upload was cancelled") from error
             return {"name": await run_in_threadpool(workspace.keep_upload, Path(drafts, "received"), name)}
 
     @app.post("/workbench/actions/{name}")
@@ -137,7 +145,7 @@ def create_workbench(folder: Path, *, model: str | None = None, hosts: Collectio
             raise HTTPException(404, f"there is no action {name[:40]!r}")
         if name != "explore":
             only_locally()
-        return shown(jobs.start(partial(actions[name], **_checked(actions[name], given))))
+        return shown(jobs.start(name, partial(actions[name], **_checked(actions[name], given))))
 
     @app.get("/workbench/jobs/{job_id}")
     def progress(job_id: str) -> Response:

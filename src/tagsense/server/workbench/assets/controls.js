@@ -3,11 +3,11 @@
 const POLL_MILLISECONDS = 150;
 const pause = () => new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
 
-async function request(method, path, body) {
+async function request(method, path, body, signal) {
   const json = body && !(body instanceof Blob);
-  const options = { method, body: json ? JSON.stringify(body) : body, headers: json ? { "content-type": "application/json" } : {} };
+  const options = { method, signal, body: json ? JSON.stringify(body) : body, headers: json ? { "content-type": "application/json" } : {} };
   const reply = await fetch(path, options).catch(() => {
-    throw new Error("the server does not answer: start tagsense serve again");
+    throw new Error(signal?.aborted ? "Cancelled." : "the server does not answer: start tagsense serve again");
   });
   const answer = await reply.json().catch(() => ({ detail: `the server failed (${reply.status})` }));
   if (!reply.ok) throw new Error(answer.detail);
@@ -34,42 +34,51 @@ function sheet(headings, rows, kind = "") {
   return el("div", { class: `sheet ${kind}`, tabindex: 0 }, table);
 }
 
+const dismiss = (which) => byId("status").querySelectorAll(which).forEach((bar) => bar.remove());
+
 function announce(text, failed) {
-  const close = button("Close", () => announce());
-  const bar = text && el("div", { class: failed ? "failed" : null, role: failed ? "alert" : null }, el("p", { class: "lines" }, text), close);
-  byId("status").replaceChildren(...(bar ? [bar] : []));
+  dismiss(".message");
+  const bar = el("div", { class: failed ? "message failed" : "message", role: failed ? "alert" : null });
+  if (text) byId("status").append(fill(bar, {}, [el("p", { class: "lines" }, text), button("Close", () => announce())]));
 }
 
-// Shows a bar with a Cancel button, and returns the function that updates it.
-function progressBar(cancel) {
+// Shows a bar with a Cancel button while `work` runs, on whichever screen. `work` gets the function that updates it.
+async function withProgress(cancel, work) {
   const [step, meter] = [el("p"), el("progress", { "aria-label": "Progress" })];
-  byId("status").replaceChildren(el("div", {}, step, meter, button("Cancel", cancel)));
-  return (text, done, total) => {
+  const bar = byId("status").appendChild(el("div", {}, step, meter, button("Cancel", cancel)));
+  return work((text, done, total) => {
     if (step.textContent !== text) step.textContent = text;
     if (total) Object.assign(meter, { max: total, value: done });
     else meter.removeAttribute("value");
-  };
+  }).finally(() => bar.remove());
 }
 
-// Runs one of the server's actions. The result is null if it failed or was cancelled, which the page then says.
-async function act(action, given, { quiet = false } = {}) {
-  const before = [...byId("status").children];
+// Waits for a job. The result is null if it failed or was cancelled, which the page then says.
+async function follow(started, { quiet = false } = {}) {
   try {
-    let job = await request("POST", `workbench/actions/${action}`, given);
-    const update = progressBar(() => request("DELETE", `workbench/jobs/${job.id}`));
-    while (job.state === "running") {
-      update(job.cancelling ? "Cancelling…" : `${job.step}…`, job.done, job.total);
-      await pause();
-      job = await request("GET", `workbench/jobs/${job.id}`);
-    }
+    let job = await started;
+    const address = `workbench/jobs/${job.id}`;
+    await withProgress(() => request("DELETE", address), async (update) => {
+      while (job.state === "running") {
+        update(job.cancelling ? "Cancelling…" : `${job.step}…`, job.done, job.total);
+        await pause();
+        job = await request("GET", address);
+      }
+    });
     if (job.state === "failed") throw new Error(job.error);
-    if (quiet && job.state === "done") byId("status").replaceChildren(...before.filter((bar) => !bar.querySelector("progress") && !bar.matches(".failed")));
-    else announce(job.state === "cancelled" ? "Cancelled. Nothing was changed." : job.messages.join("\n"));
+    if (job.state === "cancelled") announce("Cancelled. Nothing was changed.");
+    else if (!quiet) announce(job.messages.join("\n"));
     return job.result;
   } catch (error) {
     announce(error.message, true);
     return null;
   }
+}
+
+// Runs one of the server's actions.
+function act(action, given, options) {
+  dismiss(".failed");
+  return follow(request("POST", `workbench/actions/${action}`, given), options);
 }
 
 // `act` for a screen's contents. The result is null if the user has gone to another screen meanwhile.
@@ -79,18 +88,18 @@ async function load(action, given, options) {
   return location.hash === address ? result : null;
 }
 
-async function upload(files) {
-  const names = [];
-  let cancelled = false;
-  const update = progressBar(() => (cancelled = true));
-  for (const file of files) {
-    if (file.size > bench.max_upload) throw new Error(`${file.name} is over the limit of ${number(bench.max_upload)} bytes: compress it, or split it`);
-    update(`Copying ${file.name}…`, names.length, files.length > 1 && files.length);
-    names.push((await request("PUT", `workbench/uploads?name=${encodeURIComponent(file.name)}`, file)).name);
-    if (cancelled) throw new Error("Cancelled.");
-  }
+function upload(files) {
+  const stop = new AbortController();
   announce();
-  return names;
+  return withProgress(() => stop.abort(), async (update) => {
+    const names = [];
+    for (const file of files) {
+      if (file.size > bench.max_upload) throw new Error(`${file.name} is over the limit of ${number(bench.max_upload)} bytes: compress it, or split it`);
+      update(`Copying ${file.name}…`, names.length, files.length > 1 && files.length);
+      names.push((await request("PUT", `workbench/uploads?name=${encodeURIComponent(file.name)}`, file, stop.signal)).name);
+    }
+    return names;
+  });
 }
 
 // A place to drop files, or to click or press Enter and choose them. `use` gets their names on the server.
@@ -108,10 +117,8 @@ function dropZone(title, hint, use, multiple = true) {
 
 const downloadAddress = (file) => `workbench/downloads/${encodeURIComponent(file)}`;
 
-async function download(action, given) {
-  const made = await act(action, given);
-  if (made) el("a", { href: downloadAddress(made.file), download: made.file }).click();
-}
+const save = (made) => made && el("a", { href: downloadAddress(made.file), download: made.file }).click();
+const download = async (action, given) => save(await act(action, given));
 
 function showScreen(...children) {
   byId("bench").replaceChildren(el("div", {}, children));

@@ -2,6 +2,8 @@
 
 const SHOWN_ENTRIES = 200;
 const SIGNS = { hashtag: "#" };
+const drafts = el("div"); // the last sheet's findings, which outlast a visit to another screen
+const showDrafts = (result) => drafts.replaceChildren(draftsView(result));
 
 async function deskScreen() {
   const languages = JSON.parse(localStorage.getItem("languages")) ?? { source_lang: "en", target_lang: "fr" };
@@ -19,8 +21,7 @@ async function deskScreen() {
     zone.firstChild.textContent = feeds[at] = name;
     if (feeds[0] && feeds[1]) learn(feeds.splice(0), true);
   }, false);
-  const results = el("div");
-  const run = (action) => async ([file]) => results.replaceChildren(draftsView(await act(action, { ...languages, file })));
+  const run = (action) => async ([file]) => showDrafts(await act(action, { ...languages, file }));
   const engine = bench.model ? `With ${bench.model}` : "With a model on this computer";
   showScreen(
     heading("Bilingual desk"), lede("Your hashtags, handles and links done your way, and a check before you post."),
@@ -33,7 +34,7 @@ async function deskScreen() {
     section("3. Translate or check drafts", null, row(
       dropZone("Translate a sheet", `${engine}. An empty column for the translations is filled.`, run("translate"), false),
       dropZone("Check a sheet", "Posts beside their translations, from anyone", run("check"), false),
-    ), results),
+    ), drafts),
   );
   glossary.show(await act("glossary", languages, { quiet: true }));
 }
@@ -67,9 +68,9 @@ function glossaryView(languages) {
     entries = result?.entries ?? entries;
     draw();
   }
-  const save = (label, kind) => button(label, () => download("export", { ...languages, kind }));
+  const offer = (label, kind) => button(label, () => download("export", { ...languages, kind }));
   const node = el("div", {},
-    row(field("Search", search, true), save("Download for Excel", "sheet"), save("Download for DeepL", "deepl")), list,
+    row(field("Search", search, true), offer("Download for Excel", "sheet"), offer("Download for DeepL", "deepl")), list,
     row(field("New hashtag, handle, link or term", source), field("Its counterpart", target), button("Add", () => correct(source.value.trim(), target.value.trim()))),
   );
   return { node, show };

@@ -26,6 +26,15 @@ async function route() {
   await (name ? TABS[tab][1](name) : asked.has("desk") ? deskScreen() : homeScreen());
 }
 
+// Takes up the work that a page began before it was reloaded or closed. A screen asks for its own contents again.
+async function resume() {
+  const toAnalysis = (made) => go(place(made.name));
+  const toDesk = (made) => (showDrafts(made), go("#desk"));
+  const ends = { analyze: toAnalysis, add: toAnalysis, download: save, export: save, check: toDesk, translate: toDesk, learn: () => {} };
+  for (const { id, action } of (await request("GET", "workbench")).jobs)
+    if (ends[action]) follow(request("GET", `workbench/jobs/${id}`)).then((made) => made && ends[action](made));
+}
+
 const dark = matchMedia("(prefers-color-scheme: dark)");
 const followTheme = () => document.documentElement.classList.toggle("dark", dark.matches);
 dark.addEventListener("change", followTheme);
@@ -33,4 +42,4 @@ followTheme();
 addEventListener("hashchange", route);
 // A file dropped beside a drop zone would otherwise replace the page.
 for (const event of ["dragover", "drop"]) addEventListener(event, (each) => each.target.type !== "file" && each.preventDefault());
-route();
+resume().finally(route);
