@@ -21,7 +21,7 @@ from .bilingual.translation.translator import UnfinishedError as UnfinishedError
 from .bilingual.translation.translator import translate as translate
 from .collecting.collector import collect as collect
 from .evaluation.classification import evaluate_topics as evaluate_topics
-from .evaluation.relatedness import evaluate_relatedness as evaluate_relatedness
+from .evaluation.measures import evaluate_relatedness as evaluate_relatedness
 from .evaluation.sampling import sample_pairs as sample_pairs
 from .evaluation.sampling import sample_tags as sample_tags
 from .evaluation.twins import evaluate_twins as evaluate_twins

@@ -166,6 +166,8 @@ class Analysis:
     def profiles(self) -> Profiles:
         return Profiles(self.graph)
 
+    # Keeping an analysis, and what it holds.
+
     @classmethod
     def open(cls, path: str | Path) -> Analysis:
         """Open a stored analysis. Its arrays are mapped, not read, so this takes milliseconds.
@@ -322,6 +324,8 @@ class Analysis:
     def hashtags(self) -> pl.DataFrame:
         """Every hashtag, most used first: spelling, words, lang, posts and authors."""
         return self.graph.hashtags.sort("posts", descending=True, maintain_order=True)
+
+    # What hashtags mean.
 
     def measure(self, name: str = FUSED) -> Measure:
         """A relatedness measure, which scores rows of the graph.
@@ -535,7 +539,7 @@ class Analysis:
         from tagsense.meaning.topics.classify import topic_model
         from tagsense.meaning.topics.post_topics import classify_posts
 
-        if tags is not None if posts else encoder is not None:
+        if (posts and tags is not None) or (encoder is not None and not posts):
             raise TagsenseError("`tags=` goes without `posts=True`, and `encoder=` only with it")
         model = topic_model(self.space, topics, labels, features, depth)
         if posts:
@@ -581,23 +585,7 @@ class Analysis:
         """
         return self._suggester.suggest(text, _count(n))
 
-    @cached_property
-    def _explainer(self) -> Explainer:
-        from tagsense.meaning.explain.explainer import Explainer
-
-        return Explainer(self.space, self.measure(FUSED), self.profiles)
-
-    @cached_property
-    def _suggester(self) -> Suggester:
-        from tagsense.meaning.suggestions import Suggester
-
-        return Suggester(self.space)
-
-    def _rows(self, asked: Query, answers: pl.DataFrame) -> pl.DataFrame:
-        frame = asked.hashtags.to_frame().hstack(answers)
-        return frame.with_columns(
-            posts=asked.posts(self.space), in_corpus=asked.in_corpus, hint=asked.hints(self.graph)
-        )
+    # Time and groups.
 
     def filter(
         self,
@@ -671,13 +659,11 @@ class Analysis:
         counted_by = trends.subject(of, tags=tags, topics=topics, labels=labels, k=k)
         if counted_by == "hashtags":
             names, members = trends.hashtag_posts(self.graph, _listed(tags))
+        elif counted_by == "clusters":
+            names, members = trends.posts_by_hashtag(self.graph, self.cluster(k)["hashtag", "name"])
         else:
-            found = (
-                self.cluster(k) if counted_by == "clusters" else self.classify(topics=topics, labels=labels)
-            )
-            names, members = trends.posts_by_hashtag(
-                self.graph, found["hashtag", "name" if counted_by == "clusters" else "topic"]
-            )
+            classified = self.classify(topics=topics, labels=labels)
+            names, members = trends.posts_by_hashtag(self.graph, classified["hashtag", "topic"])
         return trends.trends(self.graph, names, members, period, by)
 
     def bursts(
@@ -781,6 +767,8 @@ class Analysis:
         from tagsense.studies.uses import quotes
 
         return quotes(self.graph, self.graph.row(one_tag(tag)), _count(n), word)
+
+    # Passing results on.
 
     def map(self, top: int = 500, *, k: int | None = None) -> pl.DataFrame:
         """The hashtags' places on the explorer's map.
@@ -943,6 +931,24 @@ class Analysis:
         from tagsense.views.report.explorer import Explorer
 
         return Explorer(Atlas(self), self.quotes_posts()).notebook_frame()
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        from tagsense.meaning.explain.explainer import Explainer
+
+        return Explainer(self.space, self.measure(FUSED), self.profiles)
+
+    @cached_property
+    def _suggester(self) -> Suggester:
+        from tagsense.meaning.suggestions import Suggester
+
+        return Suggester(self.space)
+
+    def _rows(self, asked: Query, answers: pl.DataFrame) -> pl.DataFrame:
+        frame = asked.hashtags.to_frame().hstack(answers)
+        return frame.with_columns(
+            posts=asked.posts(self.space), in_corpus=asked.in_corpus, hint=asked.hints(self.graph)
+        )
 
     def _protecting_inputs(self) -> AbstractContextManager[None]:
         return protecting(partial(self.graph.manifest.has_input, analysis=self.path))

@@ -138,7 +138,12 @@ def test_ctrl_c_leaves_nothing(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "command", [["classify", "-o", "out.csv"], ["export", "--what", "nearest", "-o", "out.gexf"]]
+    "command",
+    [
+        ["classify", "-o", "out.csv"],
+        ["trends", "-o", "out.csv"],
+        ["export", "--what", "nearest", "-o", "out.gexf"],
+    ],
 )
 def test_labels_are_read_in_the_given_encoding(cli, example, tmp_path, command):
     labels, output = tmp_path / "labels.csv", tmp_path / command[-1]

@@ -1,8 +1,9 @@
 """`tagsense evaluate`: the papers' protocols, and the twin test."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, get_args
+from typing import Annotated, cast, get_args
 
 import typer
 
@@ -98,7 +99,7 @@ def relatedness(
 
     Example: tagsense evaluate relatedness demo --pairs examples/pairs.csv --labels examples/labels.csv
     """
-    from tagsense.evaluation.relatedness import evaluate_relatedness
+    from tagsense.evaluation.measures import evaluate_relatedness
 
     rows = evaluate_relatedness(
         open_analysis(folder),
@@ -225,7 +226,7 @@ def translation(
     from tagsense.bilingual.glossary.lookup import Glossary
     from tagsense.bilingual.pairs import read_pairs
     from tagsense.bilingual.sheets import language_pair
-    from tagsense.bilingual.translation.strategies import STRATEGIES
+    from tagsense.bilingual.translation.strategies import STRATEGIES, Strategy
     from tagsense.bilingual.translation.translator import Translator
     from tagsense.evaluation import translation as protocol
 
@@ -245,7 +246,7 @@ def translation(
     translator = Translator(
         source_lang, target_lang, model=model, glossary=terms, beam=beam, device=device, workers=workers
     )
-    chosen = [name for asked in strategy or STRATEGIES for name in STRATEGIES if name == asked]
+    chosen = cast("Sequence[Strategy]", strategy or STRATEGIES)
     scores = protocol.evaluate(parts["test"], languages, translator.engine, translator.glossary, chosen)
     tables = {"corpus": protocol.corpus_statistics(parts, languages), "scores": scores}
     show_sections(tables, _TITLES, format, output)

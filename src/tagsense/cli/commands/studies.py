@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -23,6 +24,7 @@ from tagsense.cli.options import (
     TagsFile,
     Topics,
     option_groups,
+    read_labels,
     read_tags,
 )
 from tagsense.cli.output import is_for_reading, show
@@ -82,8 +84,9 @@ def trends(
 
     Example: tagsense trends demo '#nba' '#nfl' --period month -o trends.svg
     """
-    asked = _asked(hashtags, tags, filters.encoding)
-    rows = filters.open(folder).trends(asked, by=by, period=period, of=of, topics=topics, labels=labels, k=k)
+    asked, examples = _asked(hashtags, tags, filters.encoding), read_labels(labels, filters.encoding)
+    analysis = filters.open(folder)
+    rows = analysis.trends(asked, by=by, period=period, of=of, topics=topics, labels=examples, k=k)
     if is_for_reading(format, output):
         rows = rows.with_columns((100 * rows["share"]).alias("share")).rename({"share": "share, %"})
     _show(rows, format, output, lambda: tagsense.plot_trends(rows, output, y=y))
@@ -273,6 +276,4 @@ def _suggest_quotes(folder: Path, tag: str, options: str) -> None:
 
 
 def _quoted(text: object) -> str:
-    import shlex
-
     return shlex.quote(str(text))
