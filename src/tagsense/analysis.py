@@ -17,7 +17,7 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import protecting
-from tagsense.base.progress import counted
+from tagsense.base.progress import counted, inform
 from tagsense.base.workers import Workers
 from tagsense.embedding.encoders import encoder_name
 from tagsense.embedding.space import Space
@@ -787,6 +787,8 @@ class Analysis:
 
         atlas = Atlas(self, k=k)
         rows = most_used(atlas.by_use, top)
+        if atlas.withheld:
+            inform(atlas.withheld)
         places = atlas.discs(len(rows))[0]
         return (
             atlas.hashtags[rows]

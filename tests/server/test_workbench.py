@@ -79,8 +79,23 @@ def test_work_survives_a_restart_and_other_hosts_may_only_look(bench, serving, t
     with serving(create_workbench(tmp_path / "work", hosts=["tags.example"])) as shared:
         assert shared.get("/workbench").json()["analyses"] == ["tea"]
         assert shared.get("/analyses/tea/api/explain?tag=tea").json()["posts"] == 2
+        assert (
+            shared.post("/workbench/actions/explore", json={"name": "tea", "by": "note"}).status_code == 403
+        )
         assert shared.put("/workbench/uploads?name=b.csv", content="1").status_code == 403
         assert shared.post("/workbench/actions/add", json={}).status_code == 403
+
+
+@pytest.mark.slow
+def test_downloads_lack_the_hashtags_of_non_public_posts_but_not_an_authors_own(bench):
+    posts = "author,text,visibility\nquillon,Soup #soup #quillon,public\nquillon,Ill #soup #zoster,private\n"
+    assert act(bench, "analyze", files=[upload(bench, "a.csv", posts)], reading={}, name="a")["result"]
+    assert {row["hashtag"] for row in act(bench, "topics", name="a")["result"]["rows"]} == {"soup", "quillon"}
+    for table in ("definitions", "topics", "clusters"):
+        job = act(bench, "download", name="a", table=table, ending="csv")
+        text = bench.get(f"/workbench/downloads/{job['result']['file']}").text
+        assert ("\nquillon," in text, "zoster" in text) == (True, False)
+        assert "Downloads leave out 1 hashtag" in job["messages"][-1]
 
 
 def test_a_cancelled_job_stops_at_its_next_step():
@@ -124,6 +139,11 @@ def test_from_an_export_to_a_figure_in_the_browser(bench, visit, tmp_path):
     page.get_by_label("Name of the analysis").press("Enter")
     expect(page.frame_locator("iframe").locator("canvas").first).to_be_visible()
 
+    page.get_by_label("Groups to compare").select_option("country")
+    expect(page.frame_locator("iframe").locator("#sheet")).to_contain_text("UK")
+    page.frame_locator("iframe").get_by_label("Switch between light and dark").click()
+    expect(page.locator("html")).to_have_class("dark")
+
     page.get_by_role("link", name="Topics").click()
     page.locator("#topic-names").fill("sport, food.")
     page.keyboard.press("Enter")
@@ -136,6 +156,8 @@ def test_from_an_export_to_a_figure_in_the_browser(bench, visit, tmp_path):
     topics = pl.read_csv(downloaded(page, page.get_by_label("Topics of hashtags as CSV")))
     assert dict(topics.select("hashtag", "topic").rows())["mentalhealth"] == "sport"
     assert b'"quotes":false' in downloaded(page, page.get_by_label("without quotes as HTML")).read_bytes()
+    assert b"holds 991 posts" in downloaded(page, page.get_by_label("Methods as TXT")).read_bytes()
+    assert "UK" in pl.read_csv(downloaded(page, page.get_by_label("Contrast as CSV")))["group"]
     assert b"<svg" in downloaded(page, page.get_by_label("Trends as SVG")).read_bytes()
 
     page.get_by_role("link", name="Add posts").click()
@@ -177,21 +199,28 @@ def test_a_reloaded_page_takes_up_its_job(bench, visit, monkeypatch):
 @pytest.mark.slow
 def test_the_desk_in_the_browser(bench, visit):
     page = visit(f"{bench.base_url}#desk")
-    for lang in ("en", "fr"):
-        page.get_by_label(f"The feed in {lang}").set_input_files(corpus.EXAMPLES / f"feed.{lang}.csv")
+    for lang, name in (("en", "English"), ("fr", "French")):
+        page.get_by_label(f"The feed in {name}").set_input_files(corpus.EXAMPLES / f"feed.{lang}.csv")
         expect(page.get_by_text(f"feed.{lang}.csv", exact=True)).to_be_visible()
     expect(page.get_by_label("Counterpart of #stanleycup")).to_have_value("#CoupeStanley")
     page.get_by_label("Counterpart of #stanleycup").fill("#LaCoupe")
     page.keyboard.press("Enter")
     expect(page.locator("tr", has=page.get_by_label("Counterpart of #stanleycup"))).to_contain_text("100%")
+    expect(page.get_by_label("Counterpart of #stanleycup")).to_be_focused()
+    page.get_by_label("New hashtag").fill("@CityHall")
+    page.get_by_label("Its counterpart").fill("@Mairie")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Counterpart of @cityhall")).to_have_value("@Mairie")
 
-    drafts = "English,French\nWe won the #StanleyCup for $500,Nous avons gagné la #CoupeStanley pour 900 $\n"
+    drafts = "English,French\nThanks,Merci\n"
+    drafts += "We won the #StanleyCup for $500,Nous avons gagné la #CoupeStanley pour 900 $\n"
     page.get_by_label("Check a sheet").set_input_files(
         {"name": "week.csv", "mimeType": "text/csv", "buffer": drafts.encode()}
     )
-    expect(page.get_by_text("1 row, 1 with findings")).to_be_visible()
+    expect(page.get_by_text("2 rows, 1 with findings")).to_be_in_viewport()
+    expect(page.locator(".stacked tbody tr").first).to_contain_text("$500 became 900 $")
     sheet = pl.read_excel(downloaded(page, page.get_by_text("Download the sheet")).read_bytes())
-    assert sheet["corrected"].item() == "Nous avons gagné la #LaCoupe pour 500 $"
+    assert sheet["corrected"][1] == "Nous avons gagné la #LaCoupe pour 500 $"
 
     page.get_by_label("Check a sheet").set_input_files(
         {"name": "no.csv", "mimeType": "text/csv", "buffer": b""}

@@ -36,13 +36,16 @@ KIND = "analysis"
 EMPTIED = "deletions left no hashtag to analyse, so add some posts"
 NO_TIME = np.iinfo(np.int64).min
 
-_withholding = ContextVar("withholding", default=False)
+_withholding: ContextVar[Callable[[Graph], np.ndarray] | None] = ContextVar("withholding", default=None)
 
 
 @contextmanager
-def withholding() -> Iterator[None]:
-    """In this block, a hashtag that may not be shown is not in the posts for whoever asks for it."""
-    token = _withholding.set(True)
+def withholding(*, names: bool = True) -> Iterator[None]:
+    """In this block, a hashtag that may not be shown is not in the posts for whoever asks for it.
+
+    Without `names`, that is only one that no public post holds.
+    """
+    token = _withholding.set(lambda graph: graph.shown if names else graph.privacy.in_public(graph.tag_post))
     try:
         yield
     finally:
@@ -325,7 +328,8 @@ class Graph:
     @property
     def withheld(self) -> np.ndarray:
         """Whether each hashtag is kept from the present asker. Outside `withholding`, none is."""
-        return ~self.shown if _withholding.get() else np.zeros(len(self.hashtags), bool)
+        shown = _withholding.get()
+        return ~shown(self) if shown else np.zeros(len(self.hashtags), bool)
 
     @property
     def listed(self) -> np.ndarray:

@@ -15,7 +15,7 @@ from polars import col
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import sha256
-from tagsense.base.progress import counted, inform, warn
+from tagsense.base.progress import inform, warn
 from tagsense.posts.archives import (
     NOTES_FILE,
     caption_batches,
@@ -189,9 +189,7 @@ class PostReader:
                 posts = pl.read_ipc(path.read_bytes())
                 yield from self._current(pl.concat([schema.to_frame(), posts], how="diagonal"))
         for reading, (first, *others) in self._readings.items():
-            inform(
-                f"Read {first}{' and ' + counted(len(others), 'more file') if others else ''} as {reading}."
-            )
+            inform(f"Read {first}{f' and {len(others):,} more' if others else ''} as {reading}.")
         for note in self.skipped.notes():
             warn(note)
 

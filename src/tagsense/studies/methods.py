@@ -69,10 +69,10 @@ def _data(graph: Graph) -> Iterator[str]:
     known = {lang: posts for lang, posts in manifest.languages.items() if lang != UNKNOWN_LANGUAGE}
     if known:
         shares = (
-            f"{known[lang] / sum(known.values()):.0%} in {language_name(lang)}"
+            f"{known[lang] / sum(known.values()):.0%} are in {language_name(lang)}"
             for lang in main_languages(known)
         )
-        yield f"Of the posts of known language, there are {', '.join(shares)}."
+        yield f"Of the posts whose language is known, {' and '.join(shares)}."
     if manifest.settings.keep_repeats:
         yield "Repeated records and reposts were all counted."
     elif manifest.repeats or manifest.reposts:
@@ -106,6 +106,14 @@ def _analysis(graph: Graph, libraries: dict[str, str]) -> Iterator[str]:
 
 
 def _studies() -> Iterator[str]:
+    yield (
+        "A hashtag was defined by the phrase that it abbreviates in the posts, by a Wikipedia page that "
+        "fits its posts, or else by its own words. Where the evidence was thin it was left undefined."
+    )
+    yield (
+        "Topics were given by the similarity of a hashtag's posts and words to each topic's name [list "
+        "them, and say how many hashtags you labelled]. A hashtag that fitted none was given none."
+    )
     yield "Trends are the share of all posts in a period, or of a group's, that hold the hashtag."
     yield (
         "Bursts were found by a Poisson scan statistic (Kulldorff 1997) over windows of 1 to "

@@ -71,12 +71,14 @@ def redact(atlas: Atlas, explanations: list[Explanation], quotes: bool) -> list[
     ]
 
 
-def shown_rows(graph: Graph, rows: pl.DataFrame, asked: Iterable[str] = ()) -> pl.DataFrame:
-    """Without the hashtags that may not be shown. One that was `asked` for was answered as an unknown one."""
+def without_hashtags(
+    graph: Graph, rows: pl.DataFrame, hidden: np.ndarray, asked: Iterable[str] = ()
+) -> pl.DataFrame:
+    """Without the `hidden` hashtags. One that was `asked` for was answered as an unknown one, and stays."""
 
     def is_hidden(name: str) -> np.ndarray:
         found = graph.rows(rows[name].fill_null(""))
-        return (found >= 0) & ~graph.shown[found]
+        return (found >= 0) & hidden[found]
 
     if "counterpart" in rows:
         rows = rows.with_columns(
@@ -88,9 +90,9 @@ def shown_rows(graph: Graph, rows: pl.DataFrame, asked: Iterable[str] = ()) -> p
 
 
 def redact_rows(atlas: Atlas, rows: pl.DataFrame, quotes: bool, asked: Iterable[str] = ()) -> pl.DataFrame:
-    """`shown_rows`, with what else may not be shown emptied."""
+    """Drop the hashtags that may not be shown, and empty what else may not be."""
     graph = atlas.graph
-    rows = shown_rows(graph, rows, asked)
+    rows = without_hashtags(graph, rows, ~graph.shown, asked)
     is_typed = ~pl.col("in_corpus") if "in_corpus" in rows else pl.lit(False)  # the asker's own words
     for name in set(_PHRASES) & set(rows.columns):
         is_list = rows.schema[name] == pl.List

@@ -10,7 +10,8 @@ import polars as pl
 import tagsense
 from tagsense.analysis import Analysis
 from tagsense.base.errors import TagsenseError
-from tagsense.base.progress import inform
+from tagsense.base.outputs import whole_file
+from tagsense.base.progress import counted, inform
 from tagsense.graph.graph import withholding
 from tagsense.meaning.topics.classify import PAPER_TOPICS, distinct_topics
 from tagsense.posts.preview import preview
@@ -18,15 +19,14 @@ from tagsense.posts.reading import ReadOptions
 from tagsense.server.workbench.workspace import Workspace
 from tagsense.tables.writing import write_table
 from tagsense.text.sites import Site
-from tagsense.views.map.atlas import Atlas
-from tagsense.views.redaction import shown_rows
+from tagsense.views.redaction import without_hashtags
 
 Json = dict[str, Any]
 Table = Literal[
     "definitions", "topics", "post-topics", "clusters", "variants", "trends", "bursts", "drift", "contrast",
-    "map", "posts", "graph", "report", "report-no-posts",
+    "map", "posts", "graph", "report", "report-no-posts", "methods",
 ]  # fmt: skip
-Ending = Literal["xlsx", "csv", "svg", "png", "pdf", "gexf", "html"]
+Ending = Literal["xlsx", "csv", "svg", "png", "pdf", "gexf", "html", "txt"]
 
 LISTED_HASHTAGS = 500  # as many as a person reads through
 
@@ -51,6 +51,12 @@ class AnalysisActions:
         self.open(name).add(self._workspace.uploads(files), **vars(reading))
         return {"name": name}
 
+    def about(self, name: str) -> Json:
+        analysis = self.open(name)
+        groups = [*analysis.graph.posts.user_columns, "lang"]
+        return {"summary": analysis.summary(), "methods": analysis.methods(), "groups": groups}
+
+    @withholding(names=False)
     def topics(
         self, name: str, topics: list[str] | None = None, labels: dict[str, str] | None = None
     ) -> Json:
@@ -61,25 +67,29 @@ class AnalysisActions:
             saved[1] if labels is None else labels,
         )
         analysis = self.open(name)
-        tags = shown_rows(analysis.graph, analysis.hashtags)["hashtag"].head(LISTED_HASHTAGS)
-        rows = analysis.classify(topics=names or None, labels=corrected or None, tags=tags)
+        listed = analysis.graph.hashtags[analysis.graph.listed[:LISTED_HASHTAGS]]
+        rows = analysis.classify(topics=names or None, labels=corrected or None, tags=listed["hashtag"])
         if (names, corrected) != saved:
             self._workspace.save_topics(name, names, corrected)
         return {
             "topics": names,
             "offered": names or PAPER_TOPICS,
             "labels": corrected,
-            "rows": rows.to_dicts(),
+            "rows": rows.with_columns(listed["spelling"]).to_dicts(),
+            "count": len(analysis.graph.listed),
         }
 
-    @withholding()
+    @withholding(names=False)
     def download(
         self, name: str, table: Table, ending: Ending, tags: list[str] | None = None, by: str | None = None
     ) -> Json:
         analysis, path = self.open(name), self._workspace.path("downloads", f"{name} {table}.{ending}")
-        chosen = self.chosen_topics(name)
+        chosen, withheld = self.chosen_topics(name), analysis.graph.withheld
         if table in ("report", "report-no-posts"):
             analysis.report(path, posts=None if table == "report" else False, by=by, **chosen)
+        elif table == "methods":
+            with whole_file(path) as draft:
+                draft.write_text(analysis.methods() + "\n", encoding="utf-8")
         elif table in ("graph", "posts"):
             analysis.export(path, "nearest" if table == "graph" else "posts", **chosen)
         else:
@@ -97,9 +107,11 @@ class AnalysisActions:
                 "contrast": partial(analysis.contrast, by or ""),
                 "map": analysis.map,
             }
-            _writer(table, ending)(shown_rows(analysis.graph, tables[table]()), path)
-        if withheld := Atlas(analysis).withheld:
-            inform(withheld)
+            _writer(table, ending)(without_hashtags(analysis.graph, tables[table](), withheld), path)
+        if withheld.any():
+            inform(
+                f"Downloads leave out {counted(int(withheld.sum()), 'hashtag')} of non-public posts alone."
+            )
         return {"file": path.name}
 
     def open(self, name: str) -> Analysis:

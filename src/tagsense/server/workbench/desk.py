@@ -74,15 +74,23 @@ class DeskActions:
         }
 
     def _result(self, sheet: Path, what: str) -> Path:
-        return self._workspace.path("downloads", f"{sheet.name.partition('.')[0]} {what}.xlsx")
+        return self._workspace.path("downloads", f"{sheet.stem} {what}.xlsx")
 
 
 def _written(sheet: SheetOutput, path: Path) -> Json:
     sheet.write(path)
-    rows = sheet.pairs.select("text", "translation").with_columns(sheet.new["findings"])
-    shown = [
-        row | {"findings": [str(Finding(**each)) for each in row["findings"] or ()]}
-        for row in rows.head(SHOWN_ROWS).iter_rows(named=True)
+    rows = [
+        pair | {"findings": _to_look_at(new)}
+        for pair, new in zip(sheet.pairs["text", "translation"].to_dicts(), sheet.new.to_dicts(), strict=True)
     ]
-    flagged = int((rows["findings"].list.len() > 0).sum())
-    return {"file": path.name, "rows": shown, "count": len(rows), "flagged": flagged}
+    rows.sort(key=lambda row: not row["findings"])
+    flagged = sum(bool(row["findings"]) for row in rows)
+    return {"file": path.name, "rows": rows[:SHOWN_ROWS], "count": len(rows), "flagged": flagged}
+
+
+def _to_look_at(results: Json) -> list[str]:
+    """A row's findings, and what else `translate` warns of."""
+    found = {each["message"]: str(Finding(**each)) for each in results["findings"] or ()}
+    notes = [note for note in results.get("translation_notes") or () if note not in found]
+    unplaced = [f"there is no place for #{tag.lstrip('#')}" for tag in results.get("unplaced_tags") or ()]
+    return [*found.values(), *notes, *unplaced]

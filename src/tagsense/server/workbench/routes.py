@@ -55,21 +55,22 @@ class Explorers:
         self._actions = AnalysisActions(workspace)
         self._lock = threading.Lock()
         self._last: tuple[object, FastAPI] | None = None
+        self._by: dict[str, str | None] = {}
 
-    def explore(self, name: str) -> dict[str, Any]:
-        """Prepare the page, and describe the analysis."""
-        self._app(name)
-        analysis = self._actions.open(name)
-        groups = ["lang", *analysis.graph.posts.user_columns]
-        return {"summary": analysis.summary(), "methods": analysis.methods(), "groups": groups}
+    def explore(self, name: str, by: str | None = None) -> dict[str, Any]:
+        """Prepare the page, with a view that contrasts the groups of the column `by`."""
+        self._app(name, by)
+        self._by[name] = by
+        return {"name": name}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        app = await run_in_threadpool(self._app, scope["path_params"]["name"])
+        name = scope["path_params"]["name"]
+        app = await run_in_threadpool(self._app, name, self._by.get(name))
         await app(scope, receive, send)
 
-    def _app(self, name: str) -> FastAPI:
+    def _app(self, name: str, by: str | None) -> FastAPI:
         with self._lock:
-            analysis, chosen = self._actions.open(name), self._actions.chosen_topics(name)
+            analysis, chosen = self._actions.open(name), self._actions.chosen_topics(name) | {"by": by}
             state = name, (analysis.path / MANIFEST).stat().st_mtime_ns, chosen
             if self._last is None or self._last[0] != state:
                 self._last = state, create_app(analysis, hosts=self._hosts, **chosen)
@@ -82,7 +83,7 @@ def create_workbench(folder: Path, *, model: str | None = None, hosts: Collectio
     explorers, is_local = Explorers(workspace, hosts), all(map(is_loopback, hosts))
     posts, desk = AnalysisActions(workspace), DeskActions(workspace, model)
     changes = (
-        *(posts.preview, posts.analyze, posts.add, posts.topics, posts.download),
+        *(posts.preview, posts.analyze, posts.add, posts.about, posts.topics, posts.download),
         *(desk.glossary, desk.learn, desk.correct, desk.export, desk.check, desk.translate),
     )
     actions: dict[str, Any] = {action.__name__: action for action in (explorers.explore, *changes)}
@@ -143,7 +144,7 @@ def create_workbench(folder: Path, *, model: str | None = None, hosts: Collectio
     def start(name: str, given: dict[str, Any]) -> Response:
         if name not in actions:
             raise HTTPException(404, f"there is no action {name[:40]!r}")
-        if name != "explore":
+        if name != "explore" or given.get("by"):  # groups show a column's values
             only_locally()
         return shown(jobs.start(name, partial(actions[name], **_checked(actions[name], given))))
 

@@ -65,7 +65,7 @@ async function follow(started, { quiet = false } = {}) {
         job = await request("GET", address);
       }
     });
-    if (job.state === "failed") throw new Error(job.error);
+    if (job.state === "failed") throw new Error([...job.messages, job.error].join("\n"));
     if (job.state === "cancelled") announce("Cancelled. Nothing was changed.");
     else if (!quiet) announce(job.messages.join("\n"));
     return job.result;

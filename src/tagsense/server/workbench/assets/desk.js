@@ -2,8 +2,13 @@
 
 const SHOWN_ENTRIES = 200;
 const SIGNS = { hashtag: "#" };
+const nameOf = (code) => (/^[a-z]{2,3}(-[a-z]{2})?$/i.test(code) ? languageNames.of(code) : code);
 const drafts = el("div"); // the last sheet's findings, which outlast a visit to another screen
-const showDrafts = (result) => drafts.replaceChildren(draftsView(result));
+function showDrafts(result) {
+  drafts.replaceChildren(draftsView(result));
+  drafts.querySelector("a")?.focus();
+  drafts.scrollIntoView({ block: "nearest" });
+}
 
 async function deskScreen() {
   const languages = JSON.parse(localStorage.getItem("languages")) ?? { source_lang: "en", target_lang: "fr" };
@@ -17,7 +22,7 @@ async function deskScreen() {
   const glossary = glossaryView(languages);
   const learn = async (files, feeds) => glossary.show(await act("learn", { ...languages, files, feeds }));
   const feeds = [];
-  const feed = (at, code) => dropZone(`The feed in ${code}`, "An export with dates", ([name], zone) => {
+  const feed = (at, code) => dropZone(`The feed in ${nameOf(code)}`, "An export with dates", ([name], zone) => {
     zone.firstChild.textContent = feeds[at] = name;
     if (feeds[0] && feeds[1]) learn(feeds.splice(0), true);
   }, false);
@@ -45,12 +50,18 @@ function glossaryView(languages) {
   const search = textInput("", { oninput: () => draw() });
   const [source, target] = [textInput("", { placeholder: "#StanleyCup" }), textInput("", { placeholder: "#CoupeStanley" })];
   const correct = async (source, target) => show(await act("correct", { ...languages, source, target }, { quiet: true }));
+  async function add() {
+    if (!source.value.trim() || !(await correct(source.value.trim(), target.value.trim()))) return;
+    [search.value, source.value, target.value] = [source.value.trim(), "", ""];
+    draw();
+  }
+  for (const input of [source, target]) onEnter(input, add);
   const line = (entry) => {
     const written = (name) => (name ? `${SIGNS[entry.entry] ?? ""}${name}` : "");
-    const onchange = (event) => correct(written(entry.source), event.target.value.trim());
+    const onchange = (event) => correct(written(entry.source), (event.target.defaultValue = event.target.value).trim());
     return [
       ownDirection(written(entry.source)),
-      textInput(written(entry.target), { onchange, "aria-label": `Counterpart of ${written(entry.source)}` }),
+      textInput(written(entry.target), { onchange, id: `entry-${written(entry.source)}`, "aria-label": `Counterpart of ${written(entry.source)}` }),
       figure(number(entry.count)), figure(percent(entry.confidence)),
     ];
   };
@@ -58,20 +69,24 @@ function glossaryView(languages) {
     const wanted = search.value.trim().replace(/^#/, "").toLowerCase();
     const found = entries.filter((entry) => `${entry.source} ${entry.target}`.toLowerCase().includes(wanted));
     const scrolled = list.firstChild?.scrollTop ?? 0;
+    const editing = list.contains(document.activeElement) && document.activeElement;
+    if (editing && editing.value !== editing.defaultValue) return; // the user is typing in the next row
     list.replaceChildren(
-      found.length ? sheet([languages.source_lang, languages.target_lang, "Times seen", "Confidence"], found.slice(0, SHOWN_ENTRIES).map(line)) : "",
+      found.length ? sheet([nameOf(languages.source_lang), nameOf(languages.target_lang), "Times seen", "Confidence"], found.slice(0, SHOWN_ENTRIES).map(line)) : "",
       note(`${number(found.length)} of ${number(entries.length)} entries.`, found.length > SHOWN_ENTRIES && ` The first ${SHOWN_ENTRIES} are shown.`),
     );
     list.firstChild.scrollTop = scrolled;
+    if (editing?.id) byId(editing.id)?.focus({ preventScroll: true });
   }
   function show(result) {
     entries = result?.entries ?? entries;
     draw();
+    return result;
   }
   const offer = (label, kind) => button(label, () => download("export", { ...languages, kind }));
   const node = el("div", {},
     row(field("Search", search, true), offer("Download for Excel", "sheet"), offer("Download for DeepL", "deepl")), list,
-    row(field("New hashtag, handle, link or term", source), field("Its counterpart", target), button("Add", () => correct(source.value.trim(), target.value.trim()))),
+    row(field("New hashtag, handle, link or term", source), field("Its counterpart", target), button("Add", add)),
   );
   return { node, show };
 }
@@ -86,8 +101,9 @@ function draftsView(result) {
     result.problem && callout(result.problem),
     row(
       el("a", { class: "button main", href: downloadAddress(result.file), download: result.file }, "Download the sheet"),
-      el("p", {}, `${counted(result.count, "row")}, ${number(result.flagged)} with findings.`),
+      el("p", {}, `${counted(result.count, "row")}, ${number(result.flagged)} with findings${result.flagged ? ", listed first" : ""}.`),
     ),
-    sheet(["Post", "Translation", "Findings"], result.rows.map(line)),
+    sheet(["Post", "Translation", "Findings"], result.rows.map(line), "stacked"),
+    result.rows.length < result.count && note(`The first ${result.rows.length} are shown. The sheet has them all.`),
   );
 }

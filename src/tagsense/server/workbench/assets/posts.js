@@ -60,8 +60,8 @@ async function previewScreen(files, reading, addTo, typedName) {
       choice("Hashtags as on", "site", "Find out for me", found.sites.map((site) => [site, site])),
       choice("Encoding", "encoding", "Find out for me", [["cp1252", "Western (Windows)"], ["cp1251", "Cyrillic (Windows)"], ["cp1256", "Arabic (Windows)"], ["gb18030", "Chinese"], ["cp932", "Japanese"], ["cp949", "Korean"]]),
     ),
-    found.problem ? callout(found.problem) : sheet(["Date (UTC)", "Author", "Text", "Hashtags"], found.posts.map(post)),
     row(!addTo && field("Name of the analysis", name), starter, button("Back", () => history.back())),
+    found.problem ? callout(found.problem) : sheet(["Date (UTC)", "Author", "Text", "Hashtags"], found.posts.map(post), "stacked"),
   );
 }
 
@@ -72,10 +72,29 @@ function freeName(stem) {
   }
 }
 
+// The column whose groups are compared. The choice holds for the explorer and the downloads.
+function groupMenu(name, { groups }, onchange) {
+  const choose = (column) => {
+    localStorage.setItem(`groups of ${name}`, column);
+    onchange?.(column);
+  };
+  const choices = [["", "No groups"], ...groups.map((column) => [column, `By ${column}`])];
+  return select(choices, localStorage.getItem(`groups of ${name}`), choose, { "aria-label": "Groups to compare" });
+}
+
+const explorerAddress = (name) => `analyses/${encodeURIComponent(name)}/`;
+
 async function exploreScreen(name) {
-  showScreen();
-  if (await load("explore", { name }, { quiet: true }))
-    byId("bench").replaceChildren(el("iframe", { title: `A map of the hashtags of ${name}`, src: `analyses/${encodeURIComponent(name)}/` }));
+  const show = async (by, view = "") => {
+    showScreen();
+    if (await load("explore", { name, by: by || null }, { quiet: true }))
+      byId("bench").replaceChildren(el("iframe", { title: `A map of the hashtags of ${name}`, src: explorerAddress(name) + view }));
+  };
+  if (bench.read_only) return show();
+  const about = await load("about", { name }, { quiet: true });
+  if (!about) return;
+  const menu = byId("grouping").appendChild(groupMenu(name, about, (by) => show(by, by && "#groups")));
+  await show(menu.value);
 }
 
 function addScreen(name) {
@@ -98,21 +117,23 @@ async function topicsScreen(name, change = {}, before = []) {
   };
   onEnter(typed, apply);
   const choices = [[NO_TOPIC, "No topic"], ...found.offered.map((topic) => [topic, topic])];
+  const hasFollowed = (each, at) => before[at] && before[at].topic !== each.topic && !Object.hasOwn(found.labels, each.hashtag);
+  const followed = before.length > 0 && ` After your correction, ${counted(found.rows.filter(hasFollowed).length, "other")} changed.`;
   const line = (each, at) => {
     const correct = (topic) => topicsScreen(name, { topics: found.offered, labels: { ...found.labels, [each.hashtag]: topic } }, found.rows);
     const isCorrected = Object.hasOwn(found.labels, each.hashtag);
-    const hasFollowed = before[at] && before[at].topic !== each.topic;
     return [
-      ownDirection(`#${each.hashtag}`), figure(number(each.posts)),
+      el("a", { href: `${explorerAddress(name)}#tag=${encodeURIComponent(each.hashtag)}`, target: "_blank" }, ownDirection(`#${each.spelling}`)),
+      figure(number(each.posts)),
       select(choices, each.topic ?? NO_TOPIC, correct, { id: `topic-${at}`, "aria-label": `Topic of #${each.hashtag}` }),
-      figure(isCorrected ? "your choice" : `${each.confidence == null ? "" : percent(each.confidence)}${hasFollowed ? ", just changed" : ""}`),
+      figure(isCorrected ? "your choice" : `${each.confidence == null ? "" : percent(each.confidence)}${hasFollowed(each, at) ? ", just changed" : ""}`),
     ];
   };
   showScreen(
     heading("Topics"), lede("Type your own topics, in English or in the posts' language. Correct a hashtag, and others like it follow."),
     row(field("Topics, between commas", typed, true), mainButton("Use these topics", apply)),
+    note(found.rows.length < found.count && `These are the ${found.rows.length} most used of ${number(found.count)} hashtags. `, "The map and the downloads use these topics too.", followed),
     sheet(["Hashtag", "Posts", "Topic", "Confidence"], found.rows.map(line)),
-    note("The map and the downloads use these topics too."),
   );
   document.querySelector(".sheet").scrollTop = scrolled;
   if (focused) byId(focused)?.focus({ preventScroll: true });
@@ -134,13 +155,14 @@ const DOWNLOADS = [
   ["variants", "Spellings", "Variants of one hashtag.", TABLES],
   ["posts", "Posts", "A row for each post and hashtag, with your own columns.", TABLES],
   ["graph", "Graph", "Nearest hashtags, for Gephi.", ["gexf"]],
+  ["methods", "Methods", "The paragraph below, with its references.", ["txt"]],
 ];
 
 async function downloadsScreen(name) {
-  const about = await load("explore", { name }, { quiet: true });
+  const about = await load("about", { name }, { quiet: true });
   if (!about) return;
   const tags = textInput("", { placeholder: "#first #second" });
-  const by = select([["", "No groups"], ...about.groups.map((column) => [column, column])], "");
+  const by = groupMenu(name, about);
   const line = ([table, title, hint, endings]) => [
     [el("strong", {}, title), hint && note(hint)],
     endings.map((ending) => {

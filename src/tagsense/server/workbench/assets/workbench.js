@@ -22,6 +22,8 @@ async function route() {
     ? Object.entries(TABS).map(([key, [label]]) => link(place(name, key), label, key === tab))
     : [link("#", "Analyse posts", !asked.has("desk")), link("#desk", "Bilingual desk", asked.has("desk"))];
   byId("places").replaceChildren(...(name ? [link("#", "All analyses")] : []), ...(bench.read_only ? [] : places));
+  byId("subject").textContent = name;
+  byId("grouping").replaceChildren();
   document.title = `${name ?? "Workbench"} · tagsense`;
   await (name ? TABS[tab][1](name) : asked.has("desk") ? deskScreen() : homeScreen());
 }
@@ -36,8 +38,10 @@ async function resume() {
 }
 
 const dark = matchMedia("(prefers-color-scheme: dark)");
-const followTheme = () => document.documentElement.classList.toggle("dark", dark.matches);
+const theme = () => localStorage.getItem("tagsense-theme") ?? (dark.matches ? "dark" : "light"); // the explorer's switch
+const followTheme = () => document.documentElement.classList.toggle("dark", theme() === "dark");
 dark.addEventListener("change", followTheme);
+addEventListener("storage", followTheme);
 followTheme();
 addEventListener("hashchange", route);
 // A file dropped beside a drop zone would otherwise replace the page.
