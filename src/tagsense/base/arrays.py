@@ -43,6 +43,18 @@ def find_sorted(known: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.n
     return rows, known[rows] == wanted
 
 
+def distinct(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A row for each distinct number, and each row's place among those. Unlike `np.unique` it does not sort.
+
+    The numbers index a scratch array, of which only the pages that get written take memory.
+    """
+    places, rows = np.empty(numbers.max(initial=-1) + 1, np.int32), np.arange(len(numbers), dtype=np.int32)
+    places[numbers] = rows
+    examples = np.flatnonzero(places.take(numbers) == rows)
+    places[numbers[examples]] = rows[: len(examples)]
+    return examples, places.take(numbers)
+
+
 def rows_in_sorted(known: pl.Series, wanted: pl.Series) -> np.ndarray:
     """The row of each wanted value in a sorted column, or -1."""
     if known.is_empty():

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from tagsense.base.arrays import find_sorted
+from tagsense.base.hashtable import HashTable
 from tagsense.kb.phrases import Spots
 from tagsense.kb.store import AnchorSource, KnowledgeBase, is_whole_title
 from tagsense.linking.spots import across, cuts_a_tag, flags_after, rest
@@ -115,21 +115,19 @@ def sense_features(kb: KnowledgeBase, of_spots: Features, spot: np.ndarray, sens
 
 def everyday_frequencies(words: Words, lang: str) -> np.ndarray:
     """For each word of the vocabulary, its Zipf frequency above RARE_ZIPF, or 0."""
-    hashes, frequencies = _everyday_table(lang)
-    row, listed = find_sorted(hashes, words.vocabulary_hashes)
-    return frequencies[row] * listed
+    table, frequencies = _everyday_table(lang)
+    return frequencies[table.get(words.vocabulary_hashes)]
 
 
 @cache
-def _everyday_table(lang: str) -> tuple[np.ndarray, np.ndarray]:
+def _everyday_table(lang: str) -> tuple[HashTable, np.ndarray]:
     listed = word_list(lang, small=True).select("word", pl.col("zipf") - RARE_ZIPF)
     # The lists drop the apostrophe of "l'" and "'s", which tokens keep.
     short = listed.filter(pl.col("word").str.len_chars() <= 2)
     marked = [short.with_columns(word=pl.format(form, "word")) for form in ("{}'", "'{}")]
-    unlisted = pl.DataFrame([("", 0)], listed.schema, orient="row")
+    unlisted = pl.DataFrame([("", 0)], listed.schema, orient="row")  # the last row, for MISSING
     listed = pl.concat([listed, *marked, unlisted])
-    hashes, commonest = np.unique(word_hashes(listed["word"]), return_index=True)
-    return hashes, listed["zipf"].to_numpy()[commonest].clip(min=0)
+    return HashTable.of_hashes(word_hashes(listed["word"])), listed["zipf"].to_numpy().clip(min=0)
 
 
 def _capital_reliability(words: Words) -> np.ndarray:

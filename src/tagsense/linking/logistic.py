@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagsense.base.arrays import distinct
 from tagsense.kb.phrases import Spots
 from tagsense.kb.store import KnowledgeBase
-from tagsense.linking.features import Features, sense_features, span_features, spot_features
+from tagsense.linking.features import SENSE_INPUTS, Features, sense_features, span_features, spot_features
 from tagsense.linking.milne_witten import votes
 from tagsense.linking.spots import LinkedSpots, near_best, overlaps, senses_of, take, usable_spots
 from tagsense.linking.surnames import resolve_surnames
@@ -60,9 +61,13 @@ def annotate(
         rows = np.flatnonzero(wins_overlaps(spots, odds) & (odds >= MIN_ODDS))
         entity = kb.senses.entity.take(kb.senses.offsets.take(spots.anchor[rows]))
         return LinkedSpots(take(spots, rows), entity, logistic(odds[rows]))
-    spot, sense = senses_of(kb, spots, MIN_COMMONNESS, MAX_SENSES)
     of_spots = spot_features(kb, words, spots, lang)
-    odds = linear_score(of_spots, weights).take(spot) + weights["bias"]
+    odds = linear_score(of_spots, weights) + weights["bias"]
+    hopeful = np.flatnonzero(odds + best_sense_scores(kb, spots, of_spots["everyday"], weights) >= MIN_ODDS)
+    spots = take(spots, hopeful)
+    of_spots = {name: of_spots[name].take(hopeful) for name in (*SENSE_INPUTS, "marked")}
+    spot, sense = senses_of(kb, spots, MIN_COMMONNESS, MAX_SENSES)
+    odds = odds.take(hopeful).take(spot)
     odds += linear_score(sense_features(kb, of_spots, spot, sense), weights)
     found = shortlist(spots, CandidateLinks(spot, kb.senses.entity.take(sense), odds))
     context = weights.get("coherence", 0) * coherence(kb, words.post[spots.first[found.spot]], found)
@@ -70,6 +75,19 @@ def annotate(
     rows = found.spot[chosen]
     rho = logistic(best_by_spot(spots, found.spot, found.odds + context)[rows])
     return resolve_surnames(kb, words, LinkedSpots(take(spots, rows), found.entity[chosen], rho), lang)
+
+
+def best_sense_scores(kb: KnowledgeBase, spots: Spots, everyday: np.ndarray, weights: Weights) -> np.ndarray:
+    """The most that any sense can add to each spot's odds. Most spots are common words, and fail here.
+
+    It is worked out once for each anchor, without the penalties that depend on how a spot is written.
+    """
+    examples, of_spot = distinct(spots.anchor)
+    anchors, none = take(spots, examples), np.zeros(len(examples), np.float32)
+    spot, sense = senses_of(kb, anchors, MIN_COMMONNESS, MAX_SENSES)
+    inputs = {"everyday": everyday.take(examples), "lower_case": none, "marked": none}
+    scores = linear_score(sense_features(kb, inputs, spot, sense), weights)
+    return best_by_spot(anchors, spot, scores).take(of_spot)
 
 
 def linear_score(features: Features, weights: Weights) -> np.ndarray:

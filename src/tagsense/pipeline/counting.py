@@ -10,6 +10,7 @@ from tagsense.base.counts import (
     Tally,
     Total,
     clear_diagonal,
+    column_counts,
     distinct_in_rows,
     incidence,
     renumbered,
@@ -20,7 +21,6 @@ from tagsense.graph.shards import Shard
 from tagsense.pipeline.corpus_phrases import CAPITALISED, capitalised_phrases
 from tagsense.pipeline.run import Numbering, Run, ShardIndex
 from tagsense.pipeline.spellings import SpellingWords
-from tagsense.text.tokens import tokenize
 from tagsense.text.words import read_words
 
 WORDS = pl.Schema({"word": pl.String, "posts": pl.Int64})
@@ -62,20 +62,20 @@ def count_words(run: Run, segment_tags: SpellingWords, *, phrases: bool) -> tupl
     words = Tally(earlier.words if earlier else WORDS.to_frame())
     capitalised = Tally(earlier.files.table("capitalised") if earlier and phrases else CAPITALISED.to_frame())
     split = segment_tags if run.settings.read_tags else None
-    for found, marked in run.map(partial(_count_words, run.files, split, phrases), "Reading words"):
+    for found, marked in run.map(partial(_count_words, run.files, run.scratch, split, phrases), "Reading words"):
         words.add(found)
         capitalised.add(marked)
     return words.result(), capitalised.result()
 
 
 def _count_words(
-    files: Files, split: SpellingWords | None, phrases: bool, shard: Shard
+    files: Files, scratch: Files, split: SpellingWords | None, phrases: bool, shard: Shard
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    texts, sites = shard.read(files, ["text", "site"])
-    words = read_words(tokenize(texts, sites), split)
+    texts = shard.read(files, ["text"]).to_series()
+    words = read_words(ShardIndex(scratch, shard).tokens(), split)
     shard.write_words(files, words)
-    word_post = incidence(words.word, words.post, (len(words.vocabulary), shard.size))
-    counts = pl.DataFrame({"word": words.vocabulary, "posts": np.diff(word_post.indptr)}, WORDS)
+    post_word = incidence(words.post, words.word, (shard.size, len(words.vocabulary)), bool)
+    counts = pl.DataFrame({"word": words.vocabulary, "posts": column_counts(post_word)}, WORDS)
     return counts, capitalised_phrases(words, texts) if phrases else CAPITALISED.to_frame()
 
 

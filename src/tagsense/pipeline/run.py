@@ -17,8 +17,11 @@ from tagsense.base.workers import Workers
 from tagsense.graph.graph import Graph
 from tagsense.graph.manifest import Settings
 from tagsense.graph.shards import Shard
+from tagsense.text.tokens import Tokens
 
 T = TypeVar("T")
+
+_TOKEN_ARRAYS = ("offsets", "start", "form", "form_kinds")
 
 
 @dataclass
@@ -65,6 +68,20 @@ class ShardIndex:
         self._files.write_table("hashtags", hashtags)
         self._files.write_array("times", times)
         self._files.write_array("authors", authors)
+
+    def write_tokens(self, tokens: Tokens) -> None:
+        """So that the posts are not tokenised again once the hashtags' words are known."""
+        for name in _TOKEN_ARRAYS:
+            numbers = getattr(tokens, name)
+            self._files.write_array(name, numbers.astype(np.min_scalar_type(numbers.max(initial=0))))
+        self._files.write_table("forms", tokens.forms.to_frame("form"), compression="uncompressed")
+
+    def tokens(self) -> Tokens:
+        offsets, start, form, kinds = map(self._files.array, _TOKEN_ARRAYS)
+        start, form = start.astype(np.int32), form.astype(np.int32)
+        forms = self._files.table("forms").to_series()
+        end = start + forms.str.len_chars().cast(pl.Int32).to_numpy().take(form)
+        return Tokens(offsets.astype(np.int64), start, end, kinds.take(form), form, forms, kinds)
 
     def post_tag(self, tags: Numbering) -> csr_array:
         pairs = self._files.table("hashtags")

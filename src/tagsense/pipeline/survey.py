@@ -85,7 +85,9 @@ def _survey_shard(files: Files, scratch: Files, lang: str | None, job: Job) -> S
     hashtags = post_hashtags(posts, tokens)
     _check_hashtag_counts(posts, hashtags)
     authors = posts["author"].str.to_lowercase()
-    ShardIndex(scratch, shard).write(
+    index = ShardIndex(scratch, shard)
+    index.write_tokens(tokens)
+    index.write(
         hashtags.select("post", "hashtag"),
         times=posts["created_at"].dt.epoch("us").fill_null(NO_TIME).to_numpy(),
         authors=hash_strings(authors) * authors.is_not_null().to_numpy(),

@@ -7,10 +7,10 @@ from importlib.metadata import version
 import numpy as np
 import polars as pl
 
-from tagsense.base.arrays import find_sorted
 from tagsense.base.cache import cached_arrays
 from tagsense.base.compiled import kernel
 from tagsense.base.hashing import hash_strings
+from tagsense.base.hashtable import MISSING, HashTable
 from tagsense.text.frequencies import word_list
 from tagsense.text.languages import WORD_LISTS, word_list_code
 from tagsense.text.tokens import Kind, Tokens
@@ -40,7 +40,7 @@ def detect_languages(tokens: Tokens, among: Sequence[str] | None = None) -> pl.S
         np.array(tokens.offsets),
         np.array(tokens.form),
         weights,
-        np.asarray(_profiles()["evidence"])[rows],
+        np.asarray(_profiles()["evidence"]).take(rows, axis=0),
         prior.astype(np.float32),
         _MARGIN if among is None else _MARGIN / 10,
         best,
@@ -50,17 +50,19 @@ def detect_languages(tokens: Tokens, among: Sequence[str] | None = None) -> pl.S
 
 def _look_up(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
     """Each form's row of evidence, and its weight. An unlisted word goes by its first letter outside a-z."""
-    words = tokens.form_keys.str.replace_all("’", "'", literal=True).str.strip_chars("'")
-    rows, listed = _find(words)
-    letter_rows, has_letter = _find(pl.select(_letter(pl.lit(words))).to_series().fill_null(""))
-    capital = tokens.forms.str.contains(r"^\p{Lu}").to_numpy()
-    usable = (tokens.form_kinds == Kind.WORD) & (listed | has_letter)
-    weights = usable * np.where(capital, _CAPITAL_WEIGHT, 1.0)
-    return np.where(listed, rows, letter_rows), weights.astype(np.float32)
+    forms = np.flatnonzero(tokens.form_kinds == Kind.WORD)
+    words = tokens.form_keys.gather(forms).str.replace_all("’", "'", literal=True).str.strip_chars("'")
+    found = _find(words)
+    unlisted = np.flatnonzero((found == MISSING) & (words.str.len_bytes() > words.str.len_chars()).to_numpy())
+    found[unlisted] = _find(pl.select(_letter(pl.lit(words.gather(unlisted)))).to_series())
+    capital = tokens.forms.gather(forms).str.contains(r"^\p{Lu}").to_numpy()
+    rows, weights = np.zeros(len(tokens.forms), np.int32), np.zeros(len(tokens.forms), np.float32)
+    rows[forms], weights[forms] = found, (found != MISSING) * np.where(capital, _CAPITAL_WEIGHT, 1.0)
+    return rows, weights
 
 
-def _find(words: pl.Series) -> tuple[np.ndarray, np.ndarray]:
-    return find_sorted(_profiles()["hashes"], hash_strings(words))
+def _find(words: pl.Series) -> np.ndarray:
+    return HashTable(_profiles()["keys"], _profiles()["values"]).get(hash_strings(words))
 
 
 @kernel
@@ -103,7 +105,7 @@ def _build_profiles() -> dict[str, np.ndarray]:
     hashes, rows = np.unique(hash_strings(table["word"]), return_inverse=True)
     evidence = np.zeros((len(hashes), len(_CODES)), np.uint8)
     evidence[rows, table["lang"].to_numpy()] = table["evidence"].to_numpy()
-    return {"hashes": hashes, "evidence": evidence}
+    return HashTable.of_hashes(hashes)._asdict() | {"evidence": evidence}
 
 
 def _profile(lang: str) -> pl.DataFrame:
