@@ -98,8 +98,11 @@ def clear_diagonal(matrix: csr_array) -> csr_array:
 
 def distinct_in_rows(matrix: csr_array, of_column: np.ndarray) -> np.ndarray:
     """For each row, its columns' distinct non-zero values in `of_column`, such as a hashtag's authors."""
-    pairs = pl.DataFrame({"row": row_numbers(matrix), "value": of_column[matrix.indices]})
-    return np.bincount(pairs.filter(pl.col("value") != 0).unique()["row"], minlength=matrix.shape[0])
+    values, numbers = np.unique(np.append(np.zeros(1, of_column.dtype), of_column), return_inverse=True)
+    held = incidence(
+        row_numbers(matrix), numbers[1:].take(matrix.indices), (matrix.shape[0], len(values)), bool
+    )
+    return np.diff(only_columns(held, values != 0).indptr).astype(np.int64)
 
 
 def cells(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -34,7 +34,8 @@ def kmeans(vectors: np.ndarray, k: int, *, seed: int = 0, restarts: int = 20) ->
 
 def _assign(vectors: np.ndarray, centres: np.ndarray) -> Clusters:
     cosines = vectors @ centres.T
-    return Clusters(cosines.argmax(axis=1), centres, cosines.max(axis=1))
+    labels = cosines.argmax(axis=1)
+    return Clusters(labels, centres, cosines[np.arange(len(labels)), labels])
 
 
 def _spread_centres(vectors: np.ndarray, k: int, random: np.random.Generator) -> np.ndarray:

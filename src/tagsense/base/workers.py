@@ -3,13 +3,16 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from functools import partial
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, ParamSpec, Self, TypeVar
 
 from tagsense.base.errors import TagsenseError, require
+from tagsense.base.progress import tracker
 
+Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -43,16 +46,26 @@ class Workers:
         else:
             pool = ThreadPoolExecutor(self.count)
             self._submit, self._close = pool.submit, partial(pool.shutdown, cancel_futures=True)
+        self._beside = ThreadPoolExecutor()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._close()
+        self._close()  # first, which ends the maps of whatever was started
+        self._beside.shutdown()
 
     def check_reach(self, folder: Path) -> None:
         """A worker that cannot see `folder` would write to its own disk instead."""
         seen = self._client.run(os.path.isdir, str(folder)) if self.scheduler else {}
         if unreachable := sorted(worker for worker, found in seen.items() if not found):
             raise TagsenseError(f"the worker {unreachable[0]} cannot reach {folder}: write to shared storage")
+
+    def start(
+        self, function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Future[Result]:
+        """Call a function on this machine while the caller goes on. It may `map`, and shows no progress."""
+        context = copy_context()
+        context.run(tracker.set, None)
+        return self._beside.submit(context.run, partial(function, *args, **kwargs))
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Results in order, with only a few items ahead of the consumer, so that memory stays bounded."""

@@ -1,5 +1,6 @@
 """The `tagsense` command: finds its subcommands, and turns every failure into one line."""
 
+import gc
 import os
 import pkgutil
 import signal
@@ -98,4 +99,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
-    sys.exit(run(sys.argv[1:]))
+    # Start-up makes many objects and no garbage, and idle OpenBLAS threads spin for a tenth of a second.
+    gc.set_threshold(100_000)
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # as a power of two, in processor cycles
+    status = run(sys.argv[1:])
+    gc.freeze()  # spares a last collection
+    sys.exit(status)

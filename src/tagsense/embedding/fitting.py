@@ -50,7 +50,7 @@ def write_space(graph: Graph, earlier: Graph | None = None, threads: int | None 
     """
     manifest, posts = graph.manifest, len(graph.posts)
     before = Space(earlier) if earlier and earlier.manifest.fitted_posts else None
-    with _workers(threads) as workers, PartWriter(graph.files / FOLDER) as writer:
+    with PartWriter(graph.files / FOLDER) as writer, _workers(threads) as workers:
         if before and REFITTED_POSTS < posts < REFIT_GROWTH * manifest.fitted_posts:
             _update(graph, before, writer, workers)
             return
@@ -69,7 +69,7 @@ def format_1_space(graph: Graph) -> Arrays:
     if foreign_share(graph) >= MULTILINGUAL_SHARE:
         warn("For the multilingual encoder, which these posts need for topics by name, run tagsense refit.")
     with TemporaryDirectory() as folder:
-        with _workers(None) as workers, PartWriter(Files(Path(folder))) as writer:
+        with PartWriter(Files(Path(folder))) as writer, _workers(None) as workers:
             _fit(graph, encoder, None, writer, workers)
         return {file.stem: np.load(file) for file in Path(folder).iterdir()}
 
@@ -110,8 +110,10 @@ def _fit(
     parts = workers.map(lambda at: reader.tag_sums(table, core[at], counts[at]), _batches(len(core)))
     text, lsa = map(np.concatenate, zip(*parts, strict=True))
     languages, size = graph.hashtags["lang"].gather(core), corpus_size(reader.posts)
+    written = workers.start(writer.write, "model.table", table)
     projection = Projection.fit(reader.with_names(table, core, text), lsa, languages, size)
     model = Model(terms, table, projection)
+    written.result()
     for placed in workers.map(partial(model.place_tags, reader), _batches(len(reader.posts))):
         writer.write("tags", placed)
 
@@ -121,7 +123,8 @@ def _fit(
     count = int(np.clip(common, CALIBRATION_TAGS // 10, CALIBRATION_TAGS))
     drawn = shuffled[np.argsort(reader.posts[shuffled] < CALIBRATION_POSTS, kind="stable")[:count]]
     writer.write("similarity", Similarity.fit(graph, projection, model.place_tags(reader, drawn).vectors))
-    writer.write("model", model)
+    writer.write("model.terms", terms)
+    writer.write("model.projection", projection)
     writer.write("sample", sample)
     writer.write("has_encoder", np.array([encoder is not None]))
 

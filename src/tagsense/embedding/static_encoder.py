@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 REPOSITORY = "dleemiller/word-llama-l2-supercat"
 TOKENIZER, WEIGHTS = "l2_supercat_tokenizer_config.json", "l2_supercat_256.safetensors"
+WORD_START = "\u2581"
 # SHA-256 of the files in the wheel of wordllama 0.4.0.post1.
 CHECKSUMS = {
     TOKENIZER: "93248f2a9ec36c7b35f700a033d5f36228aae48db61aee31007fa49062cdeb68",
@@ -51,7 +52,9 @@ def static_vectors(phrases: Sequence[str] | pl.Series) -> np.ndarray:
     split = latin.str.extract_all(r"\S+")
     words = split.explode(empty_as_null=False)
     distinct = words.unique().sort()
-    ids = [each.ids for each in tokenizer.encode_batch_fast(distinct.to_list(), add_special_tokens=False)]
+    # The tokenizer only adds the mark of a word's start before it calls its model, in three times the time.
+    subwords_of = tokenizer.model.tokenize
+    ids = [[each.id for each in subwords_of(word)] for word in (WORD_START + distinct).to_list()]
     used, columns = np.unique(np.fromiter(chain.from_iterable(ids), np.int64), return_inverse=True)
     word_subword = _bags(columns, np.array([len(each) for each in ids], np.int64), len(used))
     phrase_word = _bags(words.rank("dense").to_numpy() - 1, split.list.len().to_numpy(), len(distinct))

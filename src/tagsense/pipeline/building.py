@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tagsense.base.counts import first_in_rows
 from tagsense.base.errors import TagsenseError
 from tagsense.base.files import Files
 from tagsense.base.folders import POSTS_PREFIX, Draft, write_folder
@@ -26,7 +25,7 @@ from tagsense.pipeline.entities import Linkers, write_entities
 from tagsense.pipeline.ingest import carry_over, ingest, remove_pages
 from tagsense.pipeline.replacing import check_nothing_lost
 from tagsense.pipeline.run import Numbering, Run
-from tagsense.pipeline.spellings import SpellingWords, split_spellings, usual_spellings
+from tagsense.pipeline.spellings import SpellingWords, split_spellings
 from tagsense.pipeline.survey import Survey, survey
 from tagsense.posts.reading import PostReader
 from tagsense.studies.filters import Filter
@@ -143,32 +142,29 @@ def _write_graph(
     files, scratch, settings = run.files, run.scratch, run.settings
     files.write_table("spellings", found.spellings)
     split = split_spellings(run, found.spellings, languages, next(iter(wikipedias), None))
+    hashtags = run.workers.start(write_hashtags, run, split)
     spelling_words = SpellingWords(files)
     spelling_words.write(split)
-    hashtags, tags = usual_spellings(split), Numbering(scratch / "tags")
-    tags.write(hashtags["hashtag"])
-    tag_post = write_hashtags(run, hashtags, tags)
-
-    post_tag, counted_tags = tag_post.T.tocsr(), first_in_rows(tag_post, settings.posts_per_tag).T.tocsr()
-    del hashtags, tag_post
-
     with_phrases = not wikipedias or settings.linker != "tagme"
     vocabulary, capitalised = count_words(run, spelling_words, phrases=with_phrases)
-    files.write_table("words", vocabulary)
     words = Numbering(scratch / "words")
     words.write(vocabulary["word"])
-    write_counts(run, tags, words, post_tag, counted_tags)
+    tags = hashtags.result()
+    counts = run.workers.start(write_counts, run, tags, words, vocabulary)
 
     linker = partial(Linker, method=settings.linker, read_tags=settings.read_tags, rho=settings.rho)
     phrases = None
     if with_phrases:
         files.write_table("capitalised", capitalised)
         marking = split if settings.read_tags else split.clear()
-        kb = knowledge_from_posts(run, marking, capitalised, manifest.lang, None if wikipedias else post_tag)
-        phrases = linker(kb)
+        phrases = linker(knowledge_from_posts(run, marking, capitalised, manifest.lang, not wikipedias))
     del split, vocabulary, capitalised
+    counts.result()
 
     pages = [linker(kb, lang=None if number else manifest.lang) for number, kb in enumerate(wikipedias)]
     shards = StoredPosts(files, manifest.segments).shards
-    write_entities(run, Linkers(pages, phrases), shards, post_tag, counted_tags, words)
-    return [each.about | {"path": str(each.files.root.parent)} for each in wikipedias] or [kb.about]
+    linkers = Linkers(pages, phrases)
+    write_entities(run, linkers, shards, words)
+    return [each.about | {"path": str(each.files.root.parent)} for each in wikipedias] or [
+        linkers.kbs[0].about
+    ]

@@ -41,9 +41,9 @@ _ALWAYS_CAPITAL = ["i", "i'm", "i’m", "i've", "i’ve", "i'll", "i’ll", "i'd
 
 
 def knowledge_from_posts(
-    run: Run, split: pl.DataFrame, capitalised: pl.DataFrame, lang: str, post_tag: csr_array | None
+    run: Run, split: pl.DataFrame, capitalised: pl.DataFrame, lang: str, with_links: bool
 ) -> KnowledgeBase:
-    """Without `post_tag` the phrases get no in-links, as where Wikipedia gives the entity edges."""
+    """The phrases need no in-links where Wikipedia gives the entity edges."""
     phrases = _with_earlier(run, _candidates(split, capitalised, lang))
     table = PhraseTable.of(phrases["title"])
     table.write(run.scratch / "candidates")
@@ -53,7 +53,7 @@ def knowledge_from_posts(
     entity_of_candidate = np.append(phrases["entity"].fill_null(MISSING).to_numpy(), np.int32(MISSING))
     run.scratch.write_array("candidate_entities", entity_of_candidate)
     entities = phrases.filter(pl.col("entity").is_not_null()).sort("entity")
-    rows = np.arange(len(entities))
+    rows, tags = np.arange(len(entities)), Numbering(run.scratch / "tags")
     about = write_knowledge(
         run.files / "kb",
         source="posts",
@@ -62,8 +62,8 @@ def knowledge_from_posts(
         entities=entities.select("title"),
         anchors=entities.select(phrase="title", articles="holders"),
         senses=pl.DataFrame({"anchor": rows, "entity": rows, "links": entities["marks"]}),
-        in_links=NO_IN_LINKS if post_tag is None else _in_links(run, post_tag, len(entities)),
-        pages=1 if post_tag is None else post_tag.shape[1],
+        in_links=_in_links(run, tags, len(entities)) if with_links else NO_IN_LINKS,
+        pages=len(tags) if with_links else 1,
         table=PhraseTable(table.keys, entity_of_candidate[table.values]),
     )
     return KnowledgeBase(run.files / "kb", about)
@@ -93,7 +93,7 @@ def _candidates(split: pl.DataFrame, capitalised: pl.DataFrame, lang: str) -> pl
         )
         .sort("title", "hash")
     )
-    return phrases.filter(zipf(fold_all(phrases["title"]), lang) < COMMONEST_ZIPF)
+    return phrases.filter(zipf(fold_all(phrases["title"]), lang, small=True) < COMMONEST_ZIPF)
 
 
 def _with_earlier(run: Run, phrases: pl.DataFrame) -> pl.DataFrame:
@@ -123,11 +123,11 @@ def _numbered(phrases: pl.DataFrame) -> pl.DataFrame:
     return phrases.with_columns(entity=pl.when(new).then(number).otherwise(entity))
 
 
-def _in_links(run: Run, post_tag: csr_array, count: int) -> pl.DataFrame:
-    shape = post_tag.shape[1], count
+def _in_links(run: Run, tags: Numbering, count: int) -> pl.DataFrame:
+    shape = len(tags), count
     first = csr_array(shape, dtype=np.int32)
     if earlier := run.earlier:
-        rows = Numbering(run.scratch / "tags").numbers(earlier.hashtags["hashtag"])
+        rows = tags.numbers(earlier.hashtags["hashtag"])
         first = renumbered(earlier.tag_entity, rows, earlier.entities["entity"].to_numpy(), shape)
     total = Total(operator.add, first)
     for part in run.map(partial(_tag_entities, run.scratch, count), "Relating phrases"):

@@ -12,30 +12,42 @@ from tagsense.base.counts import (
     clear_diagonal,
     column_counts,
     distinct_in_rows,
+    first_in_rows,
     incidence,
     renumbered,
     together,
+    with_values,
 )
 from tagsense.base.files import Files
 from tagsense.graph.shards import Shard
 from tagsense.pipeline.corpus_phrases import CAPITALISED, capitalised_phrases
 from tagsense.pipeline.run import Numbering, Run, ShardIndex
-from tagsense.pipeline.spellings import SpellingWords
+from tagsense.pipeline.spellings import SpellingWords, usual_spellings
 from tagsense.text.words import read_words
 
 WORDS = pl.Schema({"word": pl.String, "posts": pl.Int64})
 Counts = tuple[csr_array, ...]
 
 
-def write_hashtags(run: Run, hashtags: pl.DataFrame, tags: Numbering) -> csr_array:
-    """Store the table of hashtags and what is known of each post. Returns `tag_post`."""
+def write_hashtags(run: Run, split: pl.DataFrame) -> Numbering:
+    """Store the table of hashtags and what is known of each post.
+
+    Leaves in scratch `post_tag`, and `counted`, which is the same after the cap on a hashtag's posts.
+    """
+    hashtags, tags = usual_spellings(split), Numbering(run.scratch / "tags")
+    tags.write(hashtags["hashtag"])
     parts = list(run.map(partial(_post_tag, run.scratch, tags), "Indexing hashtags"))
     if earlier := run.earlier:
         posts = len(earlier.posts)
         rows = tags.numbers(earlier.hashtags["hashtag"])
         parts.insert(0, renumbered(earlier.tag_post, rows, np.arange(posts), (len(tags), posts)).T.tocsr())
-    tag_post = vstack(parts, format="csr").T.tocsr()
-    run.files.write_matrix("tag_post", tag_post.astype(bool))
+    post_tag = vstack(parts, format="csr")
+    del parts
+    tag_post = post_tag.T.tocsr()
+    run.files.write_matrix("tag_post", with_values(tag_post, np.ones(tag_post.nnz, bool)))
+    run.scratch.write_matrix("post_tag", post_tag)
+    cap = run.settings.posts_per_tag
+    run.scratch.write_matrix("counted", first_in_rows(tag_post, cap).T.tocsr() if cap else post_tag)
 
     indexes = [ShardIndex(run.scratch, shard) for shard in run.shards]
     _write_post_column(run, "post_times", [index.times for index in indexes])
@@ -43,7 +55,7 @@ def write_hashtags(run: Run, hashtags: pl.DataFrame, tags: Numbering) -> csr_arr
     writers = distinct_in_rows(tag_post, authors)
     counts = {"posts": np.diff(tag_post.indptr).astype(np.int64), "authors": writers}
     run.files.write_table("hashtags", hashtags.with_columns(**counts))
-    return tag_post
+    return tags
 
 
 def _post_tag(scratch: Files, tags: Numbering, shard: Shard) -> csr_array:
@@ -62,7 +74,9 @@ def count_words(run: Run, segment_tags: SpellingWords, *, phrases: bool) -> tupl
     words = Tally(earlier.words if earlier else WORDS.to_frame())
     capitalised = Tally(earlier.files.table("capitalised") if earlier and phrases else CAPITALISED.to_frame())
     split = segment_tags if run.settings.read_tags else None
-    for found, marked in run.map(partial(_count_words, run.files, run.scratch, split, phrases), "Reading words"):
+    for found, marked in run.map(
+        partial(_count_words, run.files, run.scratch, split, phrases), "Reading words"
+    ):
         words.add(found)
         capitalised.add(marked)
     return words.result(), capitalised.result()
@@ -79,10 +93,9 @@ def _count_words(
     return counts, capitalised_phrases(words, texts) if phrases else CAPITALISED.to_frame()
 
 
-def write_counts(
-    run: Run, tags: Numbering, words: Numbering, post_tag: csr_array, counted: csr_array
-) -> None:
-    """Store `tag_word` and `tag_tag`. `counted` is `post_tag` after the cap."""
+def write_counts(run: Run, tags: Numbering, words: Numbering, vocabulary: pl.DataFrame) -> None:
+    """Store the `words`, `tag_word` and `tag_tag`."""
+    run.files.write_table("words", vocabulary)
     shapes = (len(tags), len(words)), (len(tags), len(tags))
     first: Counts = tuple(csr_array(shape, dtype=np.int32) for shape in shapes)
     if earlier := run.earlier:
@@ -93,8 +106,6 @@ def write_counts(
         )
     total = Total(_add, first)
     del first
-    run.scratch.write_matrix("post_tag", post_tag)
-    run.scratch.write_matrix("counted", counted)
     for counts in run.map(partial(_count_pairs, run.files, run.scratch, words), "Counting words"):
         total.add(counts)
     tag_word, tag_tag = total.result()

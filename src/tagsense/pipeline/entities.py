@@ -68,41 +68,53 @@ class _Unsupported(NamedTuple):
     everywhere: np.ndarray
 
 
-def write_entities(
-    run: Run, linkers: Linkers, shards: list[Shard], post_tag: csr_array, counted: csr_array, words: Numbering
-) -> None:
-    """Link the new shards, and store the entities of all `shards`. `counted` is `post_tag` after the cap."""
+def write_entities(run: Run, linkers: Linkers, shards: list[Shard], words: Numbering) -> None:
+    """Link the new shards, and store the entities of all `shards`."""
     phrase_pages = Tally(run.earlier.files.table("phrase_pages") if run.earlier else _PHRASE_PAGES.to_frame())
     for part in run.map(partial(_link, run.files, run.scratch, linkers), "Linking"):
         phrase_pages.add(part)
-    run.files.write_table("phrase_pages", phrase_pages.result())
 
-    size = int(linkers.offsets[-1])
+    size, (post_tag, counted) = int(linkers.offsets[-1]), map(run.scratch.matrix, ("post_tag", "counted"))
+    tag_posts = column_counts(counted)
     with Workers(run.workers.threads) as workers:
         links = [_stored_links(run.files, shard, size) for shard in shards]
         tags = [[matrix[shard.rows] for shard in shards] for matrix in (post_tag, counted)]
-        own = _own_links(run, workers, linkers, links, tags[1], words)
-        unsupported = _unsupported(own, links, (post_tag.shape[1], size))
+        own_links = workers.start(_own_links, run, workers, linkers, links, tags[1], tag_posts, words)
         entities = _describe(run, linkers, np.flatnonzero(sum(column_counts(part) for part in links)))
-        same = _same_entities(entities, phrase_pages.result(), unsupported.everywhere)
+        pairs = phrase_pages.result()
+        run.files.write_table("phrase_pages", pairs)
+        names, own = _names_of_pages(entities, pairs), own_links.result()
+        unsupported = _unsupported(own, links, (post_tag.shape[1], size))
+        same = _same_entities(entities, names, unsupported.everywhere)
         linked = list(
             workers.map(lambda pair: _select(*pair, unsupported, same), zip(links, tags[0], strict=True))
         )
-        tag_entity = _tag_counts(workers, tags[1], linked)
-    post_entity = vstack(linked, format="csr")
-    del linked
+        del links
+        counts = workers.start(_tag_counts, workers, tags[1], linked)
+        is_used = _write_used(run.files, linkers.kbs[0], entities, vstack(linked, format="csr"))
+        tag_entity = counts.result()
+    run.files.write_matrix("tag_entity", _used_columns(tag_entity, is_used))
+    run.files.write_array("tag_page", _tag_pages(own, same, tag_entity, tag_posts, np.cumsum(is_used) - 1))
+
+
+def _write_used(
+    files: Files, kb: KnowledgeBase, entities: pl.DataFrame, post_entity: csr_array
+) -> np.ndarray:
+    """Store the entities that some post has, with their posts and in-links. Returns which they are."""
     posts = column_counts(post_entity)
-    used, columns = np.flatnonzero(posts), np.cumsum(posts > 0) - 1
-    for name, matrix in (("tag_entity", tag_entity), ("post_entity", post_entity)):
-        rows = np.arange(matrix.shape[0])
-        run.files.write_matrix(name, renumbered(matrix, rows, columns, (len(rows), len(used))))
+    used = np.flatnonzero(posts)
+    files.write_matrix("post_entity", _used_columns(post_entity, posts > 0))
     entities = entities.filter(posts[entities["entity"].to_numpy()] > 0)
-    run.files.write_table("entities", entities.with_columns(posts=posts[used]))
-    run.files.write_array("tag_page", _tag_pages(own, same, tag_entity, counted, columns))
-    kb = linkers.kbs[0]
+    files.write_table("entities", entities.with_columns(posts=posts[used]))
     in_links = kb.in_links[used[used < len(kb)]]
     in_links.resize(len(used), kb.pages)
-    run.files.write_matrix("entity_in_links", in_links)
+    files.write_matrix("entity_in_links", in_links)
+    return posts > 0
+
+
+def _used_columns(matrix: csr_array, is_used: np.ndarray) -> csr_array:
+    rows = np.arange(matrix.shape[0])
+    return renumbered(matrix, rows, np.cumsum(is_used) - 1, (len(rows), int(is_used.sum())))
 
 
 def _link(files: Files, scratch: Files, linkers: Linkers, shard: Shard) -> pl.DataFrame:
@@ -162,6 +174,7 @@ def _own_links(
     linkers: Linkers,
     links: list[csr_array],
     tags: list[csr_array],
+    tag_posts: np.ndarray,
     words: Numbering,
 ) -> pl.DataFrame:
     """`self_links` of every Wikipedia. With TagMe as published there are none, so no link is dropped."""
@@ -170,9 +183,7 @@ def _own_links(
     judged = linkers.wikipedias if run.settings.read_tags and run.settings.linker != "tagme" else []
     for linker, offset in zip(judged, linkers.offsets, strict=False):
         pages = _tag_counts(workers, tags, [part[:, offset : offset + len(linker.kb)] > 0 for part in links])
-        counts = TagCounts(
-            np.sum([column_counts(part) for part in tags], axis=0), pages, run.files.matrix("tag_word"), words
-        )
+        counts = TagCounts(tag_posts, pages, run.files.matrix("tag_word"), words)
         own = self_links(linker.kb, run.files.table("hashtags", ["words"]).to_series(), counts)
         found.append(own.with_columns(pl.col("entity") + offset))
     return pl.concat(found, how="vertical_relaxed")
@@ -206,14 +217,11 @@ def _describe(run: Run, linkers: Linkers, entities: np.ndarray) -> pl.DataFrame:
     return pl.concat(parts)
 
 
-def _same_entities(entities: pl.DataFrame, phrase_pages: pl.DataFrame, dropped: np.ndarray) -> np.ndarray:
-    """The entity that stands for each: the first page with its Wikidata id, or the page that a phrase names.
+def _names_of_pages(entities: pl.DataFrame, phrase_pages: pl.DataFrame) -> pl.DataFrame:
+    """Each `phrase` that is only another name for a `page`.
 
     A phrase of several words stays beside a page with another title, as it may be the better explanation.
     """
-    same = np.arange(len(dropped), dtype=np.int32)
-    pages = entities.drop_nulls("wikidata").select("entity", first=pl.col("entity").min().over("wikidata"))
-    same[pages["entity"].to_numpy()] = pages["first"].to_numpy()
     titles = entities.select(pl.col("entity").cast(pl.Int64), pl.col("title").str.replace(QUALIFIER, ""))
     names = (
         phrase_pages.filter(pl.col("posts") > SAME_NAME_SHARE * pl.col("posts").sum().over("phrase"))
@@ -221,8 +229,15 @@ def _same_entities(entities: pl.DataFrame, phrase_pages: pl.DataFrame, dropped: 
         .join(titles, left_on="page", right_on="entity", suffix="_of_page")
     )
     alike = phrase_hashes(names["title"]) == phrase_hashes(names["title_of_page"])
-    one_word = names["title"].str.contains(r"^\w+$").to_numpy()
-    names = names.filter((alike | one_word) & ~dropped[names["page"].to_numpy()])
+    return names.filter(alike | names["title"].str.contains(r"^\w+$").to_numpy())
+
+
+def _same_entities(entities: pl.DataFrame, names: pl.DataFrame, dropped: np.ndarray) -> np.ndarray:
+    """The entity that stands for each: the first page with its Wikidata id, or the page that it names."""
+    same = np.arange(len(dropped), dtype=np.int32)
+    pages = entities.drop_nulls("wikidata").select("entity", first=pl.col("entity").min().over("wikidata"))
+    same[pages["entity"].to_numpy()] = pages["first"].to_numpy()
+    names = names.filter(~dropped[names["page"].to_numpy()])
     same[names["phrase"].to_numpy()] = same[names["page"].to_numpy()]
     return same
 
@@ -240,12 +255,12 @@ def _select(links: csr_array, post_tag: csr_array, unsupported: _Unsupported, sa
 
 
 def _tag_pages(
-    own: pl.DataFrame, same: np.ndarray, tag_entity: csr_array, counted: csr_array, columns: np.ndarray
+    own: pl.DataFrame, same: np.ndarray, tag_entity: csr_array, tag_posts: np.ndarray, columns: np.ndarray
 ) -> np.ndarray:
     """For each tag, the row in the table of entities of the page that all its words name, or -1."""
     named = own.filter("whole", "supported").sort("posts", "entity").unique("tag", keep="last")
     tag, page = named["tag"].to_numpy(), same[named["entity"].to_numpy()]
-    usual = cells(tag_entity, tag, page) >= np.maximum(1, TAG_PAGE_SHARE * column_counts(counted)[tag])
+    usual = cells(tag_entity, tag, page) >= np.maximum(1, TAG_PAGE_SHARE * tag_posts[tag])
     tag_page = np.full(tag_entity.shape[0], -1, np.int32)
     tag_page[tag[usual]] = columns[page[usual]]
     return tag_page

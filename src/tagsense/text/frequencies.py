@@ -30,7 +30,7 @@ def simplified_chinese() -> dict[int, str]:
 def word_list(lang: str, *, small: bool = False) -> pl.DataFrame:
     """A language's words, commonest first, with their Zipf frequencies; empty if it has no list.
 
-    Numbers of two digits or more are listed with zeros for digits.
+    The `small` list ends at once in a million words. Numbers of two digits or more have zeros for digits.
     """
     code = word_list_code(lang)
     bands = []
@@ -43,12 +43,12 @@ def word_list(lang: str, *, small: bool = False) -> pl.DataFrame:
     return pl.DataFrame({"word": words, "zipf": zipfs.astype(np.float32)})
 
 
-def zipf(words: pl.Series, lang: str) -> NDArray[np.float32]:
+def zipf(words: pl.Series, lang: str, *, small: bool = False) -> NDArray[np.float32]:
     """The log10 of each folded word's uses per billion words, or 0 where it is not listed."""
     word = pl.col("word").str.replace_all("\u2019", "'", literal=True).str.strip_chars("'")
     zeroed = word.str.replace_all(r"\d", "0")
     asked = pl.DataFrame({"word": words.cast(pl.String)}).select(
         pl.when(word.str.contains(r"\d\d")).then(zeroed).otherwise(word)
     )
-    found = asked.join(word_list(lang), on="word", how="left", maintain_order="left")
+    found = asked.join(word_list(lang, small=small), on="word", how="left", maintain_order="left")
     return found["zipf"].fill_null(0).to_numpy()
