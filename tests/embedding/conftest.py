@@ -57,5 +57,5 @@ def bert(tmp_path_factory):
     folder, cache = tmp_path_factory.mktemp("bert"), tmp_path_factory.mktemp("encoders")
     write_bert(folder)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("tagsense.embedding.sentence_encoder.cache_folder", lambda: cache)
+        patch.setattr("tagsense.base.model_cache.cache_folder", lambda: cache)
         yield folder

@@ -13,8 +13,9 @@ from scipy.special import erf
 
 import tagsense
 from tagsense.base.linalg import softmax, unit
+from tagsense.base.model_cache import DownloadError
 from tagsense.embedding import encoder_choice, sentence_encoder, static_encoder, term_vectors
-from tagsense.embedding.encoders import MULTILINGUAL, STATIC, DownloadError, load_encoder
+from tagsense.embedding.encoders import MULTILINGUAL, STATIC, load_encoder
 from tests.embedding.conftest import HEADS, SUBJECTS, WIDTH, write_bert
 
 
@@ -148,7 +149,7 @@ def test_offline_the_analysis_finishes_and_says_so(monkeypatch, tmp_path, caplog
         raise DownloadError(f"{repository} could not be downloaded (offline)")
 
     monkeypatch.setattr(encoder_choice, "MULTILINGUAL_SHARE", 0.1)
-    monkeypatch.setattr(sentence_encoder, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("tagsense.base.model_cache.cache_folder", lambda: tmp_path)
     monkeypatch.setattr(sentence_encoder, "download", refuse)
     load_encoder.cache_clear()
     assert tagsense.analyze(two_languages().filter(lang="en")).space.encoder_name == STATIC

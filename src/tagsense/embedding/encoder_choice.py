@@ -3,15 +3,9 @@
 import numpy as np
 import polars as pl
 
+from tagsense.base.model_cache import DownloadError
 from tagsense.base.progress import warn
-from tagsense.embedding.encoders import (
-    MULTILINGUAL,
-    OTHER_SCRIPT,
-    STATIC,
-    DownloadError,
-    Encoder,
-    load_encoder,
-)
+from tagsense.embedding.encoders import MULTILINGUAL, OTHER_SCRIPT, STATIC, Encoder, load_encoder
 from tagsense.graph.graph import Graph
 from tagsense.text.languages import UNKNOWN_LANGUAGE, main_languages
 

@@ -9,6 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from tagsense.base.errors import TagsenseError
+from tagsense.base.model_cache import downloading
 from tagsense.base.progress import inform
 
 STATIC = "static"
@@ -50,15 +51,11 @@ def load_encoder(name: str) -> Encoder:
     return SentenceEncoder(name)
 
 
-class DownloadError(TagsenseError):
-    """A model is not on this machine, and the hub did not give it."""
-
-
 def download(repository: str, files: Sequence[str], optional: Sequence[str] = ()) -> Path:
     """The folder that holds these files. The hub is asked only if one of `files` is not here yet."""
     import huggingface_hub as hub
 
-    try:
+    with downloading(repository):
         found = [hub.try_to_load_from_cache(repository, file) for file in files]
         if all(isinstance(path, str) for path in found):
             return Path(str(found[0])).parent
@@ -70,6 +67,3 @@ def download(repository: str, files: Sequence[str], optional: Sequence[str] = ()
                 hub.hf_hub_download(repository, file)
         paths = [hub.hf_hub_download(repository, file) for file in files]
         return Path(paths[0]).parent
-    except Exception as error:  # the hub's client passes on the errors of whichever HTTP library it uses
-        cause = (str(error).strip() or type(error).__name__).splitlines()[0][:200].rstrip(". ")
-        raise DownloadError(f"{repository} could not be downloaded ({cause})") from error

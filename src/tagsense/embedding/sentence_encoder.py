@@ -1,21 +1,19 @@
 """A BERT sentence encoder under CTranslate2, in int8 and without torch."""
 
-import hashlib
-import json
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
-from tagsense.base.cache import cache_folder
 from tagsense.base.errors import TagsenseError
-from tagsense.base.folders import open_folder, write_folder
+from tagsense.base.folders import json_object
 from tagsense.base.linalg import unit
-from tagsense.base.progress import inform, track, warn
+from tagsense.base.model_cache import converted, load
+from tagsense.base.outputs import sha256
+from tagsense.base.progress import track
 from tagsense.base.workers import Workers, cores
 from tagsense.embedding.encoders import download
 
@@ -35,7 +33,7 @@ class SentenceEncoder:
     """A sentence-transformers model of the BERT architecture, by its hub name or its folder."""
 
     def __init__(self, name: str) -> None:
-        stored = open_folder(_converted(name), KIND)
+        stored = converted(name, KIND, "encoders", partial(_original, name), partial(_convert, name))
         self.name = name
         self.fingerprint: str = stored.about["fingerprint"]
         self.dimensions: int = stored.about["dimensions"]
@@ -80,16 +78,7 @@ class SentenceEncoder:
     def _model(self) -> "ctranslate2.Encoder":
         import ctranslate2
 
-        if ctranslate2.get_cuda_device_count():
-            try:
-                model = ctranslate2.Encoder(str(self._folder), "cuda", compute_type="int8_float32")
-                model.forward_batch([[0]])  # cuBLAS is only loaded on first use
-                return model
-            except (RuntimeError, ValueError) as error:
-                warn(f"The GPU cannot be used ({error}), so the encoder runs on the CPU.")
-        return ctranslate2.Encoder(
-            str(self._folder), compute_type="int8", inter_threads=cores(), intra_threads=1
-        )
+        return load(ctranslate2.Encoder, self._folder, lambda it: it.forward_batch([[0]]), "auto", cores())
 
 
 def plain_text(texts: pl.Series) -> pl.Series:
@@ -112,30 +101,21 @@ def _equal_lengths(lengths: np.ndarray, tokens: int) -> list[np.ndarray]:
     return batches
 
 
-def _converted(name: str) -> Path:
-    """The model in CTranslate2's format, kept in the cache. A folder is converted again when it changes."""
+def _original(name: str) -> Path:
     folder = Path(name)
-    label = name.replace("/", "--")
-    if folder.is_absolute():
-        for file in FILES:
-            if not (folder / file).is_file():
-                raise TagsenseError(f"the encoder at {folder} has no {file}")
-        state = [name, *((stat.st_size, stat.st_mtime_ns) for stat in ((folder / f).stat() for f in FILES))]
-        label = f"{folder.name}-{hashlib.sha256(repr(state).encode()).hexdigest()[:12]}"
-    home = cache_folder() / "encoders" / label
-    with suppress(TagsenseError):  # not converted yet, or damaged since
-        open_folder(home, KIND)
-        return home
+    if not folder.is_absolute():
+        return download(name, FILES, optional=[POOLING])
+    for file in FILES:
+        if not (folder / file).is_file():
+            raise TagsenseError(f"the encoder at {folder} has no {file}")
+    return folder
 
+
+def _convert(name: str, source: Path, output: Path) -> dict[str, object]:
     from tagsense.embedding.conversion import convert_bert
 
-    source = folder if folder.is_absolute() else download(name, FILES, optional=[POOLING])
-    inform(f"Converting {name} for CTranslate2. This is done once, and kept in {home}.")
-    with write_folder(home, KIND) as draft, (source / "model.safetensors").open("rb") as weights:
-        pooling = json.loads((source / POOLING).read_bytes()) if (source / POOLING).is_file() else {}
-        draft.about.update(
-            dimensions=convert_bert(source, draft.files.root / "model", name),
-            fingerprint=hashlib.file_digest(weights, "sha256").hexdigest()[:16],
-            first_token=bool(pooling.get("pooling_mode_cls_token")),
-        )
-    return home
+    return {
+        "dimensions": convert_bert(source, output, name),
+        "fingerprint": sha256(source / "model.safetensors")[:16],
+        "first_token": bool(json_object(source / POOLING).get("pooling_mode_cls_token")),
+    }

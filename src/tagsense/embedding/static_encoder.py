@@ -1,6 +1,5 @@
 """English word vectors, from two data files of WordLlama. Its own code is never imported."""
 
-import hashlib
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -15,6 +14,7 @@ from scipy.sparse import csr_array
 from tagsense.base.arrays import offsets_of
 from tagsense.base.errors import TagsenseError
 from tagsense.base.linalg import unit
+from tagsense.base.outputs import sha256
 from tagsense.embedding.encoders import OTHER_SCRIPT, STATIC, download
 from tagsense.embedding.sentence_encoder import plain_text
 
@@ -72,7 +72,7 @@ def model_files() -> tuple[Path, Path]:
         return folder / "tokenizers" / TOKENIZER, folder / "weights" / WEIGHTS
     folder = download(REPOSITORY, list(CHECKSUMS))
     for file, checksum in CHECKSUMS.items():
-        if hashlib.sha256((folder / file).read_bytes()).hexdigest() != checksum:
+        if sha256(folder / file) != checksum:
             raise TagsenseError(
                 f"{folder / file} is not the file of wordllama 0.4.0: delete it and try again"
             )

@@ -80,7 +80,7 @@ def marian(tmp_path_factory):
 
 @pytest.fixture
 def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr(models, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr("tagsense.base.model_cache.cache_folder", lambda: tmp_path / "cache")
 
 
 def test_t5_promotes_and_keeps(t5):
@@ -117,7 +117,7 @@ def test_a_ready_t5_folder_with_only_sentencepiece(t5, tmp_path):
 def test_marian_is_converted_once(marian, own_cache, monkeypatch):
     text, expected = "Drink more #water!\nThanks @ana!", "Buvez plus d'#eau !\nMerci @ana !"
     assert Translator("en", "fr", model=marian).translate(text).translation == expected
-    monkeypatch.delattr(models, "convert")
+    monkeypatch.setattr(models, "convert", lambda *_, **__: pytest.fail("converted again"))
     assert Translator("en", "fr", model=str(marian)).translate(text).translation == expected
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from tagsense.base.errors import TagsenseError, require
-from tagsense.base.progress import warn
+from tagsense.base.model_cache import load
 from tagsense.base.workers import cores
 from tagsense.bilingual.translation.engine import CONFIDENCE, Hypothesis
 from tagsense.bilingual.translation.models import ADVICE, check_languages, default_model, ready_folder
@@ -31,14 +31,14 @@ class CTranslate2Engine:
     ) -> None:
         if device not in DEVICES:
             raise TagsenseError(f"there is no device {device!r}: choose from {', '.join(DEVICES)}")
-        require("ctranslate2", "translate")
+        ctranslate2 = require("ctranslate2", "translate")
         model = model or default_model(source_lang, target_lang)
         check_languages(model, source_lang, target_lang)
         self.folder = ready_folder(model)
         self.beam = beam
         try:
             self.subwords = Subwords(self.folder, source_lang, target_lang)
-            self._model = _load(self.folder, device, workers or cores())
+            self._model = load(ctranslate2.Translator, self.folder, _try_out, device, workers or cores())
         except (RuntimeError, ValueError) as error:
             raise TagsenseError(f"{self.folder} could not be loaded ({error}): {ADVICE}") from error
         self.confidence = MARIAN_CONFIDENCE if is_marian(self.folder) else CONFIDENCE
@@ -79,16 +79,5 @@ def _by_output_limit(sources: list[list[str]]) -> dict[int, list[int]]:
     return rows
 
 
-def _load(folder: Path, device: str, workers: int) -> Any:
-    ctranslate2 = require("ctranslate2", "translate")
-    if device == "cuda" or (device == "auto" and ctranslate2.get_cuda_device_count()):
-        try:
-            # T5 overflows in half precision, so what is not int8 stays float32.
-            model = ctranslate2.Translator(str(folder), "cuda", compute_type="int8_float32")
-            model.translate_batch([["</s>"]], max_decoding_length=2)  # cuBLAS is only loaded on first use
-            return model
-        except (RuntimeError, ValueError) as error:
-            if device == "cuda":
-                raise TagsenseError(f"the GPU cannot be used ({error}): try `device=cpu`") from error
-            warn(f"The GPU cannot be used ({error}), so translation runs on the CPU.")
-    return ctranslate2.Translator(str(folder), compute_type="int8", inter_threads=workers, intra_threads=1)
+def _try_out(model: Any) -> None:
+    model.translate_batch([["</s>"]], max_decoding_length=2)

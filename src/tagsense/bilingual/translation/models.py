@@ -1,19 +1,19 @@
 """From a model's name to a CTranslate2 folder, converted once and cached."""
 
-import hashlib
 import json
 import logging
 import shutil
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import regex
 
-from tagsense.base.cache import cache_folder
 from tagsense.base.errors import TagsenseError, require
-from tagsense.base.folders import kind_in, open_folder, stored_about, write_folder
+from tagsense.base.folders import kind_in, open_folder, stored_about
+from tagsense.base.model_cache import DownloadError, converted, downloading, first_cause
 from tagsense.base.progress import inform
 from tagsense.text.languages import language_code
 
@@ -74,39 +74,25 @@ def ready_folder(model: str | Path) -> Path:
         return open_folder(local, ADAPTED, "run adapt again").files.root / "model"
     if (local / "model.bin").is_file():
         return local
-    home = cache_folder() / "models" / _cache_name(str(model), local)
-    if local.is_dir() or _is_hub_name(model):
-        with suppress(TagsenseError):  # not converted yet, or damaged since
-            return open_folder(home, KIND).files.root / "model"
-    source = original_folder(model)
-    inform(f"Converting {model} for CTranslate2. This is done once, and kept in {home}.")
-    with write_folder(home, KIND) as draft:
-        draft.about["model"] = str(model)
-        convert(source, draft.files.root / "model", str(model))
-    return open_folder(home, KIND).files.root / "model"
+    _check_name(model)
+    name = str(model)
+    stored = converted(name, KIND, "models", partial(original_folder, model), partial(convert, name=name))
+    return stored.files.root / "model"
 
 
 def original_folder(model: str | Path) -> Path:
     """The model as transformers loads it, downloaded if need be."""
+    _check_name(model)
     local = Path(model).expanduser()
-    if not (local.is_dir() or _is_hub_name(model)):
-        raise TagsenseError(f"there is no model folder at {model}: {ADVICE}")
     source = local if local.is_dir() else _download(str(model))
     _check_architecture(source, str(model))
     return source
 
 
-def _is_hub_name(model: str | Path) -> bool:
-    return isinstance(model, str) and bool(regex.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", model))
-
-
-def _cache_name(model: str, local: Path) -> str:
-    """A folder's name in the cache changes with its files, so that a retrained model is converted anew."""
-    if not local.is_dir():
-        return model.replace("/", "--")
-    stats = {str(file): file.stat() for file in local.resolve().iterdir() if file.is_file()}
-    state = sorted((name, stat.st_size, stat.st_mtime_ns) for name, stat in stats.items())
-    return f"{local.resolve().name}-{hashlib.sha256(repr(state).encode()).hexdigest()[:12]}"
+def _check_name(model: str | Path) -> None:
+    is_hub_name = isinstance(model, str) and regex.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", model)
+    if not (is_hub_name or Path(model).expanduser().is_dir()):
+        raise TagsenseError(f"there is no model folder at {model}: {ADVICE}")
 
 
 def _download(name: str) -> Path:
@@ -116,22 +102,15 @@ def _download(name: str) -> Path:
         return Path(hub.snapshot_download(name, allow_patterns=list(patterns), ignore_patterns=["*/*"]))
 
     try:
-        with quiet():
+        with quiet(), downloading(name):
             folder = Path(hub.hf_hub_download(name, "config.json")).parent
             _check_architecture(folder, name)
             if not any(folder.glob("*model*")):
                 inform(f"Downloading {name}.")
             folder = fetch("*.json", "model*.safetensors", *TOKENIZER_FILES)
             return folder if any(folder.glob("model*.safetensors")) else fetch("pytorch_model*.bin")
-    except TagsenseError:
-        raise
-    except Exception as error:  # the hub's client passes on the errors of whichever HTTP library it uses
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        if status in (401, 404):  # the hub answers 401 for any unknown name
-            raise TagsenseError(f"the model hub has no public model {name}: {ADVICE}") from error
-        raise TagsenseError(
-            f"{name} is no folder here and could not be downloaded ({_gist(error)}): {ADVICE}"
-        ) from error
+    except DownloadError as error:
+        raise TagsenseError(f"{error}, and no folder has that name: {ADVICE}") from error
 
 
 def _check_architecture(folder: Path, name: str) -> None:
@@ -151,7 +130,7 @@ def convert(source: Path, output: Path, name: str) -> None:
         with quiet():
             converter.convert(str(output), quantization="int8")
     except Exception as error:  # damaged weights fail in as many ways as there are libraries reading them
-        raise TagsenseError(f"{name} could not be converted ({_gist(error)}): {ADVICE}") from error
+        raise TagsenseError(f"{name} could not be converted ({first_cause(error)}): {ADVICE}") from error
     for file in TOKENIZER_FILES:
         if (source / file).is_file():
             shutil.copyfile(source / file, output / file)
@@ -169,9 +148,3 @@ def quiet() -> Iterator[None]:
     finally:
         for log, level in levels.items():
             log.setLevel(level)
-
-
-def _gist(error: BaseException) -> str:
-    if error.__cause__:
-        return _gist(error.__cause__)
-    return (str(error).strip() or type(error).__name__).splitlines()[0][:120].rstrip(". ")

@@ -6,16 +6,10 @@ import polars as pl
 from tagsense.base.arrays import in_blocks
 from tagsense.base.cache import Arrays
 from tagsense.base.linalg import softmax, unit
+from tagsense.base.model_cache import DownloadError
 from tagsense.base.progress import warn
 from tagsense.embedding.encoder_choice import foreign_posts
-from tagsense.embedding.encoders import (
-    MULTILINGUAL,
-    STATIC,
-    DownloadError,
-    Encoder,
-    encoder_name,
-    load_encoder,
-)
+from tagsense.embedding.encoders import MULTILINGUAL, STATIC, Encoder, encoder_name, load_encoder
 from tagsense.embedding.space import Space
 from tagsense.meaning.query import Query
 from tagsense.meaning.topics import name_evidence
