@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.outputs import sha256
+from tagsense.base.inputs import InputFile
 from tagsense.linking import RHO, Method
 from tagsense.text.languages import checked_language
 from tagsense.text.sites import DEFAULT_SITE
@@ -41,31 +41,6 @@ class Settings:
             if getattr(self, name) is not None and getattr(self, name) < 1:
                 raise TagsenseError(f"{name} must be 1 or more, not {getattr(self, name)}")
         return self
-
-
-@dataclass(frozen=True)
-class InputFile:
-    """A file that posts were read from, as it was then."""
-
-    name: str
-    """As the user typed it."""
-    bytes: int
-    fingerprint: str
-    """Its SHA-256."""
-    path: str | None = None
-    """Where it was. Format 1 lacks this."""
-    origin: str = ""
-    """What sets its row numbers apart from other files'."""
-
-    def is_at(self, file: Path, analysis: Path) -> bool:
-        """Whether `file` is this input, even if it was since edited, renamed or moved with the analysis."""
-        name = Path(self.name)
-        places = [Path(self.path or name), *(above / name for above in analysis.parents)]
-        if any(place.is_file() and file.samefile(place) for place in places):
-            return True
-        size = file.stat().st_size
-        may_be_it = size == self.bytes or (size > self.bytes and file.name == name.name)
-        return may_be_it and sha256(file, self.bytes) == self.fingerprint
 
 
 @dataclass(frozen=True)

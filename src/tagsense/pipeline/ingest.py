@@ -10,13 +10,13 @@ from tagsense.base.errors import TagsenseError
 from tagsense.base.files import Files
 from tagsense.base.outputs import check_output
 from tagsense.base.progress import counted, inform, warn
-from tagsense.graph.manifest import InputFile, Manifest
+from tagsense.graph.manifest import Manifest
 from tagsense.graph.shards import COLUMNS, Shard, StoredPosts
 from tagsense.pipeline.run import Run
 from tagsense.pipeline.survey import Survey, cut_shards, post_languages, survey
 from tagsense.posts.cleaning import SCHEMA
 from tagsense.posts.deduplicate import Deduplicator
-from tagsense.posts.reading import Input, PostReader
+from tagsense.posts.reading import PostReader
 from tagsense.posts.revisions import Revisions
 from tagsense.studies.filters import Filter, Selection
 from tagsense.studies.groups import column_named
@@ -42,8 +42,7 @@ def _store(run: Run, manifest: Manifest, reader: PostReader) -> Survey:
                 unique.remember(shard.read(earlier.files, ["id", "created_at", "author", "text"]))
         if manifest.site_named and not reader.options.site:
             reader.options = replace(reader.options, site=manifest.site)  # type: ignore[arg-type]
-        inputs = [Input(it.name, it.bytes, it.fingerprint, it.origin) for it in manifest.inputs]
-        reader.resume(inputs, manifest.site, _revisions(earlier.files))
+        reader.resume(manifest.inputs, manifest.site, _revisions(earlier.files))
 
     batches = reader.batches(other_columns=True)
     frames: Iterable[pl.DataFrame] = (
@@ -57,10 +56,7 @@ def _store(run: Run, manifest: Manifest, reader: PostReader) -> Survey:
     run.files.write_table("revisions", reader.revisions.table)
     if not earlier and reader.sites:
         manifest.site, manifest.site_named = reader.sites.most_common(1)[0][0], bool(reader.options.site)
-    manifest.inputs += [
-        InputFile(it.name, it.bytes, it.fingerprint, str(Path(it.name).absolute()), it.origin)
-        for it in reader.inputs
-    ]
+    manifest.inputs += reader.inputs
     manifest.only_files &= bool(reader.inputs)
     manifest.segments += [shard.size for shard in found.shards]
     manifest.repeats += unique.repeats

@@ -14,7 +14,7 @@ import polars as pl
 from polars import col
 
 from tagsense.base.errors import TagsenseError
-from tagsense.base.outputs import sha256
+from tagsense.base.inputs import InputFile
 from tagsense.base.progress import inform, warn
 from tagsense.posts.archives import (
     NOTES_FILE,
@@ -48,19 +48,6 @@ PRIVATE = "direct messages left out"
 _RESERVED = {*SCHEMA, "hashtags", "row"}
 _SURROGATE = re.compile("[\ud800-\udfff]")  # half an emoji, left where a text was cut
 _LONGEST_PATH = 250
-
-
-@dataclass(frozen=True)
-class Input:
-    """A file that was read: its size, and the SHA-256 of its bytes.
-
-    `origin` tells its row numbers from other files'. A file that only grew keeps its origin.
-    """
-
-    name: str
-    bytes: int
-    fingerprint: str
-    origin: str
 
 
 @dataclass(frozen=True)
@@ -157,12 +144,12 @@ class PostReader:
         self._source = _frame_or_paths(source)
         self.options = options or ReadOptions()
         self._own_columns = own_columns
-        self._earlier: Sequence[Input] = ()
+        self._earlier: Sequence[InputFile] = ()
         self._usual_site: str | None = None
         self.revisions = Revisions()
         self._start(other_columns=False, waits=False)
 
-    def resume(self, inputs: Sequence[Input], site: str, revisions: Revisions) -> None:
+    def resume(self, inputs: Sequence[InputFile], site: str, revisions: Revisions) -> None:
         """Read as if after the inputs of an analysis, whose plain tables follow `site`."""
         self._earlier, self._usual_site, self.revisions = inputs, site, revisions
 
@@ -194,7 +181,7 @@ class PostReader:
             warn(note)
 
     def _start(self, other_columns: bool, waits: bool) -> None:
-        self.inputs: list[Input] = []
+        self.inputs: list[InputFile] = []
         self.sites = Counter[str]()
         self.skipped = Skipped()
         self.text_column: str | None = None
@@ -215,7 +202,8 @@ class PostReader:
         with open_sources(with_notes(expand(self._source)), posts_files) as sources:
             origins = {}
             for path, source in {it.path: it for it in sources}.items():
-                self.inputs.append(_input(source, [*self._earlier, *self.inputs]))
+                name = source.name.removesuffix(f"/{source.member}")
+                self.inputs.append(InputFile.of(name, path, [*self._earlier, *self.inputs]))
                 origins[path] = self.inputs[-1].origin
             notes = read_notes((it for it in sources if it.name.endswith(NOTES_FILE)), self.skipped)
             has_text = False
@@ -325,16 +313,6 @@ def _renamed(columns: pl.DataFrame) -> list[pl.Series]:
             name = f"original_{name}"
         renamed[name] = column.alias(name)
     return list(renamed.values())
-
-
-def _input(source: Source, earlier: Sequence[Input]) -> Input:
-    name = source.name.removesuffix(f"/{source.member}")
-    size, fingerprint = source.path.stat().st_size, sha256(source.path)
-    for it in earlier:
-        may_have_grown = 0 < it.bytes < size and Path(it.name).name == Path(name).name
-        if it.fingerprint == (sha256(source.path, it.bytes) if may_have_grown else fingerprint):
-            return Input(name, size, fingerprint, it.origin)
-    return Input(name, size, fingerprint, fingerprint[:16])
 
 
 def _frame_or_paths(source: Any) -> Any:
