@@ -139,6 +139,13 @@ def test_analyze_chooses_the_same_posts_and_add_keeps_to_its_filter(year, posts,
     assert not (tmp_path / "none").exists()
 
 
+def test_the_methods_paragraph_counts_what_could_not_be_read(tmp_path):
+    (tmp_path / "posts.jsonl").write_text('{"text": "one #a"}\n{"text": \n{"text": "two #a"}\n', "utf-8")
+    text = tagsense.analyze(tmp_path / "posts.jsonl").methods()
+    assert "While reading, lines that could not be read: 1. " in text
+    assert "posts.jsonl" not in text
+
+
 def test_the_methods_paragraph(year):
     text = year.methods()
     assert text.startswith("The corpus holds 860 posts by 20 authors, dated from 2026-01-01 to 2026-12-26")

@@ -17,9 +17,8 @@ def summary(graph: Graph) -> str:
     if manifest.repeats or manifest.reposts:
         repeats, reposts = counted(manifest.repeats, "repeat"), counted(manifest.reposts, "repost")
         lines.append(f"Counted once: {repeats} and {reposts}.")
-    known, languages = _languages(manifest)
-    if languages:
-        shares = (f"{language_name(lang)} {known[lang] / sum(known.values()):.0%}" for lang in languages)
+    if languages := language_shares(manifest):
+        shares = (f"{language_name(lang)} {share:.0%}" for lang, share in languages.items())
         lines.append(f"Languages: {', '.join(shares)}.")
     if manifest.fitted_posts:
         name = manifest.encoder.name if manifest.encoder else "none, so only the posts' own words count"
@@ -34,14 +33,18 @@ def selection(graph: Graph) -> str:
 
 def stored_warnings(manifest: Manifest) -> list[str]:
     """What a reader of the results should know of how they were made. No file is named."""
-    skipped = [f"While reading, {note.partition(' (the first')[0]}." for note in manifest.skipped]
-    return [*skipped, *_uncovered(manifest), *manifest.warnings]
+    return [*reading_notes(manifest), *_uncovered(manifest), *manifest.warnings]
 
 
-def _languages(manifest: Manifest) -> tuple[dict[str, int], list[str]]:
-    """The posts in each language that could be told, and the main ones."""
+def reading_notes(manifest: Manifest) -> list[str]:
+    """What could not be read. Both formats store each note as a sentence, which ends by naming a file."""
+    return [f"While reading, {note.partition(' (the first')[0]}." for note in manifest.skipped]
+
+
+def language_shares(manifest: Manifest) -> dict[str, float]:
+    """Each main language's share of the posts whose language could be told."""
     known = {lang: posts for lang, posts in manifest.languages.items() if lang != UNKNOWN_LANGUAGE}
-    return known, main_languages(known) if known else []
+    return {lang: known[lang] / sum(known.values()) for lang in main_languages(known)} if known else {}
 
 
 def _knowledge(manifest: Manifest) -> list[str]:
@@ -60,7 +63,7 @@ def _uncovered(manifest: Manifest) -> list[str]:
     covered = [wiki["lang"] for wiki in (manifest.knowledge, *manifest.other_wikipedias)]
     if not manifest.has_wikipedia or None in covered:
         return []
-    others = [lang for lang in _languages(manifest)[1] if not any(same_language(lang, c) for c in covered)]
+    others = [lang for lang in language_shares(manifest) if not any(same_language(lang, c) for c in covered)]
     if not others:
         return []
     return [

@@ -10,10 +10,10 @@ from tagsense.base.folders import MANIFEST
 from tagsense.base.progress import counted
 from tagsense.embedding.encoders import STATIC
 from tagsense.graph.graph import Graph
-from tagsense.graph.summary import selection, stored_warnings
+from tagsense.graph.summary import language_shares, reading_notes, selection
 from tagsense.studies import bursts, contrast, drift
 from tagsense.studies.periods import plausible
-from tagsense.text.languages import UNKNOWN_LANGUAGE, language_name, main_languages
+from tagsense.text.languages import language_name
 
 _REFERENCES = {
     "Arlot et al. 2019": "Arlot, S., Celisse, A. and Harchaoui, Z. (2019). A kernel multiple change-point "
@@ -66,19 +66,15 @@ def _data(graph: Graph) -> Iterator[str]:
         yield f"The posts were selected from a larger set ({chosen})."
     gaps = {"usable date": len(times) - len(dated), "author": int((graph.post_authors == 0).sum())}
     yield from (f"For {counted(posts, 'post')} there is no {what}." for what, posts in gaps.items() if posts)
-    known = {lang: posts for lang, posts in manifest.languages.items() if lang != UNKNOWN_LANGUAGE}
-    if known:
-        shares = (
-            f"{known[lang] / sum(known.values()):.0%} are in {language_name(lang)}"
-            for lang in main_languages(known)
-        )
+    if languages := language_shares(manifest):
+        shares = (f"{share:.0%} are in {language_name(lang)}" for lang, share in languages.items())
         yield f"Of the posts whose language is known, {' and '.join(shares)}."
     if manifest.settings.keep_repeats:
         yield "Repeated records and reposts were all counted."
     elif manifest.repeats or manifest.reposts:
         folded = f"{counted(manifest.repeats, 'repeat')} and {counted(manifest.reposts, 'repost')}"
         yield f"Each post was counted once ({folded} in the input were set aside)."
-    yield from (note for note in stored_warnings(manifest) if note.startswith("Left out"))
+    yield from reading_notes(manifest)
 
 
 def _analysis(graph: Graph, libraries: dict[str, str]) -> Iterator[str]:

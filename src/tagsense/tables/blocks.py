@@ -27,6 +27,18 @@ _NOT_WESTERN = re.compile(
 )
 
 
+class EncodingError(TagsenseError):
+    """The text at a `place` is not in the `encoding` that it was read in."""
+
+    def __init__(self, place: str, encoding: str, parameter: str = "encoding") -> None:
+        super().__init__(place, encoding, parameter)
+        self.place, self.encoding, self.parameter = place, encoding, parameter
+
+    def __str__(self) -> str:
+        advice = f"name its encoding with `{self.parameter}=`, such as cp1252 or utf-16"
+        return f"{self.place} is not {self.encoding} text: {advice}"
+
+
 @dataclass(frozen=True)
 class Block:
     """Some of a file's text, and the number of the line that it starts on."""
@@ -46,7 +58,7 @@ class Block:
         except pl.exceptions.PolarsError:
             valid = self.data.decode(errors="surrogateescape").encode(errors="replace")
             first = np.flatnonzero(np.frombuffer(valid, np.uint8) != self.array)[0]
-            raise _wrong_encoding(self.place(first) + ",", "UTF-8") from None
+            raise EncodingError(self.place(first) + ",", "UTF-8") from None
 
     def lines(self) -> pl.DataFrame:
         """The `line` number and trimmed `text` of each line that is not blank."""
@@ -97,13 +109,13 @@ def utf8_chunks(
     try:
         first = next(chunks, b"").removeprefix(codecs.BOM_UTF8)
         if first.count(b"\0", 0, 400) > min(len(first), 400) // 20:
-            raise _wrong_encoding(name, codec.upper())
+            raise EncodingError(name, codec.upper())
         line_end = re.search(rb"\r?\r?\n|\r", first[: 1 << 16])
         old_mac = line_end and line_end[0] == b"\r"
         for chunk in chain([first], chunks):
             yield chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if old_mac else chunk
     except UnicodeError:
-        raise _wrong_encoding(name, codec) from None
+        raise EncodingError(name, codec) from None
 
 
 def line_blocks(chunks: Iterable[bytes], name: str) -> Iterator[Block]:
@@ -134,12 +146,6 @@ def _is_western(head: bytes) -> bool:
             and len(_NOT_WESTERN.findall(text)) * 100 <= len(re.findall("[^\0-~]", text)) - 1
         )
     return False
-
-
-def _wrong_encoding(place: str, encoding: str) -> TagsenseError:
-    return TagsenseError(
-        f"{place} is not {encoding} text: name its encoding with `encoding=`, such as cp1252 or utf-16"
-    )
 
 
 def _codec(encoding: str) -> str:

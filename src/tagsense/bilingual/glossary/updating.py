@@ -12,6 +12,7 @@ from tagsense.bilingual.glossary.entries import COLUMNS, Entry, row_entries, she
 from tagsense.bilingual.glossary.lookup import in_sheet_order
 from tagsense.bilingual.sheets import Languages, Sheet, language_column
 from tagsense.tables.arguments import FilePath
+from tagsense.tables.blocks import EncodingError
 from tagsense.tables.grids import Grid, new_grid, open_grids, open_workbook
 from tagsense.tables.reading import read_table
 from tagsense.text.normalize import key
@@ -40,8 +41,9 @@ class GlossaryFile:
                 self._open(encoding)
                 self._read_rows()
             except TagsenseError as error:
-                cause = str(error).replace("`encoding=`", "`sheet_encoding=`")
-                raise TagsenseError(f"{cause} (it was left as it is)") from error
+                if isinstance(error, EncodingError):
+                    error.parameter = "sheet_encoding"
+                raise TagsenseError(f"{error} (it was left as it is)") from error
 
     def write(self, entries: Mapping[tuple[str, str], Entry]) -> list[Entry]:
         """Update the rows that are there, add the others below, and return what the file then holds."""
