@@ -141,6 +141,13 @@ def test_a_filtered_page_says_so_and_leaves_the_whole_one_alone(cli, personal, t
     assert "marlo" not in (tmp_path / "r.html").read_text("utf-8")
 
 
+def test_a_filtered_page_counts_the_entities_of_its_own_posts(tmp_path):
+    texts = ["one #GreenTea", "two #GreenTea", "one #FastCars", "two #FastCars"]
+    whole = tagsense.analyze(pl.DataFrame({"text": texts, "side": [*"aabb"]}), kb="posts", lang="en")
+    page = whole.filter(where="side=a").report(tmp_path / "r.html")
+    assert (whole.graph.entity_count, data_of(page)[0]["corpus"]["entities"]) == (2, 1)
+
+
 def test_a_long_quote_with_no_spaces_keeps_its_length():
     assert shorten("速報 " + "桜" * 200, 100) == "速報 " + "桜" * 31 + "…"
 

@@ -83,7 +83,7 @@ def corpus_figures(graph: Graph) -> Json:
         "posts": len(graph.posts),
         "hashtags": len(posts),
         "accounts": pl.Series(graph.post_authors).replace(0, None).drop_nulls().n_unique(),
-        "entities": len(graph.entities),
+        "entities": graph.entity_count,
         "languages": Counter(graph.manifest.languages).most_common(_LANGUAGES_NAMED),
         "hapaxes": int((posts == 1).sum()),
         "zipf": np.column_stack([ranks, posts[ranks - 1]]).tolist(),
