@@ -12,7 +12,15 @@ def utc(text: str) -> datetime:
     return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
 
-def time_span(text: str | None, parameter: str) -> tuple[datetime | None, datetime | None]:
+def time_range(since: str | None, until: str | None) -> tuple[datetime | None, datetime | None]:
+    """Where `since` begins, and the first moment after `until`."""
+    start, end = _span(since, "since")[0], _span(until, "until")[1]
+    if start and end and start >= end:
+        raise TagsenseError(f"`since={since}` is after `until={until}`")
+    return start, end
+
+
+def _span(text: str | None, parameter: str) -> tuple[datetime | None, datetime | None]:
     """Where the year, month, day or second named begins, and where the next does. UTC unless it says."""
     if text is None:
         return None, None

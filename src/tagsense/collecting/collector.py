@@ -12,7 +12,7 @@ import regex
 from tagsense.base import http
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import counted, inform, track, warn
-from tagsense.base.time_spans import time_span
+from tagsense.base.time_spans import time_range
 from tagsense.collecting.apis import SITES, Post, SiteApi
 from tagsense.collecting.journal import Journal, Progress
 from tagsense.text.normalize import SIGNS
@@ -57,9 +57,7 @@ def collect(
         raise TagsenseError(f"collect writes JSON Lines: end the name {output} in .jsonl")
     names, address = _hashtags(tags), _address(server)
     first, last = (None if each is None else str(each).strip() for each in (since, until))
-    start, end = time_span(first, "since")[0], time_span(last, "until")[1]
-    if start and end and start >= end:
-        raise TagsenseError(f"`since={first}` is after `until={last}`")
+    start, end = time_range(first, last)
     query = {"site": site, "server": address, "tags": " ".join(names)}
     query |= {"since": first, "until": last}
 

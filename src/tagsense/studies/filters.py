@@ -12,7 +12,7 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import counted, warn
-from tagsense.base.time_spans import time_span
+from tagsense.base.time_spans import time_range
 from tagsense.graph.graph import Graph
 from tagsense.graph.subgraph import Subgraph
 from tagsense.studies.groups import author_table, column_named, comparable, with_author_columns
@@ -65,9 +65,7 @@ class Filter:
         if isinstance(where, Mapping):
             where = [f"{column}={value}" for column, values in where.items() for value in _several(values)]
         first, last = (None if each is None else str(each).strip() for each in (since, until))
-        start, end = time_span(first, "since")[0], time_span(last, "until")[1]
-        if start and end and start >= end:
-            raise TagsenseError(f"`since={first}` is after `until={last}`")
+        time_range(first, last)  # so that a wrong date is refused before any work
         conditions = tuple(map(Condition.parse, _several(where or ())))
         return cls(first, last, conditions, None if authors is None else author_table(authors, encoding))
 
@@ -161,7 +159,7 @@ class Selection:
 
     def _within(self, times: pl.Series) -> np.ndarray:
         self._times += [each for each in (times.min(), times.max()) if isinstance(each, datetime)]
-        start, end = time_span(self.filter.since, "since")[0], time_span(self.filter.until, "until")[1]
+        start, end = time_range(self.filter.since, self.filter.until)
         within = times.is_not_null() & (times >= start if start else True) & (times < end if end else True)
         return within.to_numpy()
 
