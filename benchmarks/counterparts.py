@@ -14,7 +14,7 @@ from tagsense.analysis import Analysis
 from tagsense.base.linalg import unit
 from tagsense.embedding.encoders import MULTILINGUAL, load_encoder
 from tagsense.evaluation.twins import tfidf_scorers
-from tagsense.posts.reading import read_posts
+from tagsense.posts.reader import read_posts
 from tagsense.text.normalize import key, keys
 from tagsense.text.tokens import find_hashtags
 

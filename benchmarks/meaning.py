@@ -18,7 +18,7 @@ from tagsense.base.linalg import largest, unit
 from tagsense.evaluation import metrics
 from tagsense.graph.graph import Graph
 from tagsense.meaning.suggestions import Suggester
-from tagsense.posts.reading import read_posts
+from tagsense.posts.reader import read_posts
 from tagsense.text.tokens import find_hashtags
 
 Scorer = Callable[[pl.Series, pl.Series], np.ndarray]

@@ -9,7 +9,7 @@ import polars as pl
 
 from benchmarks.harness import Bench
 from tagsense.posts.deduplicate import Deduplicator
-from tagsense.posts.reading import PostReader
+from tagsense.posts.reader import PostReader
 from tagsense.posts.tags import with_hashtags
 from tagsense.tables.writing import write_table
 from tagsense.text.escapes import repair_encoding

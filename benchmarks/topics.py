@@ -19,7 +19,7 @@ from tagsense.evaluation import metrics
 from tagsense.evaluation.classification import learner
 from tagsense.graph.graph import Graph
 from tagsense.meaning.query import Query
-from tagsense.posts.reading import read_posts
+from tagsense.posts.reader import read_posts
 
 POLICY_TOPICS = {
     "en": "health,climate and energy,economy and jobs,immigration,war and foreign affairs,education,sport,"

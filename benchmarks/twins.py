@@ -13,7 +13,7 @@ from tagsense.base.linalg import unit
 from tagsense.embedding.encoders import MULTILINGUAL, load_encoder
 from tagsense.evaluation.twins import POSTS, Scorer, plant_twins, tfidf_scorers, twin_mrr
 from tagsense.graph.graph import Graph
-from tagsense.posts.reading import read_posts
+from tagsense.posts.reader import read_posts
 
 CORPORA = {"en": "posts/congress", **{lang: f"languages/{lang}" for lang in ("fr", "ru", "es", "pt")}}
 DRAWS = 3

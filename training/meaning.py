@@ -16,7 +16,7 @@ from tagsense.analysis import Analysis
 from tagsense.embedding.projection import corpus_size
 from tagsense.meaning.suggestions import Suggester
 from tagsense.meaning.topics.logit import fit_choice
-from tagsense.posts.reading import read_posts
+from tagsense.posts.reader import read_posts
 
 Case = tuple[np.ndarray, int]
 """Options by features, and the option that is right."""

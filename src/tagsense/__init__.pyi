@@ -41,8 +41,8 @@ from .meaning.explain.explanation import Explanation as Explanation
 from .meaning.explain.explanation import Neighbour as Neighbour
 from .meaning.explain.explanation import Sense as Sense
 from .meaning.relatedness import Comparison as Comparison
-from .posts.reading import ReadOptions as ReadOptions
-from .posts.reading import read_posts as read_posts
+from .posts.reader import ReadOptions as ReadOptions
+from .posts.reader import read_posts as read_posts
 from .posts.stats import stats as stats
 from .studies.figures import plot_bursts as plot_bursts
 from .studies.figures import plot_contrast as plot_contrast

@@ -29,8 +29,8 @@ from tagsense.meaning.explain.explanation import Explanation
 from tagsense.meaning.explain.profiles import Profiles
 from tagsense.meaning.measures.measure import Measure
 from tagsense.meaning.measures.registry import FUSED, measure_named
-from tagsense.meaning.query import Query
-from tagsense.meaning.relatedness import Comparison, one_tag
+from tagsense.meaning.query import Query, one_tag
+from tagsense.meaning.relatedness import Comparison
 from tagsense.tables.arguments import TableLike, TagsLike, listed_tags, table_of
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from tagsense.linking.linker import Linker
     from tagsense.meaning.explain.explainer import Explainer
     from tagsense.meaning.suggestions import Suggester
-    from tagsense.posts.reading import PostsLike
+    from tagsense.posts.reader import PostsLike
     from tagsense.studies.filters import DateLike, Where
     from tagsense.studies.periods import Period
     from tagsense.text.sites import Site
@@ -118,7 +118,7 @@ def analyze(
         >>> analysis = tagsense.analyze("examples/posts.csv", "demo")
     """
     from tagsense.pipeline import building
-    from tagsense.posts.reading import PostReader, ReadOptions
+    from tagsense.posts.reader import PostReader, ReadOptions
     from tagsense.studies.filters import Filter
 
     chosen = Filter.of(since, until, where, authors, encoding)
@@ -218,7 +218,7 @@ class Analysis:
             >>> analysis.add(["Sourdough again today #bread"])
         """
         from tagsense.pipeline import building
-        from tagsense.posts.reading import PostReader, ReadOptions
+        from tagsense.posts.reader import PostReader, ReadOptions
 
         reading = ReadOptions(text_column, id_column, date_column, author_column, date_format, encoding, site)
         building.add(self._stored_path(), PostReader(posts, reading), Workers(workers, scheduler))

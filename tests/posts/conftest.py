@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tagsense.posts.reading import read_posts
+from tagsense.posts.reader import read_posts
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tagsense.posts.reading import DELETED, NO_POST, PRIVATE, PostReader, read_posts
+from tagsense.posts.reader import DELETED, NO_POST, PRIVATE, PostReader, read_posts
 
 NOON = datetime(2027, 1, 1, 12, tzinfo=UTC)
 ISO = "2027-01-01T12:00:00.000Z"

@@ -10,7 +10,7 @@ import pytest
 
 from tagsense.base.errors import TagsenseError
 from tagsense.posts.deduplicate import Deduplicator
-from tagsense.posts.reading import PostReader, ReadOptions, read_posts
+from tagsense.posts.reader import PostReader, ReadOptions, read_posts
 from tagsense.text.escapes import repair_encoding, undo_escapes
 from tagsense.text.normalize import key, keys
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tagsense.base.folders import write_folder
-from tagsense.posts.reading import read_posts
+from tagsense.posts.reader import read_posts
 
 
 def test_json_lines(cli, save):

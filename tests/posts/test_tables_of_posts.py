@@ -12,7 +12,7 @@ import pytest
 import xlsxwriter
 
 from tagsense.base.errors import TagsenseError
-from tagsense.posts.reading import PostReader, read_posts
+from tagsense.posts.reader import PostReader, read_posts
 from tagsense.tables import unpacking
 from tagsense.tables.batches import CUT_SHORT, UNREADABLE
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tagsense.base.errors import TagsenseError
-from tagsense.posts.reading import read_posts
+from tagsense.posts.reader import read_posts
 from tagsense.tables.display import table_lines
 from tagsense.tables.writing import write_table
 

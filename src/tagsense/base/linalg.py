@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 _TINY = 1e-6
-_PRIOR_ROWS = 30  # a guess: the mean is shrunk as if there were this many more rows of zeros
+PRIOR_ROWS = 30  # a guess: the mean is shrunk as if there were this many more rows of zeros
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -15,7 +15,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 def shrunk_mean(vectors: np.ndarray) -> np.ndarray:
     """The mean direction, shrunk so that a handful of rows are not centred away from one another."""
-    return unit(vectors).sum(axis=0) / (int(vectors.any(axis=1).sum()) + _PRIOR_ROWS)
+    return unit(vectors).sum(axis=0) / (int(vectors.any(axis=1).sum()) + PRIOR_ROWS)
 
 
 def centred(vectors: np.ndarray, mean: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from tagsense.base.arrays import offsets_of, rows_in_sorted, runs_of
 from tagsense.base.counts import incidence, row_numbers, with_values
-from tagsense.base.linalg import largest, unit
+from tagsense.base.linalg import PRIOR_ROWS, largest, unit
 from tagsense.graph.graph import Graph
 from tagsense.text.frequencies import zipf
 from tagsense.text.languages import main_languages
@@ -32,7 +32,6 @@ DAYS_PER_BIN = (1, 16)
 HALF_DATED_POSTS = 100
 
 HALF_WEIGHT_ZIPF = 5.5  # a guess: about where a language's function words start
-PRIOR_ROWS = 30  # as in `shrunk_mean`
 DATE_BINS = 8192  # for each width; later dates wrap around
 
 

@@ -13,7 +13,7 @@ from tagsense.analysis import Analysis, analyze
 from tagsense.base.errors import TagsenseError
 from tagsense.graph.graph import Graph
 from tagsense.meaning.measures.registry import FUSED
-from tagsense.posts.reading import PostsLike, ReadOptions, read_posts
+from tagsense.posts.reader import PostsLike, ReadOptions, read_posts
 from tagsense.text.normalize import key
 from tagsense.text.sites import Site
 from tagsense.text.tokens import find_hashtags

@@ -11,12 +11,18 @@ from tagsense.base.progress import warn
 from tagsense.embedding.space import Space
 from tagsense.graph.graph import Graph
 from tagsense.tables.arguments import TagsLike, listed_tags
-from tagsense.text.normalize import TAG_LETTER, keys
+from tagsense.text.normalize import TAG_LETTER, key, keys
 from tagsense.text.sites import CLOSED, hashtag_rules
 
 # Wider than any one site's rule: letters, digits, emoji and the marks that join them, and not digits alone.
 _TAG_BODY = r"^[\w\p{Emoji}\p{Emoji_Component}\p{Lm}\-'’·・〜～゠〃་༌־׳״--#*]+$"
 _TOPIC_BODY = r"^[^#\n]+$"  # between two signs, as on Weibo, spaces and punctuation belong to it
+
+
+def one_tag(tag: str) -> str:
+    if not isinstance(tag, str) or not key(tag):
+        raise TagsenseError(f"name one hashtag, as in '#nba', not {tag!r:.60}")
+    return tag
 
 
 def refuse_non_hashtags(graph: Graph, unseen: pl.Series) -> None:

@@ -6,14 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from tagsense.base.errors import TagsenseError
 from tagsense.base.escaping import fields_html
 from tagsense.base.progress import warn
 from tagsense.embedding.space import Space
 from tagsense.meaning.explain.profiles import Profiles
 from tagsense.meaning.measures.measure import UNKNOWN, UNRELATED, Measure
-from tagsense.meaning.query import Query
-from tagsense.text.normalize import key
+from tagsense.meaning.query import Query, one_tag
 
 
 @dataclass(frozen=True)
@@ -36,12 +34,6 @@ class Comparison:
 
     def _repr_html_(self) -> str:
         return fields_html(vars(self))
-
-
-def one_tag(tag: str) -> str:
-    if not isinstance(tag, str) or not key(tag):
-        raise TagsenseError(f"name one hashtag, as in '#nba', not {tag!r:.60}")
-    return tag
 
 
 def related(

@@ -27,7 +27,7 @@ from tagsense.pipeline.replacing import check_nothing_lost
 from tagsense.pipeline.run import Numbering, Run
 from tagsense.pipeline.spellings import SpellingWords, split_spellings
 from tagsense.pipeline.survey import Survey, survey
-from tagsense.posts.reading import PostReader
+from tagsense.posts.reader import PostReader
 from tagsense.studies.filters import Filter
 from tagsense.text.languages import main_languages
 

@@ -16,7 +16,7 @@ from tagsense.pipeline.run import Run
 from tagsense.pipeline.survey import Survey, cut_shards, post_languages, survey
 from tagsense.posts.cleaning import SCHEMA
 from tagsense.posts.deduplicate import Deduplicator
-from tagsense.posts.reading import PostReader
+from tagsense.posts.reader import PostReader
 from tagsense.posts.revisions import Revisions
 from tagsense.studies.filters import Filter, Selection
 from tagsense.studies.groups import column_named

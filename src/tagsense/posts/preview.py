@@ -11,7 +11,7 @@ from tagsense.base.errors import TagsenseError
 from tagsense.posts.archives import posts_files
 from tagsense.posts.column_names import KNOWN
 from tagsense.posts.mapping import find_mapping
-from tagsense.posts.reading import PostReader, ReadOptions
+from tagsense.posts.reader import PostReader, ReadOptions
 from tagsense.posts.tags import with_hashtags
 from tagsense.tables.batches import Skipped
 from tagsense.tables.formats import file_batches

@@ -15,6 +15,7 @@ import polars as pl
 import regex
 
 from tagsense.text.frequencies import word_list
+from tagsense.text.normalize import run_together
 
 if TYPE_CHECKING:
     from scipy.sparse import sparray
@@ -203,5 +204,4 @@ def _without_names(text: str, by_first_word: dict[str, list[str]]) -> str:
 
 
 def _letters(texts: pl.Series) -> pl.Series:
-    """So that `Kai Ward`, `kai_ward` and `#KaiWard` compare equal."""
-    return texts.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[\W_]+", "")
+    return run_together(texts.str.normalize("NFKC"))

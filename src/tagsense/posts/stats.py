@@ -14,7 +14,7 @@ from tagsense.base.progress import inform, track, warn
 from tagsense.base.workers import Workers
 from tagsense.posts.dates import ANY_ORDER
 from tagsense.posts.deduplicate import Deduplicator
-from tagsense.posts.reading import PostReader, PostsLike, ReadOptions
+from tagsense.posts.reader import PostReader, PostsLike, ReadOptions
 from tagsense.posts.tags import post_hashtags
 from tagsense.tables.arguments import FilePath
 from tagsense.tables.reading import read_lines

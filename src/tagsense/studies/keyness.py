@@ -11,6 +11,7 @@ from tagsense.graph.graph import Graph
 from tagsense.studies.uses import first_of_each, lists_by_row
 from tagsense.text.frequencies import word_list
 from tagsense.text.languages import main_languages
+from tagsense.text.normalize import run_together
 
 SHOWN = 5
 # Guesses, from reading the results.
@@ -100,4 +101,4 @@ class Terms:
     @cached_property
     def _letters(self) -> list[pl.Series]:
         texts = (self.graph.hashtags["hashtag"], self.names)
-        return [each.str.to_lowercase().str.replace_all(r"[\W_]", "") for each in texts]
+        return [run_together(each) for each in texts]

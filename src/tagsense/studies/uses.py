@@ -8,7 +8,7 @@ from tagsense.base.counts import row_numbers
 from tagsense.base.progress import counted, inform, warn
 from tagsense.graph.graph import Graph
 from tagsense.meaning.query import Query, refuse_non_hashtags
-from tagsense.text.normalize import keys
+from tagsense.text.normalize import keys, run_together
 
 EXAMPLE_POSTS = 3
 
@@ -95,7 +95,9 @@ def quotes(graph: Graph, tag: int, n: int, word: str | None) -> pl.DataFrame:
         inform(f"Not shown: {counted(len(posts) - len(public), 'post')} not meant for the public.")
     if word:
         texts = graph.posts.take(public, ["text"]).to_series()
-        public = public[_letters(texts).str.contains(_letters(pl.Series([word]))[0], literal=True).to_numpy()]
+        public = public[
+            run_together(texts).str.contains(run_together(pl.Series([word]))[0], literal=True).to_numpy()
+        ]
     drawn = np.random.default_rng(0).permutation(public)
     turns = pl.DataFrame({"author_key": author_keys(graph)[drawn]}).select(
         pl.int_range(pl.len()).over("author_key")
@@ -104,8 +106,3 @@ def quotes(graph: Graph, tag: int, n: int, word: str | None) -> pl.DataFrame:
     if len(chosen) < len(public) or not len(chosen):
         inform(f"Showing {len(chosen):,} of {counted(len(public), 'post')}.")
     return graph.posts.take(chosen, _QUOTED_COLUMNS).sort("created_at", nulls_last=True, maintain_order=True)
-
-
-def _letters(texts: pl.Series) -> pl.Series:
-    """So that a phrase is found inside a hashtag too."""
-    return texts.str.to_lowercase().str.replace_all(r"[\W_]+", "")

@@ -58,3 +58,8 @@ def strip_accents(text: str) -> str:
 def strip_accents_all(texts: pl.Series) -> pl.Series:
     """`strip_accents` over a column."""
     return texts.str.normalize("NFD").str.replace_all(_ACCENTS, "").str.normalize("NFC")
+
+
+def run_together(texts: pl.Series) -> pl.Series:
+    """Lower-case letters and digits alone, so that `Kai Ward`, `kai_ward` and `#KaiWard` compare equal."""
+    return texts.str.to_lowercase().str.replace_all(r"[\W_]+", "")

@@ -6,9 +6,9 @@ from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import inform, warn
 from tagsense.posts.cleaning import SCHEMA
 from tagsense.posts.deduplicate import REPOST_LEAD
-from tagsense.posts.reading import PostReader, PostsLike, ReadOptions
+from tagsense.posts.reader import PostReader, PostsLike, ReadOptions
 from tagsense.text.detection import detect_languages
-from tagsense.text.languages import known_language, word_list_code
+from tagsense.text.languages import word_list_code
 from tagsense.text.tokens import tokenize
 
 _SAMPLE = 500  # posts that are enough to tell a feed's language
@@ -84,8 +84,7 @@ def _split(posts: pl.DataFrame, languages: tuple[str, str]) -> tuple[pl.DataFram
 
     A site's label comes second because it is often just the account's setting.
     """
-    codes = {tag: known_language(tag) for tag in posts["lang"].drop_nulls().unique()}
-    stated = posts["lang"].replace(codes)
+    stated = posts["lang"]
     if all(map(word_list_code, languages)):
         spoken = detect_languages(tokenize(posts["text"]), languages).fill_null(stated)
     elif stated.null_count() < posts.height:

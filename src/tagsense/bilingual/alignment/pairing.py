@@ -16,7 +16,7 @@ from tagsense.bilingual.glossary.updating import check_not_a_glossary
 from tagsense.bilingual.sheets import Languages, language_pair
 from tagsense.bilingual.stems import Bags
 from tagsense.bilingual.tmx import is_tmx, write_tmx
-from tagsense.posts.reading import PostsLike, ReadOptions
+from tagsense.posts.reader import PostsLike, ReadOptions
 from tagsense.tables.arguments import FilePath
 from tagsense.tables.writing import write_table
 from tagsense.text.sites import Site

@@ -11,7 +11,7 @@ import polars as pl
 
 from tagsense.base.errors import TagsenseError
 from tagsense.bilingual.sheets import Languages, SheetLike, language_column, read_headed
-from tagsense.posts.reading import PostReader, PostsLike, ReadOptions
+from tagsense.posts.reader import PostReader, PostsLike, ReadOptions
 from tagsense.tables.batches import plain_name
 
 _SHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")

@@ -28,7 +28,7 @@ from tagsense.bilingual.translation.restoring import restore_batch
 from tagsense.bilingual.translation.results import Translation, as_columns
 from tagsense.bilingual.translation.strategies import STRATEGIES, Strategy, translate_batch
 from tagsense.bilingual.wording import Language
-from tagsense.posts.reading import PostsLike, ReadOptions
+from tagsense.posts.reader import PostsLike, ReadOptions
 from tagsense.tables.arguments import FilePath, FrameLike
 from tagsense.tables.writing import format_of
 from tagsense.text.detection import detect_languages

@@ -38,7 +38,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 TOP_TAGS = 12
-TAGS_CLASSIFIED = 300  # the most used, whose topics decide whether topics or clusters are shown
 Knowledge = Annotated[
     str | None,
     typer.Option(
@@ -200,10 +199,10 @@ def _show_top_tags(analysis: Analysis, with_meanings: bool) -> None:
     """Meanings need a pass over all the posts, which only the report would repay."""
     import polars as pl
 
-    from tagsense.meaning.topics.classify import topics_say_little
+    from tagsense.meaning.topics.classify import JUDGED_TAGS, topics_say_little
 
     top = analysis.hashtags.head(TOP_TAGS)
-    topics = analysis.classify(tags=analysis.hashtags.head(TAGS_CLASSIFIED)["hashtag"])["topic"]
+    topics = analysis.classify(tags=analysis.hashtags.head(JUDGED_TAGS)["hashtag"])["topic"]
     if topics_say_little(topics):
         groups = analysis.cluster().head(TOP_TAGS)["label"].alias("cluster")
     else:

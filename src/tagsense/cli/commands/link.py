@@ -50,7 +50,7 @@ def link(
     """
     if (text is None) == (source is None):
         raise TagsenseError("give either a text in quotes or --input POSTS")
-    from tagsense.posts.reading import PostReader, ReadOptions
+    from tagsense.posts.reader import PostReader, ReadOptions
 
     nested = output_format(format, output) in _NESTED_FORMATS
     linker = linking.open()

@@ -30,7 +30,7 @@ def posts(paths: PostsArgument, format: Format = None, output: Output = None, *,
 
     Example: tagsense posts tweets.js -o posts.csv
     """
-    from tagsense.posts.reading import PostReader, ReadOptions
+    from tagsense.posts.reader import PostReader, ReadOptions
     from tagsense.posts.tags import with_hashtags
 
     is_brief = is_for_reading(format, output)

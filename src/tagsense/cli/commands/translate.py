@@ -89,7 +89,7 @@ def translate(
     Example: tagsense translate 'Drink more #water today' --from en --to fr --glossary glossary.csv
     """
     from tagsense.bilingual.translation.translator import Translator, UnfinishedError, translate_sheet
-    from tagsense.posts.reading import ReadOptions
+    from tagsense.posts.reader import ReadOptions
 
     if (text is None) == (input is None):
         raise TagsenseError("give either one post as TEXT, or a file with --input")

@@ -7,7 +7,7 @@ import polars as pl
 
 from tagsense.meaning.explain.acronyms import LONGEST_ABBREVIATION, Texts, letters_of
 from tagsense.meaning.explain.expansions import as_written, score_phrases
-from tagsense.meaning.explain.named_entities import Names, bare
+from tagsense.meaning.explain.named_entities import Names, without_qualifier
 from tagsense.meaning.explain.own_words import SHORT, own_words
 from tagsense.meaning.explain.subjects import Subjects
 from tagsense.meaning.explain.weighted_uses import Uses
@@ -42,7 +42,7 @@ class Definer:
         known = known.select(pl.all().gather(tags["entity"]).replace("", None))
 
         # A page whose title is the very abbreviation says what it is only in its description.
-        repeats = words.is_null() & (letters_of(bare(known["title"])) == tags["letters"])
+        repeats = words.is_null() & (letters_of(without_qualifier(known["title"])) == tags["letters"])
         by_page = pl.when(repeats).then("description").otherwise("title")
         meaning = pl.coalesce(expansion + " " + pl.col("number"), expansion, by_page, words)
         source = (

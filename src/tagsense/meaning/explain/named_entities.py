@@ -26,8 +26,8 @@ OWN_PAGE_SHARE = 0.3  # of the hashtag's posts
 SUPPORTED, SUPPORTED_IF_LINKED = 0.25, 0.1
 
 
-def bare(titles: pl.Series) -> pl.Series:
-    """Without a qualifier such as (film)."""
+def without_qualifier(titles: pl.Series) -> pl.Series:
+    """`Jaws` for `Jaws (film)`."""
     return titles.str.replace(r" \([^()]*\)$", "")
 
 
@@ -41,7 +41,7 @@ class Names:
         pairs = self._pairs(rows, letters, abbreviations)
         tag, entity = pairs["tag"].to_numpy(), pairs["entity"].to_numpy()
         known = self._graph.entities.select("title", "description", "posts")[entity]
-        titles = bare(known["title"])
+        titles = without_qualifier(known["title"])
         texts = titles + " | " + known["description"].fill_null("")
         words = read_words(tokenize(texts))
 
@@ -104,7 +104,9 @@ class Names:
         usual = counts.data >= OWN_PAGE_SHARE * graph.hashtags["posts"].to_numpy()[rows][counts.row]
         linked = counts.col == graph.tag_page[rows][counts.row]
         own = together.with_columns(own=True, names=linked).filter(self._is_page[counts.col] & usual | linked)
-        titled = letters_of(bare(graph.entities["title"].gather(own["entity"]))) == letters.gather(own["tag"])
+        titled = letters_of(
+            without_qualifier(graph.entities["title"].gather(own["entity"]))
+        ) == letters.gather(own["tag"])
         own = own.with_columns(pl.col("names") | titled)
         own = own.filter(pl.col("names") | abbreviations.gather(own["tag"]).is_not_null())
         if not abbreviations.count():
@@ -141,7 +143,9 @@ class Names:
     def _initials(self) -> Arrays:
         """A hash of the initials of each title, with and without stop words, if a public post holds it."""
         graph = self._graph
-        titles = bare(graph.entities["title"]).str.to_lowercase().to_frame().with_row_index("entity")
+        titles = (
+            without_qualifier(graph.entities["title"]).str.to_lowercase().to_frame().with_row_index("entity")
+        )
         is_public = graph.privacy.public.astype(np.int32) @ graph.post_entity > 0
         titles = titles.filter(pl.col("title").str.contains(r"\w\W+\w") & is_public)
         stops = rf"\b(?:{'|'.join([*stop_words(graph.lang), '[ld]'])})[ '’]"

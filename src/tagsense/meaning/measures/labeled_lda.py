@@ -23,7 +23,7 @@ SEED = 0
 
 def labeled_lda(graph: Graph) -> csr_array:
     """Hashtags by words: how many of each word's uses are drawn from each hashtag, averaged over samples."""
-    post_tag = graph.tag_post.T.tocsr().astype(np.int32)
+    post_tag = graph.post_tag.astype(np.int32)
     content = zipf(graph.words["word"], graph.lang) < STOP_WORD_ZIPF
     possible = Total(operator.add, csr_array((post_tag.shape[1], len(content)), dtype=np.int32))
     lengths, words = [], []

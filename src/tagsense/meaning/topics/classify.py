@@ -8,7 +8,7 @@ import polars as pl
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import counted, warn
 from tagsense.embedding.space import Space
-from tagsense.meaning.topics.fused import FusedTopics
+from tagsense.meaning.topics.fused_topics import FusedTopics
 from tagsense.meaning.topics.prediction import TopicModel
 from tagsense.meaning.topics.svm import DEPTH, SvmTopics
 from tagsense.tables.arguments import TableLike, listed_names, table_of
@@ -17,7 +17,7 @@ from tagsense.text.normalize import fold_all
 PAPER_TOPICS = ("food", "games", "health", "music", "politics", "sport", "technology", "tv_movies")
 FEATURES = ("fused", "categories", "words", "mixed")
 _NO_LABELS = pl.DataFrame(schema={"hashtag": pl.String, "topic": pl.String})
-_JUDGED_TAGS = 300  # about as many as a reader sees on the map; rarer ones often have no topic anyway
+JUDGED_TAGS = 300  # about as many as a reader sees on the map; rarer ones often have no topic anyway
 
 NO_TOPIC = "none"
 """The label of a hashtag that fits no topic."""
@@ -54,7 +54,7 @@ def topics_say_little(topics: pl.Series) -> bool:
     Args:
         topics: The `topic` column of `classify` over the whole corpus, most used hashtags first.
     """
-    most_used = topics.head(_JUDGED_TAGS)
+    most_used = topics.head(JUDGED_TAGS)
     return bool(most_used.unique_counts().to_numpy().max(initial=0) >= len(most_used) / 2)
 
 

@@ -15,7 +15,7 @@ from tagsense.base.progress import counted, inform
 from tagsense.graph.graph import withholding
 from tagsense.meaning.topics.classify import PAPER_TOPICS, distinct_topics
 from tagsense.posts.preview import preview
-from tagsense.posts.reading import ReadOptions
+from tagsense.posts.reader import ReadOptions
 from tagsense.server.workbench.workspace import Workspace
 from tagsense.tables.writing import write_table
 from tagsense.text.sites import Site

@@ -12,7 +12,7 @@ from tagsense.bilingual.glossary.lookup import Glossary
 from tagsense.bilingual.sheet_output import SheetOutput
 from tagsense.bilingual.sheets import language_pair
 from tagsense.bilingual.translation.translator import Translator, UnfinishedError, translate_sheet
-from tagsense.posts.reading import ReadOptions
+from tagsense.posts.reader import ReadOptions
 from tagsense.server.workbench.workspace import Workspace
 from tagsense.tables.writing import write_table
 
