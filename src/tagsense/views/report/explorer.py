@@ -2,8 +2,6 @@
 
 import json
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -15,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import whole_file
 from tagsense.base.progress import collecting_warnings, warn
+from tagsense.base.workers import Workers
 from tagsense.graph.summary import stored_warnings
 from tagsense.posts.privacy import quotes_allowed, remember_quotes
 from tagsense.studies.periods import Periods
@@ -68,11 +67,11 @@ class Explorer:
         """One file. The hashtags on the map have full cards, and others that it links to short ones."""
         atlas, mapped = self._atlas, self._atlas.mapped
         # Most of the work is NumPy's, so two threads overlap. BLAS's own threads would only spin.
-        with threadpool_limits(1), ThreadPoolExecutor(1) as beside:
-            made = beside.submit(copy_context().run, self._overview)
+        with threadpool_limits(1), Workers() as workers:
+            made = workers.start(self._overview)
             name = "cards" if self._quotes else "cards-without-quotes"
             held = self._cached(name, lambda: explained(atlas, mapped, self._quotes))
-        overview = made.result()
+            overview = made.result()
         held = self._with_linked(held, mapped, [tag[0] for tag in overview["others"]])
         page = document(overview, held)
         if (excess := len(page.encode()) - MOST_BYTES) > 0:
