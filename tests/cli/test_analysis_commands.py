@@ -10,8 +10,8 @@ import pytest
 import typer
 
 import tagsense
+from tagsense.cli.analysis_options import FeatureName, MeasureName
 from tagsense.cli.main import app
-from tagsense.cli.options import FeatureName, MeasureName
 from tagsense.meaning.measures.registry import MEASURES
 from tagsense.meaning.topics.classify import FEATURES
 from tests import corpus

@@ -7,24 +7,20 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tagsense.base.errors import TagsenseError
+from tagsense.cli.analysis_options import Filters, Folder, PostFilters, Quotes, open_analysis
 from tagsense.cli.options import (
     EncoderName,
-    Filters,
-    Folder,
     Format,
     KeepRepeats,
     Output,
     OutputFolder,
-    PostFilters,
     PostsArgument,
     PostsLang,
-    Quotes,
     Reading,
     ReadTags,
     Rho,
     Scheduler,
     WorkerCount,
-    open_analysis,
     option_groups,
 )
 from tagsense.cli.output import output_format, show, show_text

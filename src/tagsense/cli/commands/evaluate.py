@@ -8,28 +8,24 @@ from typing import Annotated, cast, get_args
 import typer
 
 from tagsense.base.errors import TagsenseError
+from tagsense.cli.analysis_options import Depth, Folder, MeasureName, Seed, open_analysis
 from tagsense.cli.options import (
     Beam,
-    Depth,
     Device,
     EncoderName,
     Encoding,
-    Folder,
     Format,
     GlossaryFiles,
     Linking,
-    MeasureName,
     Model,
     Output,
     PostsArgument,
     PostsLang,
     Reading,
-    Seed,
     SourceLang,
     TagsLang,
     TargetLang,
     WorkerCount,
-    open_analysis,
     open_segmenter,
     option_groups,
 )

@@ -9,17 +9,8 @@ import typer
 
 from tagsense.base.escaping import printable
 from tagsense.base.progress import counted
-from tagsense.cli.options import (
-    Count,
-    Filters,
-    Folder,
-    Format,
-    Output,
-    Tag,
-    TagsFile,
-    option_groups,
-    read_tags,
-)
+from tagsense.cli.analysis_options import Count, Filters, Folder, Tag, read_tags
+from tagsense.cli.options import Format, Output, TagsFile, option_groups
 from tagsense.cli.output import is_for_reading, show
 
 if TYPE_CHECKING:

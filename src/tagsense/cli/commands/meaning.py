@@ -6,21 +6,8 @@ from typing import Annotated
 import typer
 
 from tagsense.base.errors import TagsenseError
-from tagsense.cli.options import (
-    Count,
-    Encoding,
-    Filters,
-    Folder,
-    Format,
-    Measure,
-    Output,
-    SourceLang,
-    TagsFile,
-    TargetLang,
-    open_analysis,
-    option_groups,
-    read_tags,
-)
+from tagsense.cli.analysis_options import Count, Filters, Folder, Measure, open_analysis, read_tags
+from tagsense.cli.options import Encoding, Format, Output, SourceLang, TagsFile, TargetLang, option_groups
 from tagsense.cli.output import is_for_reading, show
 from tagsense.cli.terminal import say
 

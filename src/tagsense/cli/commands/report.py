@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from tagsense.cli.options import (
+from tagsense.cli.analysis_options import (
     Clusters,
     Contrasted,
     Filters,
@@ -14,9 +14,9 @@ from tagsense.cli.options import (
     PostsEncoder,
     Quotes,
     Topics,
-    option_groups,
     read_labels,
 )
+from tagsense.cli.options import option_groups
 from tagsense.cli.terminal import say
 
 app = typer.Typer()

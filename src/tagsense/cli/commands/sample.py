@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from tagsense.cli.options import Encoding, Folder, Format, Output, Seed, TagsFile, open_analysis, read_tags
+from tagsense.cli.analysis_options import Folder, Seed, open_analysis, read_tags
+from tagsense.cli.options import Encoding, Format, Output, TagsFile
 from tagsense.cli.output import show
 
 app = typer.Typer()

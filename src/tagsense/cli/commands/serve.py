@@ -7,17 +7,16 @@ import typer
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import inform
-from tagsense.cli.options import (
+from tagsense.cli.analysis_options import (
     Clusters,
     Contrasted,
-    Encoding,
     Labels,
-    Model,
     Quotes,
     Topics,
     open_analysis,
     read_labels,
 )
+from tagsense.cli.options import Encoding, Model
 
 app = typer.Typer()
 

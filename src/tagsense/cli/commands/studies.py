@@ -12,21 +12,18 @@ import typer
 import tagsense
 from tagsense.base.errors import TagsenseError
 from tagsense.base.progress import counted
-from tagsense.cli.options import (
+from tagsense.cli.analysis_options import (
     Clusters,
     Count,
     Filters,
     Folder,
-    Format,
     Labels,
-    Output,
     Tag,
-    TagsFile,
     Topics,
-    option_groups,
     read_labels,
     read_tags,
 )
+from tagsense.cli.options import Format, Output, TagsFile, option_groups
 from tagsense.cli.output import is_for_reading, show
 from tagsense.cli.terminal import say
 

@@ -6,24 +6,21 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tagsense.cli.options import (
+from tagsense.cli.analysis_options import (
     Clusters,
     Depth,
     FeatureName,
     Filters,
     Folder,
-    Format,
     Labels,
     Measure,
-    Output,
     PostsEncoder,
     Seed,
-    TagsFile,
     Topics,
-    option_groups,
     read_labels,
     read_tags,
 )
+from tagsense.cli.options import Format, Output, TagsFile, option_groups
 from tagsense.cli.output import is_for_reading, show
 
 if TYPE_CHECKING:
