@@ -171,3 +171,8 @@ def test_a_workbook_may_have_a_merged_title_and_merged_rows(tmp_path):
     sheet = openpyxl.load_workbook(tmp_path / "b.xlsx").active
     assert [it.coord for it in sheet.merged_cells.ranges] == ["A1:F1"]
     assert (sheet["C3"].value, sheet["D4"].value) == ("there is no translation", "En 2027")
+
+
+def test_columns_that_were_guessed_are_named(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("1,Thank you all,Merci à tous\n2,Good night,Bonne nuit\n", "utf-8")
+    assert "column 2 and column 3 were read" in cli("check", tmp_path / "a.csv", *EN_FR).err

@@ -150,7 +150,8 @@ def test_from_an_export_to_a_figure_in_the_browser(bench, visit, tmp_path):
     expect(page.get_by_label("Topic of #nba", exact=True).locator("option")).to_have_count(3)
     expect(page.get_by_label("Topic of #vegan", exact=True)).to_have_value("food")
     page.get_by_label("Topic of #mentalhealth", exact=True).select_option("sport")
-    expect(page.get_by_text("your choice")).to_be_visible()
+    page.get_by_label("Topic of #vegan", exact=True).select_option("none")
+    expect(page.get_by_text("your choice")).to_have_count(2)
 
     page.get_by_role("link", name="Downloads").click()
     topics = pl.read_csv(downloaded(page, page.get_by_label("Topics of hashtags as CSV")))

@@ -194,3 +194,9 @@ def test_a_name_decides_a_close_choice():
     assert segment("rockstar") == first
     assert named.segment("rockstar") == named.n_best("rockstar", 1)[0].words == second
     assert named.segment_many(["goodmorning", "rockstar"]).to_list() == [["good", "morning"], second]
+
+
+@pytest.mark.parametrize("given", [None, float("nan"), ["#a", "#b"]])
+def test_what_is_no_string_is_pointed_to_segment_many(given):
+    with pytest.raises(TagsenseError, match="segment_many"):
+        Segmenter("en").segment(given)

@@ -11,6 +11,7 @@ import langcodes
 import polars as pl
 
 from tagsense.base.errors import TagsenseError
+from tagsense.base.progress import inform
 from tagsense.bilingual.tmx import is_tmx, read_tmx
 from tagsense.bilingual.wording import locale_of, plain, split_by_case
 from tagsense.tables.arguments import FilePath, FrameLike
@@ -72,7 +73,7 @@ class Sheet:
         if codes and (named := _headed(table, [language_names(code, *codes) for code in stated or codes])):
             return cls(name, table, (named[0], named[1]), stated == codes[::-1], place=place)
         found = next(filter(None, (_headed(table, names) for names in _SIDE_HEADINGS)), [])
-        if not found:
+        if guessed := not found:
             if isinstance(sheet, str | PathLike) and not any(map(_is_heading, table.columns)):
                 grid, has_header = read_grid(sheet, encoding=encoding), False
                 columns = {f"column {number + 1}": pl.String for number in range(len(grid[0]))}
@@ -83,6 +84,8 @@ class Sheet:
                 f"cannot tell which columns of {name} to read ({', '.join(table.columns)}): "
                 f"head two of them {' and '.join(codes or ('source', 'target'))}"
             )
+        if guessed and table.width > 2:
+            inform(f"{name} has no headings for its languages, so {' and '.join(found)} were read as those")
         backwards = bool(codes) and (stated or _direction(table, found, codes)) == codes[::-1]
         return cls(
             name, table, (found[0], found[1]), backwards, has_header, place if has_header else numbered_row

@@ -133,7 +133,7 @@ def plot_bursts(rows: pl.DataFrame, path: FilePath | None = None) -> Figure:
     from matplotlib.cm import ScalarMappable
     from matplotlib.colors import Normalize
 
-    rows = rows.drop_nulls(pl.col("^start$"))  # hashtags that were asked for and are not in the posts
+    rows = rows.drop_nulls({"start"} & set(rows.columns))  # the rows of unknown hashtags
     _check(rows, "bursts", "hashtag", "start", "end", "strength")
     _warn_if_cut(len(rows), _MOST_BURSTS, "strongest bursts")
     rows = rows.top_k(_MOST_BURSTS, by="strength").sort("start", "hashtag")

@@ -70,10 +70,10 @@ class Explorers:
 
     def _app(self, name: str, by: str | None) -> FastAPI:
         with self._lock:
-            analysis, chosen = self._actions.open(name), self._actions.chosen_topics(name) | {"by": by}
-            state = name, (analysis.path / MANIFEST).stat().st_mtime_ns, chosen
+            analysis, chosen = self._actions.open(name), self._actions.chosen_topics(name)
+            state = name, (analysis.path / MANIFEST).stat().st_mtime_ns, chosen, by
             if self._last is None or self._last[0] != state:
-                self._last = state, create_app(analysis, hosts=self._hosts, **chosen)
+                self._last = state, create_app(analysis, by=by, hosts=self._hosts, **chosen)
             return self._last[1]
 
 
@@ -107,7 +107,7 @@ def create_workbench(folder: Path, *, model: str | None = None, hosts: Collectio
     def shown(job: Job) -> Response:
         def sentence(text: str) -> str:
             text = re.sub(r"`(\w+)=`", lambda found: _MENUS.get(found[1], found[0]), text)
-            return as_options(text).replace(str(workspace.folder / "uploads" / "_")[:-1], "")
+            return re.sub(rf"{re.escape(str(workspace.folder))}[/\\]\w+[/\\]", "", as_options(text))
 
         job = replace(job)  # it may end meanwhile
         jobs[job.id].reported = job.state != "running"

@@ -70,7 +70,8 @@ class Workspace:
         with whole_file(names) as draft:
             draft.write_text("".join(f"{topic}\n" for topic in topics), encoding="utf-8")
         if labels:
-            write_table(pl.DataFrame({"hashtag": labels.keys(), "topic": labels.values()}), table)
+            with whole_file(table, update=True) as draft:
+                write_table(pl.DataFrame({"hashtag": labels.keys(), "topic": labels.values()}), draft)
         else:
             table.unlink(missing_ok=True)
 

@@ -13,6 +13,7 @@ import polars as pl
 from tagsense.base.arrays import as_series
 from tagsense.base.cache import Arrays, cached_arrays
 from tagsense.base.compiled import LazyKernel
+from tagsense.base.errors import TagsenseError
 from tagsense.text.characters import code_points
 from tagsense.text.frequencies import simplified_chinese
 from tagsense.text.normalize import SIGNS
@@ -191,6 +192,8 @@ class TagText(NamedTuple):
 
     @classmethod
     def one(cls, tag: str) -> Self:
+        if not isinstance(tag, str):
+            raise TagsenseError(f"give one hashtag as a string, not {tag!r:.60}; for many, use segment_many")
         points = np.frombuffer(tag.lstrip(_SIGNS).encode("utf-32-le", "surrogatepass"), np.uint32)
         bounds = np.array([0, len(points)], np.int64)
         return cls(points, bounds, Letters.read(points, bounds))

@@ -120,7 +120,10 @@ async function topicsScreen(name, change = {}, before = []) {
   const hasFollowed = (each, at) => before[at] && before[at].topic !== each.topic && !Object.hasOwn(found.labels, each.hashtag);
   const followed = before.length > 0 && ` After your correction, ${counted(found.rows.filter(hasFollowed).length, "other")} changed.`;
   const line = (each, at) => {
-    const correct = (topic) => topicsScreen(name, { topics: found.offered, labels: { ...found.labels, [each.hashtag]: topic } }, found.rows);
+    const correct = (topic) => {
+      found.labels = { ...found.labels, [each.hashtag]: topic }; // the next correction may come before the answer
+      topicsScreen(name, { topics: found.offered, labels: found.labels }, found.rows);
+    };
     const isCorrected = Object.hasOwn(found.labels, each.hashtag);
     return [
       el("a", { href: `${explorerAddress(name)}#tag=${encodeURIComponent(each.hashtag)}`, target: "_blank" }, ownDirection(`#${each.spelling}`)),
