@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 _TINY = 1e-6
+_BLOCK_ROWS = 2048
 PRIOR_ROWS = 30  # a guess: the mean is shrunk as if there were this many more rows of zeros
 
 
@@ -27,6 +28,12 @@ def weighted_concat(blocks: list[np.ndarray], weights: np.ndarray) -> np.ndarray
     """Unit rows whose cosine is the weighted mean of the blocks' cosines."""
     scales = np.sqrt(weights).astype(np.float32)
     return unit(np.hstack([unit(block) * scale for block, scale in zip(blocks, scales, strict=True)]))
+
+
+def dots_with(vectors: np.ndarray, table: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Each vector's dot product with its row of `table`, in blocks that stay in the processor's cache."""
+    blocks = [slice(start, start + _BLOCK_ROWS) for start in range(0, len(rows) or 1, _BLOCK_ROWS)]
+    return np.concatenate([np.einsum("ij,ij->i", vectors[each], table[rows[each]]) for each in blocks])
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

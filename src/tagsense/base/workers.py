@@ -2,8 +2,9 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from contextvars import copy_context
 from functools import partial
 from pathlib import Path
@@ -76,6 +77,22 @@ class Workers:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+def map_after_first(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """The first item goes alone, so that the threads do not each load what all of them need."""
+    results = [function(items[0])]
+    if len(items) > 1:
+        with one_blas_thread(), Workers() as workers:
+            results += workers.map(function, items[1:])
+    return results
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """For work that is shared among threads already: BLAS's own would mostly spin."""
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, "blas")
 
 
 def _connect(address: str) -> Any:

@@ -10,13 +10,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from scipy.sparse import vstack
-from threadpoolctl import threadpool_limits
 
 from tagsense.base.arrays import in_blocks, rows_in_sorted
 from tagsense.base.cache import Arrays
 from tagsense.base.files import Files
 from tagsense.base.progress import inform, warn
-from tagsense.base.workers import Workers
+from tagsense.base.workers import Workers, one_blas_thread
 from tagsense.embedding.encoder_choice import MULTILINGUAL_SHARE, choose_encoder, foreign_share
 from tagsense.embedding.encoders import STATIC, Encoder
 from tagsense.embedding.model import BATCH_ROWS, LSA_DIMENSIONS, Model, Placed, TermReader, TermVectors
@@ -80,8 +79,8 @@ def _batches(rows: int) -> list[np.ndarray]:
 
 @contextmanager
 def _workers(threads: int | None) -> Iterator[Workers]:
-    # BLAS's own threads mostly spin on matrices this small, and their number would change the last digits.
-    with threadpool_limits(1, "blas"), Workers(threads) as workers:
+    # The number of BLAS's threads would also change the last digits.
+    with one_blas_thread(), Workers(threads) as workers:
         yield workers
 
 

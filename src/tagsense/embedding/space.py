@@ -11,7 +11,7 @@ import numpy as np
 from tagsense.base.arrays import in_blocks
 from tagsense.base.cache import Arrays
 from tagsense.base.errors import TagsenseError
-from tagsense.base.workers import Workers
+from tagsense.base.workers import map_after_first
 from tagsense.embedding.encoders import STATIC, Encoder, load_encoder
 from tagsense.embedding.model import BATCH_ROWS, Model, Placed, TermReader
 from tagsense.embedding.similarity import Similarity, Vectors
@@ -133,9 +133,8 @@ class _Restricted(Space):
 
     @cached_property
     def placed(self) -> Placed:
-        with Workers() as workers:
-            place = partial(self.model.place_tags, self._reader)
-            parts = list(workers.map(place, in_blocks(np.arange(len(self.posts)), BATCH_ROWS)))
+        place = partial(self.model.place_tags, self._reader)
+        parts = map_after_first(place, in_blocks(np.arange(len(self.posts)), BATCH_ROWS))
         return Placed(
             Vectors.stack([part.vectors for part in parts]), np.vstack([part.text for part in parts])
         )
@@ -150,7 +149,4 @@ def core_rows(graph: Graph) -> np.ndarray:
 
 
 def _in_batches(place: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) -> np.ndarray:
-    first, *others = in_blocks(np.asarray(rows, np.int64), BATCH_ROWS)
-    head = place(first)  # alone, so that the threads do not each load what it needs
-    with Workers() as workers:
-        return np.vstack([head, *workers.map(place, others)])
+    return np.vstack(map_after_first(place, in_blocks(np.asarray(rows, np.int64), BATCH_ROWS)))

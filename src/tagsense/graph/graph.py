@@ -166,7 +166,7 @@ class Graph:
             words = self.shard_words(shard)
             columns = rows_in_sorted(self.words["word"], words.vocabulary)[words.word]
             known = columns >= 0
-            return incidence(words.post[known], columns[known], (shard.size, len(self.words))).astype(bool)
+            return incidence(words.post[known], columns[known], (shard.size, len(self.words)), bool)
 
         def of_all() -> csr_array:
             with Workers() as workers:

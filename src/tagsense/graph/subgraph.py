@@ -179,8 +179,8 @@ class Subgraph(Graph):
         numbers = np.zeros(len(posts), np.int32)
         numbers[rows] = tags["hashtag"].rank("dense").to_numpy() - 1
         leading = tags.sort("hashtag", "is_named", "posts", "row").unique("hashtag", keep="last")
-        merged = incidence(numbers[row_numbers(uses)], uses.indices, (len(leading), uses.shape[1]))
-        return leading.sort("hashtag"), merged.astype(bool)
+        merged = incidence(numbers[row_numbers(uses)], uses.indices, (len(leading), uses.shape[1]), bool)
+        return leading.sort("hashtag"), merged
 
     @cached_property
     def _counted_post_tag(self) -> csr_array:

@@ -84,7 +84,8 @@ class Query:
 
     def vectors(self, space: Space) -> np.ndarray:
         """Rows like `space.vectors`. A hashtag that the corpus lacks is placed by its own words."""
-        vectors = space.vectors[self.rows] * self.in_corpus[:, None]
+        vectors = space.vectors.take(self.rows, axis=0)
+        vectors[~self.in_corpus] = 0
         if len(unseen := np.flatnonzero(self.unseen)):
             vectors[unseen] = space.place_many(self.take(unseen).words(space.graph))
         return vectors

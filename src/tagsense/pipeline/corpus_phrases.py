@@ -141,9 +141,9 @@ def _spot(files: Files, scratch: Files, count: int, shard: Shard) -> np.ndarray:
     """Keep a shard's spots for the later passes, and count each candidate's posts."""
     words = shard.words(files)
     spots = spot_anchors(PhraseTable.read(scratch / "candidates"), words)
-    held = incidence(words.post[spots.first], spots.anchor, (shard.size, count))
+    held = incidence(words.post[spots.first], spots.anchor, (shard.size, count), bool)
     (scratch / shard.name).write_array("spots", np.stack(spots))
-    (scratch / shard.name).write_matrix("candidates", held.astype(bool))
+    (scratch / shard.name).write_matrix("candidates", held)
     return column_counts(held)
 
 

@@ -75,21 +75,23 @@ class CorpusWords:
             if not (kept := word >= 0).all():  # a hashtag of format 1 may be split otherwise today
                 offsets, word, flags = offsets_of(kept)[offsets], word[kept], flags[kept]
             is_plain = flags & TAG == 0
-            plain = np.bincount(word[is_plain], minlength=len(known))
-            uppercase = np.bincount(word[flags & (TAG | SHOUTED) == SHOUTED], minlength=len(known))
             lengths = np.diff(offsets)
             prose = PROSE_BONUS * np.diff(offsets_of(is_plain)[offsets]) / (lengths + SHORT_POST)
-            return lengths, word, flags, plain, uppercase, prose.astype(np.float32)
+            uses = word[is_plain], word[flags & (TAG | SHOUTED) == SHOUTED]
+            counts = np.stack([np.bincount(each, minlength=len(known)) for each in uses])
+            return counts, lengths, word, flags, prose.astype(np.float32)
 
+        parts, uses = [], np.zeros((2, len(known)), np.int64)
         with Workers() as workers:
-            lengths, word, flags, plain, uppercase, prose = zip(
-                *workers.map(of_shard, self.graph.posts.shards), strict=True
-            )
+            for counts, *columns in workers.map(of_shard, self.graph.posts.shards):
+                uses += counts
+                parts.append(columns)
+        lengths, word, flags, prose = map(np.concatenate, zip(*parts, strict=True))
         return {
-            "offsets": offsets_of(np.concatenate(lengths)),
-            "word": np.concatenate(word),
-            "prose": np.concatenate(prose),
-            "flags": np.concatenate(flags),
-            "plain_uses": np.sum(plain, axis=0),
-            "uppercase_uses": np.sum(uppercase, axis=0),
+            "offsets": offsets_of(lengths),
+            "word": word,
+            "prose": prose,
+            "flags": flags,
+            "plain_uses": uses[0],
+            "uppercase_uses": uses[1],
         }

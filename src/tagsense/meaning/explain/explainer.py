@@ -9,7 +9,8 @@ from itertools import starmap
 import numpy as np
 import polars as pl
 
-from tagsense.base.linalg import unit
+from tagsense.base.linalg import dots_with, unit
+from tagsense.base.workers import Workers
 from tagsense.embedding.space import Space
 from tagsense.meaning.explain.corpus_words import CorpusWords
 from tagsense.meaning.explain.definitions import Definer
@@ -28,6 +29,7 @@ CATEGORIES, CATEGORY_ENTITIES = 5, 10
 TYPICAL_POSTS, SHORTLIST = 3, 15
 SAME_POST = 0.97  # a guess: the cosine from which two posts are copies of one template
 DOMINANT_SHARE, DOMINANT_POSTS = 0.4, 5  # a guess
+_YEAR = re.compile(r"\d{4}")  # a category such as "1976 establishments" says little about the subject
 
 
 class Explainer:
@@ -66,14 +68,15 @@ class Explainer:
     def explain(self, rows: np.ndarray, n: int) -> list[Explanation]:
         """`n` sets the number of entities and neighbours, and nothing else."""
         uses = Uses.of(self._graph, rows)
-        sample = uses.sample(POSTS_READ)
-        vectors = self._subjects.of_posts(rows, sample)
-        typical = _typical_posts(sample, vectors, self._corpus.prose[sample.post])
-        labels = label_senses(rows, sample, vectors, self._subjects)
-        senses = describe_senses(rows, sample, vectors, labels, self._subjects)
-        definitions = self._definer.define(rows, uses).to_dicts()
-        entities = self._entities(rows, uses, n)
-        nearest = self._measure.nearest_many(rows, n)
+        with Workers() as workers:
+            searched = workers.start(self._measure.nearest_many, rows, n)
+            sample = uses.sample(POSTS_READ)
+            vectors = self._subjects.of_posts(rows, sample)
+            typical = _typical_posts(sample, vectors, self._corpus.prose[sample.post])
+            labels = label_senses(rows, sample, vectors, self._subjects)
+            senses = describe_senses(rows, sample, vectors, labels, self._subjects)
+            definitions = self._definer.define(rows, uses).to_dicts()
+            entities, nearest = self._entities(rows, uses, n), searched.result()
 
         posts = [post for each in (*typical, *(found["evidence"] for found in definitions)) for post in each]
         posts += [group.typical for groups in senses.values() for group in groups]
@@ -162,7 +165,7 @@ class Explainer:
 def _typical_posts(uses: Uses, vectors: np.ndarray, bonus: np.ndarray) -> list[list[int]]:
     """For each hashtag, the posts nearest to the centroid of its authors: one an author, and no copies."""
     members = uses.members()
-    scores = np.einsum("ij,ij->i", vectors, unit(members @ vectors)[uses.tag]) + bonus
+    scores = dots_with(vectors, unit(members @ vectors), uses.tag) + bonus
     one_author = uses.author_posts == uses.sizes[uses.tag]
     chosen: list[list[int]] = [[] for _ in range(uses.tags)]
     left = np.lexsort((-scores, uses.tag))
@@ -184,6 +187,5 @@ def _categories(lists: Iterable[list[str]], weights: np.ndarray) -> list[str]:
     totals: dict[str, float] = defaultdict(float)
     for names, weight in zip(lists, np.sqrt(weights[:CATEGORY_ENTITIES]).tolist(), strict=False):
         for name in names:
-            # One with a year, such as "1976 establishments", says little about the subject.
-            totals[name] += weight / 4 if re.search(r"\d{4}", name) else weight
+            totals[name] += weight / 4 if _YEAR.search(name) else weight
     return sorted(totals, key=lambda name: -totals[name])[:CATEGORIES]

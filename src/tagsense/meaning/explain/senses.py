@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from tagsense.base.arrays import offsets_of
-from tagsense.base.linalg import largest, unit
+from tagsense.base.linalg import dots_with, largest, unit
 from tagsense.meaning.explain.explanation import Citation, Sense
 from tagsense.meaning.explain.profiles import entity_idf
 from tagsense.meaning.explain.splitting import are_senses, split
@@ -65,7 +65,7 @@ def describe_senses(
     tag = uses.tag[first]
     inside = csr_array((uses.weight, (sense, np.arange(len(kept)))))
     centres = unit(inside @ vectors).astype(np.float32)
-    closeness = np.einsum("ij,ij->i", vectors, centres[sense]) + corpus.prose[uses.post]
+    closeness = dots_with(vectors, centres, sense) + corpus.prose[uses.post]
     typical = uses.post[np.lexsort((-closeness, sense))[offsets_of(sizes)[:-1]]]
     neighbours = subjects.nearest_tags(centres, rows[tag], SHOWN)
 

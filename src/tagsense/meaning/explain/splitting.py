@@ -7,7 +7,7 @@ import numpy as np
 
 from tagsense.base.compiled import kernel
 from tagsense.base.counts import incidence
-from tagsense.base.linalg import unit
+from tagsense.base.linalg import dots_with, unit
 from tagsense.meaning.explain.subjects import UBIQUITOUS, Subjects
 from tagsense.meaning.explain.weighted_uses import Uses
 
@@ -39,10 +39,7 @@ def split(
         incidence(groups.tag, np.arange(len(posts)), (groups.tags, len(posts))).astype(np.float32) @ vectors
     )
     # Within each group, the posts least like the rest come first.
-    order = (
-        np.lexsort((np.einsum("ij,ij->i", vectors, totals[groups.tag]), groups.tag))
-        - groups.offsets[groups.tag]
-    )
+    order = np.lexsort((dots_with(vectors, totals, groups.tag), groups.tag)) - groups.offsets[groups.tag]
     smaller, features = _split(
         groups.offsets, vectors, order, posts, groups.author, corpus.offsets, corpus.word, corpus.idf
     )

@@ -16,6 +16,7 @@ from tagsense.base.cache import Arrays
 from tagsense.base.compiled import kernel
 from tagsense.base.counts import incidence, row_numbers, with_values
 from tagsense.base.linalg import principal_axes, unit
+from tagsense.embedding.product import product
 from tagsense.embedding.space import Space
 from tagsense.meaning.explain.corpus_words import CorpusWords
 from tagsense.meaning.explain.weighted_uses import Uses
@@ -98,7 +99,7 @@ class Subjects:
         uses = Uses.of(self._graph, rows).sample(CLASS_POSTS)
         axes = principal_axes(tags, int(np.clip(len(uses.post) // POSTS_AN_AXIS, *AXES)))[0]
         tags = tags @ axes
-        before = {"sums": weights @ tags, "mass": weights.sum(axis=1)}
+        before = {"sums": product(weights.tocsr(), tags), "mass": weights.sum(axis=1)}
         posts = self._means(
             rows, uses, tags[:CLASSES], before | {"centre": np.zeros(axes.shape[1], np.float32)}
         )

@@ -7,7 +7,7 @@ import numpy as np
 
 from tagsense.base.arrays import in_blocks, offsets_of
 from tagsense.base.linalg import largest
-from tagsense.base.workers import Workers
+from tagsense.base.workers import map_after_first
 from tagsense.embedding.similarity import RELATED, STRONGLY_RELATED, Vectors
 from tagsense.embedding.space import Space
 from tagsense.meaning.measures.measure import CANDIDATES_PER_SEED, Measure, rocchio, verdicts
@@ -48,12 +48,9 @@ class Fused(Measure):
 
     def nearest_many(self, rows: np.ndarray, n: int) -> list[Neighbours]:
         """`nearest` for each row, several times quicker."""
-        first, *others = in_blocks(np.asarray(rows, np.int64), _QUERIES_AT_ONCE)
-        found = list(self._nearest(self._tags[first], n))  # alone, so that the indexes are built once
-        with Workers() as workers:
-            for block in workers.map(lambda block: list(self._nearest(self._tags[block], n)), others):
-                found += block
-        return found
+        blocks = in_blocks(np.asarray(rows, np.int64), _QUERIES_AT_ONCE)
+        found = map_after_first(lambda block: list(self._nearest(self._tags[block], n)), blocks)
+        return [each for block in found for each in block]
 
     def verdicts(self, first: np.ndarray, second: np.ndarray, scores: np.ndarray) -> np.ndarray:
         return verdicts(scores >= RELATED, scores >= STRONGLY_RELATED)

@@ -11,6 +11,7 @@ import polars as pl
 from tagsense.base.arrays import in_blocks
 from tagsense.base.linalg import softmax
 from tagsense.base.progress import warn
+from tagsense.base.workers import map_after_first
 from tagsense.embedding.space import Space
 from tagsense.meaning.query import Query
 from tagsense.meaning.topics.example_evidence import FEATURES, ExampleEvidence
@@ -57,7 +58,7 @@ class FusedTopics:
     def predict(self, tags: Query) -> Prediction:
         tags.warn_of_unseen(self._space)
         batches = in_blocks(np.arange(len(tags.rows)), BATCH)
-        odds = np.concatenate([self._log_odds(tags.take(batch)) for batch in batches])
+        odds = np.concatenate(map_after_first(lambda batch: self._log_odds(tags.take(batch)), batches))
         any_topic = 1 - softmax(np.column_stack([odds, np.zeros(len(odds))]))[:, -1]
         share_of_posts = tags.posts(self._space) / len(self._space.graph.posts)
         any_topic *= np.interp(share_of_posts, _QUERY_TAG_SHARES, (1, 0))

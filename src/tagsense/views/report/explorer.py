@@ -8,12 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from tagsense.base.errors import TagsenseError
 from tagsense.base.outputs import whole_file
 from tagsense.base.progress import collecting_warnings, warn
-from tagsense.base.workers import Workers
+from tagsense.base.workers import Workers, one_blas_thread
 from tagsense.graph.summary import stored_warnings
 from tagsense.posts.privacy import quotes_allowed, remember_quotes
 from tagsense.studies.periods import Periods
@@ -66,8 +65,8 @@ class Explorer:
     def report(self) -> str:
         """One file. The hashtags on the map have full cards, and others that it links to short ones."""
         atlas, mapped = self._atlas, self._atlas.mapped
-        # Most of the work is NumPy's, so two threads overlap. BLAS's own threads would only spin.
-        with threadpool_limits(1), Workers() as workers:
+        # Most of the work is NumPy's, so two threads overlap.
+        with one_blas_thread(), Workers() as workers:
             made = workers.start(self._overview)
             name = "cards" if self._quotes else "cards-without-quotes"
             held = self._cached(name, lambda: explained(atlas, mapped, self._quotes))
