@@ -12,6 +12,7 @@ from tagsense.base.progress import collecting_warnings
 from tagsense.server.app import create_app
 from tagsense.views.export.networks import GRAPHS
 from tagsense.views.map import atlas
+from tagsense.views.redaction import redact_rows
 from tagsense.views.report import explorer
 from tagsense.views.report.cards import shorten
 from tagsense.views.report.overview import spread_colours
@@ -217,3 +218,27 @@ def test_a_served_card_is_the_reports(example, serving, tmp_path):
     with serving(create_app(example)) as client:
         for card in cards[:10]:
             assert client.get(f"/page/card?tag={card['hashtag']}").json()["cards"] == [card]
+
+
+@pytest.mark.slow
+def test_an_event_of_two_days_is_charted_by_the_hour_and_worded_for_readers(tmp_path):
+    texts = [f"本日の{'記者会見' if 100 <= at < 130 else '街頭演説'}です #政治" for at in range(300)]
+    texts[100:130] = [f"{text} #会見 #選挙" for text in texts[100:130]]
+    texts[::10] = [f"{text} #選挙" for text in texts[::10]]
+    times = pl.datetime(2026, 3, 1) + pl.duration(minutes=8 * pl.int_range(300))
+    posts = pl.DataFrame({"text": texts}).with_columns(date=times)
+    overview = data_of(tagsense.analyze(posts, encoder="static").report(tmp_path / "r.html"))[0]
+    assert (overview["periods"]["unit"], len(overview["periods"]["posts"])) == ("hour", 40)
+    assert overview["bursts"]
+    assert not [phrase for burst in overview["bursts"] for phrase in burst["phrases"] if len(phrase) == 1]
+    assert "give --labels" in "".join(overview["warnings"])
+    days = posts.with_columns(pl.col("date").dt.date())
+    assert tagsense.analyze(days, encoder="static").trends()["period"].n_unique() == 2
+
+
+def test_a_withheld_counterpart_is_emptied_and_its_row_stays(private):
+    pairs = pl.DataFrame(
+        {"hashtag": ["soup", "lunch", "biopsyday"], "counterpart": ["BiopsyDay", "soup", "soup"]}
+    )
+    shown = redact_rows(atlas.Atlas(private), pairs.with_columns(score=0.5), quotes=False)
+    assert shown.rows() == [("soup", None, None), ("lunch", "soup", 0.5)]

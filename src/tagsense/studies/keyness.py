@@ -19,6 +19,9 @@ _FUNCTION_WORD_ZIPF = 5.6
 _PRIOR_POSTS = 10  # the weight of the corpus's own rate in the rate that a term is compared with
 _LEAST_RATIO = 2
 _LEAST_SHARE = 0.05
+_LONE_CHARACTER = (
+    r"^[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]$"  # a token in these scripts, and seldom a word
+)
 _FRAGMENT = r"^('?\p{Latin}'?|\d{1,3}|\w+'|rt|amp)$"
 
 
@@ -63,6 +66,7 @@ class Terms:
         found = found.filter(ratio >= _LEAST_RATIO).sort(
             ["row", "score", "term"], descending=[False, True, False]
         )
+        found = found.filter(~self.names.gather(found["term"]).str.contains(_LONE_CHARACTER))
         found = first_of_each(found, "row", 3 * SHOWN)
         found = found.filter(~self.is_own(tags[found["row"].to_numpy()], found["term"].to_numpy()))
         found = first_of_each(self.without_parts(found, "row", "term"), "row", SHOWN)

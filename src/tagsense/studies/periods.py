@@ -29,6 +29,7 @@ _UNITS: dict[Period, _Unit] = {
 # Guesses at a readable chart. A small corpus gets longer periods, or each tag's would be a row of ones.
 _CHART_PERIODS = (16, 100)
 _POSTS_A_PERIOD = 50
+_POSTS_AN_HOUR = 5  # fewer will do, as the next unit would leave an event of two days with two points
 _STRAY_SPANS = 5  # a guess: how many times the posts' own span a date must lie from them to be a mistake
 MOST_PERIODS = 250_000  # 28 years of hours
 
@@ -52,7 +53,11 @@ class Periods:
             return None
         hours = np.ptp(dated) / np.timedelta64(1, "h")
         most = np.clip(len(dated) / _POSTS_A_PERIOD, *_CHART_PERIODS)
-        unit = unit or next((name for name, each in _UNITS.items() if hours / each.hours < most), "year")
+        has_hours = (dated != dated.astype("datetime64[D]")).any()
+        if has_hours and hours < np.clip(len(dated) / _POSTS_AN_HOUR, *_CHART_PERIODS):
+            unit = unit or "hour"
+        longer = {name: each for name, each in _UNITS.items() if name != "hour"}
+        unit = unit or next((name for name, each in longer.items() if hours / each.hours < most), "year")
         if unit not in _UNITS:
             raise TagsenseError(f"`period=` must be one of {', '.join(_UNITS)}, not {unit!r}")
         if hours / _UNITS[unit].hours > MOST_PERIODS:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from tagsense.base.errors import TagsenseError
+from tagsense.base.errors import TagsenseError, as_options
 from tagsense.base.outputs import whole_file
 from tagsense.base.progress import collecting_warnings, warn
 from tagsense.base.workers import Workers, one_blas_thread
@@ -157,7 +157,7 @@ class Explorer:
             "filter": chosen and f"This page shows a part of the analysis: {chosen}.",
             "quotes": self._quotes,
             "withheld": atlas.withheld,
-            "warnings": list(dict.fromkeys([*stored_warnings(graph.manifest), *warnings])),
+            "warnings": list(dict.fromkeys(map(as_options, [*stored_warnings(graph.manifest), *warnings]))),
         }
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import asdict
+from pathlib import PureWindowsPath
 
 import numpy as np
 import polars as pl
@@ -111,7 +112,9 @@ def facts(graph: Graph, periods: Periods | None) -> list[tuple[str, str]]:
         "Settings": ", ".join(
             f"{name.replace('_', ' ')}: {_setting(value)}"
             for name, value in asdict(manifest.settings).items()
+            if name != "encoder"
         ),
+        "Encoder": manifest.encoder and PureWindowsPath(manifest.encoder.name).name,
         "Map": "t-SNE of the hashtags' vectors. Nearness has meaning; long distances and directions do not.",
         "Made with": f"tagsense {__version__}",
     }

@@ -47,8 +47,8 @@ def counterparts(atlas: Atlas) -> Json:
     least = LEAST_LANGUAGE_SHARE * sum(posts.values())
     languages = [lang for lang in main_languages(posts)[:MOST_LANGUAGES] if posts.get(lang, 0) >= least]
     for source, target in permutations(languages, 2):
-        pairs = atlas.analysis.counterparts(source, target).drop_nulls("counterpart")
-        pairs = redact_rows(atlas, pairs, quotes=False)
+        pairs = atlas.analysis.counterparts(source, target)
+        pairs = redact_rows(atlas, pairs, quotes=False).drop_nulls("counterpart")
         for hashtag, other, score in zip(
             pairs["hashtag"], keys(pairs["counterpart"]), pairs["score"], strict=True
         ):

@@ -72,7 +72,7 @@ function senseRow({ name, share, hashtags, example }, colour) {
 function burstRow(burst) {
   const { posts, authors, share, usual_share: usual, phrases } = burst;
   const accounts = authors ? ` by ${counted(authors, "account")}` : "";
-  const rise = usual ? `${times(share / usual)} its usual share` : "and none in the months around";
+  const rise = usual ? `${times(share / usual)} its usual share` : "and none in the time around";
   return el("li", {}, el("strong", {}, `Burst, ${when(burst)}`),
     note(`${counted(posts, "post")}${accounts}, ${rise}.`,
       phrases.length > 0 && [" New then: ", spaced(phrases.map((phrase) => theirs(phrase)), ", "), "."]));
