@@ -9,7 +9,7 @@ from tagsense.base.compiled import lean_kernel
 from tagsense.base.files import Files
 
 MISSING = -1
-SLOTS_PER_KEY = 1.6  # a guess
+SLOTS_PER_KEY = 2.2  # a miss, which is the usual case, then reads two slots
 
 # A key is a hash with two flags in its lowest bits, so that 0 can mark an empty slot.
 TAKEN = np.uint64(1)

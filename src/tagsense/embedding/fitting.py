@@ -22,14 +22,15 @@ from tagsense.embedding.model import BATCH_ROWS, LSA_DIMENSIONS, Model, Placed, 
 from tagsense.embedding.projection import WHITENED_DIMENSIONS, Projection, corpus_size
 from tagsense.embedding.similarity import Similarity, Vectors
 from tagsense.embedding.space import FOLDER, Space, core_rows
+from tagsense.embedding.static_encoder import static_vectors
 from tagsense.embedding.storage import PartWriter
 from tagsense.embedding.term_vectors import (
     EncodedPosts,
     encode_sample,
+    gloss_vectors,
     lsa_term_vectors,
     regressed_term_vectors,
     sample_posts,
-    static_term_vectors,
 )
 from tagsense.embedding.terms import TermIndex
 from tagsense.graph.graph import Graph
@@ -95,16 +96,17 @@ def _fit(
     intercept = np.zeros(0, np.float32)
     fit_lsa = partial(lsa_term_vectors, terms, counts, reader.posts[core])
     if encoder is None:
-        text = lsa = fit_lsa(WHITENED_DIMENSIONS)
+        lsa = fit_lsa(WHITENED_DIMENSIONS)
+        texts = [lsa]
     elif name == STATIC:
-        jobs = [partial(static_term_vectors, terms, graph), partial(fit_lsa, LSA_DIMENSIONS)]
-        text, lsa = workers.map(operator.call, jobs)
+        jobs = [partial(fit_lsa, LSA_DIMENSIONS), partial(static_vectors, terms.words)]
+        lsa, *texts = workers.map(operator.call, [*jobs, partial(gloss_vectors, terms, graph)])
     else:
         rows, lsa = sample_posts(graph), fit_lsa(LSA_DIMENSIONS)
         sample = encode_sample(graph.posts.take(rows, ["text"]).to_series(), encoder, encoded)
-        text, intercept = regressed_term_vectors(terms, reader.post_counts(rows), sample.vectors, workers)
-    table = TermVectors(np.hstack([text, lsa[:, :LSA_DIMENSIONS]], dtype=np.float32), intercept)
-    del text, lsa
+        *texts, intercept = regressed_term_vectors(terms, reader.post_counts(rows), sample.vectors, workers)
+    table = TermVectors.of(texts, lsa, intercept)
+    del texts, lsa
 
     parts = workers.map(lambda at: reader.tag_sums(table, core[at], counts[at]), _batches(len(core)))
     text, lsa = map(np.concatenate, zip(*parts, strict=True))

@@ -36,6 +36,14 @@ class TermVectors:
     intercept: np.ndarray
     """Of the regression to a sentence encoder's vectors. Empty for any other kind of text vector."""
 
+    @classmethod
+    def of(cls, texts: list[np.ndarray], lsa: np.ndarray, intercept: np.ndarray) -> TermVectors:
+        """`texts` has the text vectors in blocks of rows."""
+        table = np.empty((len(lsa), texts[0].shape[1] + LSA_DIMENSIONS), np.float32)
+        np.concatenate(texts, out=table[:, :-LSA_DIMENSIONS])
+        table[:, -LSA_DIMENSIONS:] = lsa[:, :LSA_DIMENSIONS]
+        return cls(table, intercept)
+
     def sums(self, terms: TermIndex, counts: csr_array, posts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The text vector and the LSA vector of each set of posts."""
         from tagsense.embedding.product import product

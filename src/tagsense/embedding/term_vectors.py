@@ -39,14 +39,14 @@ class EncodedPosts:
     vectors: np.ndarray
 
 
-def static_term_vectors(terms: TermIndex, graph: Graph) -> np.ndarray:
-    """An entity's vector is that of its description and its categories in Wikipedia."""
+def gloss_vectors(terms: TermIndex, graph: Graph) -> np.ndarray:
+    """An entity's static vector is that of its description and its categories in Wikipedia."""
     entities = graph.entities[rows_in_sorted(graph.entities["entity"], pl.Series(terms.entities))]
     glosses = []
     for texts in (entities["description"], entities["categories"].list.join(" ")):
         vectors = static_vectors(texts.fill_null("").str.slice(0, 160).str.to_lowercase())
         glosses.append(centred(vectors, shrunk_mean(vectors)))
-    return np.vstack([static_vectors(terms.words), GLOSS_LENGTH * unit(glosses[0] + glosses[1])])
+    return GLOSS_LENGTH * unit(glosses[0] + glosses[1])
 
 
 def lsa_term_vectors(terms: TermIndex, counts: csr_array, posts: np.ndarray, dimensions: int) -> np.ndarray:

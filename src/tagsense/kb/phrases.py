@@ -110,9 +110,9 @@ class PhraseTable(HashTable):
     def spot(self, hashes: np.ndarray, offsets: np.ndarray) -> Spots:
         """Every known phrase, overlaps included, that lies within one of the runs of words."""
         arrays = [frozen(array) for array in (*self, hashes, offsets.astype(np.int64, copy=False))]
-        found = np.empty((3, 2 * len(hashes)), np.int32)
-        while (count := _spot(*arrays, found)) > found.shape[1]:
-            found = np.empty((3, count), np.int32)
+        found = np.empty((3, 2 * len(hashes) + 1), np.int32)
+        while (count := _spot(*arrays, found)) >= found.shape[1]:
+            found = np.empty((3, count + 1), np.int32)
         return Spots(*found[:, :count])
 
     def rows(self, phrases: pl.Series) -> np.ndarray:
@@ -133,20 +133,17 @@ def _prefixes(hashes: np.ndarray, offsets: np.ndarray, prefixes: np.ndarray) -> 
 def _spot(
     keys: np.ndarray, anchors: np.ndarray, hashes: np.ndarray, offsets: np.ndarray, found: np.ndarray
 ) -> int:
-    """Count the matches, and write as many as `found` has room for."""
+    """Count the matches, and write them if `found` has room for them and one more."""
     count = 0
     for run in range(len(offsets) - 1):
         for first in range(offsets[run], offsets[run + 1]):
             phrase = np.uint64(0)
             for word in range(first, min(first + MAX_WORDS, offsets[run + 1])):
                 phrase = chain(phrase, hashes[word])
-                slot = find_slot(keys, phrase)
-                if keys[slot] and anchors[slot] != MISSING:
-                    if count < found.shape[1]:
-                        found[0, count] = first
-                        found[1, count] = word - first + 1
-                        found[2, count] = anchors[slot]
-                    count += 1
+                slot, at = find_slot(keys, phrase), min(count, found.shape[1] - 1)
+                # Written whether or not it is a match, since the processor could not predict that branch.
+                found[0, at], found[1, at], found[2, at] = first, word - first + 1, anchors[slot]
+                count += anchors[slot] != MISSING
                 if not keys[slot] & IS_PREFIX:
                     break
     return count
