@@ -60,7 +60,7 @@ def accuracy(bench: Bench) -> None:
 def scale(bench: Bench) -> None:
     posts = bench.work / "posts-10m"
     if not posts.exists():
-        write_grown_posts(bench.data / "posts", posts, COPIES)
+        write_grown_posts(sorted((bench.data / "posts").iterdir()), posts, COPIES)
     large = bench.work / "analysis-10m"
     for name, kb in (("plain", "posts"), ("wiki", bench.kb)):
         shutil.rmtree(large, ignore_errors=True)

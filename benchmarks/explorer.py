@@ -1,20 +1,15 @@
 """The report (time, size, time until usable), every HTTP endpoint's latency, and the exports."""
 
-import http.client
-import re
 import shutil
-import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 from urllib.parse import urlencode
 
 import numpy as np
 
-from benchmarks.harness import TAGSENSE, Bench
+from benchmarks.harness import Bench
 from tagsense.analysis import Analysis
 
 REQUESTS = 100
@@ -82,7 +77,7 @@ def _requests(bench: Bench, name: str, folder: Path) -> None:
         "/page/card": one_tag,
         "/health": [{}] * REQUESTS,
     }
-    with _server(bench, name, folder) as connection:
+    with bench.serving(name, folder) as connection:
 
         def get(address: str) -> None:
             connection.request("GET", address)
@@ -96,19 +91,3 @@ def _requests(bench: Bench, name: str, folder: Path) -> None:
             bench.latency(
                 f"GET {path}, {name}", get, [f"{path}?{urlencode(query)}" for query in each], target
             )
-
-
-@contextmanager
-def _server(bench: Bench, name: str, folder: Path) -> Iterator[http.client.HTTPConnection]:
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [*TAGSENSE, "serve", folder, "--port", "0"], stderr=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            port = next(
-                int(found[1]) for line in server.stderr if (found := re.search(r"127\.0\.0\.1:(\d+)", line))
-            )
-            bench.figure(f"serve, {name}: until ready", f"{time.perf_counter() - start:.2f} s")
-            yield http.client.HTTPConnection("127.0.0.1", port)
-        finally:
-            server.terminate()

@@ -30,8 +30,7 @@ ENDINGS = [
 ]
 
 
-def write_grown_posts(source: Path, folder: Path, copies: int) -> None:
-    files = sorted(source.iterdir())
+def write_grown_posts(files: list[Path], folder: Path, copies: int) -> None:
     posts = pl.concat(
         pl.read_ndjson(file, schema=SCHEMA).with_columns(file=number) for number, file in enumerate(files)
     )

@@ -1,6 +1,7 @@
 """What every benchmark is handed: the data, timers, and built things that several of them share."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -10,12 +11,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 import psutil
+
+from tagsense.cli.commands.translate import FOUND
 
 TAGSENSE = (sys.executable, "-m", "tagsense")
 
@@ -36,6 +40,10 @@ class Bench:
     def figure(self, label: str, value: float | str, target: str = "") -> None:
         shown = value if isinstance(value, str) else f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
         print(f"| {label} | {shown} | {target} |", flush=True)
+
+    def run(self, *arguments: object) -> Timing:
+        """Run `tagsense ARGUMENTS`, and print no figure."""
+        return _run([*TAGSENSE, *arguments], {})
 
     def command(self, label: str, *arguments: object, target: str = "", repeat: int = 1) -> Timing:
         """Time `tagsense ARGUMENTS` from start to exit."""
@@ -69,6 +77,20 @@ class Bench:
         median, slow = np.percentile(seconds, [50, 95])
         self.figure(label, f"{median * 1000:.2f} ms, p95 {slow * 1000:.2f} ms", target)
         return float(median)
+
+    @contextmanager
+    def serving(self, name: str, folder: Path) -> Iterator[HTTPConnection]:
+        """A connection to `tagsense serve FOLDER`."""
+        start, command = time.perf_counter(), [*TAGSENSE, "serve", folder, "--port", "0"]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+            try:
+                addresses = (re.search(r"127\.0\.0\.1:(\d+)", line) for line in server.stderr)
+                port = next(int(found[1]) for found in addresses if found)
+                self.figure(f"serve, {name}: until ready", f"{time.perf_counter() - start:.2f} s")
+                threading.Thread(target=server.stderr.read, daemon=True).start()  # lest the pipe fill
+                yield HTTPConnection("127.0.0.1", port)
+            finally:
+                server.terminate()
 
     @cached_property
     def texts(self) -> pl.Series:
@@ -111,7 +133,7 @@ class Bench:
     def _built(self, name: str, *arguments: object) -> Path:
         folder = self.work / name
         if not folder.exists():
-            _run([*TAGSENSE, *arguments, "-o", folder], {})
+            self.run(*arguments, "-o", folder)
         return folder
 
     def _report(self, label: str, timings: list[Timing], target: str) -> Timing:
@@ -128,7 +150,7 @@ def _run(arguments: Sequence[object], environment: dict[str, str]) -> Timing:
         )
         with _watch(psutil.Process(process.pid)) as timing:
             status = process.wait()
-        if status:
+        if status not in (0, FOUND):
             errors.seek(0)
             raise RuntimeError(f"{' '.join(words)} failed: {errors.read().decode()}")
     return timing
