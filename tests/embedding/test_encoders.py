@@ -16,6 +16,8 @@ from tagsense.base.linalg import softmax, unit
 from tagsense.base.model_cache import DownloadError
 from tagsense.embedding import encoder_choice, sentence_encoder, static_encoder, term_vectors
 from tagsense.embedding.encoders import MULTILINGUAL, STATIC, load_encoder
+from tagsense.views.map.atlas import Atlas
+from tagsense.views.report.explorer import Explorer
 from tests.embedding.conftest import HEADS, SUBJECTS, WIDTH, write_bert
 
 
@@ -117,12 +119,50 @@ def test_counterparts(both, cli, tmp_path):
         tagsense.analyze(two_languages(1), encoder=STATIC).counterparts("en", "fr")
 
 
-def test_adding_encodes_only_the_new_posts(bert, monkeypatch):
-    analysis, encoder, encoded = tagsense.analyze(two_languages(2), encoder=bert), load_encoder(str(bert)), []
+def test_the_report_shows_counterparts(both, tmp_path):
+    assert Explorer(Atlas(both), quotes=True).card("enx")["cards"][0]["counterparts"][0][:2] == ["frx", "fr"]
+    assert '"frx","fr"' in both.report(tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def encoded(bert, monkeypatch):
+    """The texts that the encoder is given."""
+    encoder, given = load_encoder(str(bert)), []
     encode = encoder.encode
-    monkeypatch.setattr(encoder, "encode", lambda texts: encoded.extend(texts) or encode(texts))
+    monkeypatch.setattr(encoder, "encode", lambda texts: given.extend(texts) or encode(texts))
+    return given
+
+
+def test_adding_encodes_only_the_new_posts(bert, encoded):
+    analysis = tagsense.analyze(two_languages(2), encoder=bert)
+    encoded.clear()
     analysis.add(["moss moss #new"])
     assert encoded == ["moss moss #new"]
+
+
+def test_no_post_or_hashtag_is_encoded_twice(bert, encoded, monkeypatch):
+    monkeypatch.setattr(term_vectors, "SAMPLE_BOUNDS", (5, 5))
+    analysis = tagsense.analyze(two_languages(2), encoder=bert)
+    first = analysis.classify(posts=True)
+    own = {*two_languages(2)["text"], *analysis.hashtags["words"].list.join(" ")}
+    assert sorted(text for text in encoded if text in own) == sorted(own)
+
+    encoded.clear()
+    analysis.filter(where=["lang=fr"]).classify(posts=True)
+    analysis.add(two_languages(2))  # only repeats, but it empties the cache
+    assert analysis.classify(posts=True).equals(first)
+    assert not own & set(encoded)
+
+
+def test_a_deleted_posts_vector_leaves_the_cache(bert, tmp_path):
+    posts = two_languages(2).with_columns(id=pl.int_range(10**9, 10**9 + pl.len()).cast(pl.String))
+    analysis = tagsense.analyze(posts, encoder=bert)
+    analysis.classify()
+    assert list(analysis.path.rglob("*.npz"))
+    (tmp_path / "gone.jsonl").write_text('{"delete": {"status": {"id_str": "1000000000"}}}\n')
+    analysis.add(tmp_path / "gone.jsonl")
+    assert len(analysis.graph.posts) == len(posts) - 1
+    assert not list(analysis.path.rglob("*.npz"))
 
 
 def test_a_changed_encoder_is_refused(bert, tmp_path):

@@ -16,6 +16,7 @@ from tagsense.base.cache import Arrays
 from tagsense.base.files import Files
 from tagsense.base.progress import inform, warn
 from tagsense.base.workers import Workers, one_blas_thread
+from tagsense.embedding.encoded import Encoded, encode_new
 from tagsense.embedding.encoder_choice import MULTILINGUAL_SHARE, choose_encoder, foreign_share
 from tagsense.embedding.encoders import STATIC, Encoder
 from tagsense.embedding.model import BATCH_ROWS, LSA_DIMENSIONS, Model, Placed, TermReader, TermVectors
@@ -25,8 +26,6 @@ from tagsense.embedding.space import FOLDER, Space, core_rows
 from tagsense.embedding.static_encoder import static_vectors
 from tagsense.embedding.storage import PartWriter
 from tagsense.embedding.term_vectors import (
-    EncodedPosts,
-    encode_sample,
     gloss_vectors,
     lsa_term_vectors,
     regressed_term_vectors,
@@ -57,7 +56,7 @@ def write_space(graph: Graph, earlier: Graph | None = None, threads: int | None 
         encoder = choose_encoder(graph, graph.settings.encoder)
         identity = EncoderIdentity(encoder.name, encoder.fingerprint) if encoder else None
         is_same = before is not None and identity == manifest.encoder
-        encoded = before.part(EncodedPosts, "sample") if before and is_same else None
+        encoded = [before.sample] if before and is_same else []
         _fit(graph, encoder, encoded, writer, workers)
         manifest.encoder, manifest.fitted_posts = identity, posts
 
@@ -70,7 +69,7 @@ def format_1_space(graph: Graph) -> Arrays:
         warn("For the multilingual encoder, which these posts need for topics by name, run tagsense refit.")
     with TemporaryDirectory() as folder:
         with PartWriter(Files(Path(folder))) as writer, _workers(None) as workers:
-            _fit(graph, encoder, None, writer, workers)
+            _fit(graph, encoder, [], writer, workers)
         return {file.stem: np.load(file) for file in Path(folder).iterdir()}
 
 
@@ -86,13 +85,13 @@ def _workers(threads: int | None) -> Iterator[Workers]:
 
 
 def _fit(
-    graph: Graph, encoder: Encoder | None, encoded: EncodedPosts | None, writer: PartWriter, workers: Workers
+    graph: Graph, encoder: Encoder | None, encoded: list[Encoded], writer: PartWriter, workers: Workers
 ) -> None:
     name, core = encoder.name if encoder else None, core_rows(graph)
     terms = TermIndex.fit(graph, core, with_entities=name == STATIC and graph.manifest.has_wikipedia)
     reader = TermReader(graph, terms, name)
     counts = vstack([reader.tag_counts(rows) for rows in in_blocks(core, CORE_BATCH)], format="csr")
-    sample = EncodedPosts(np.zeros(0, np.uint64), np.zeros((0, 0), np.float16))
+    sample = Encoded(np.zeros(0, np.uint64), np.zeros((0, 0), np.float16))
     intercept = np.zeros(0, np.float32)
     fit_lsa = partial(lsa_term_vectors, terms, counts, reader.posts[core])
     if encoder is None:
@@ -103,7 +102,7 @@ def _fit(
         lsa, *texts = workers.map(operator.call, [*jobs, partial(gloss_vectors, terms, graph)])
     else:
         rows, lsa = sample_posts(graph), fit_lsa(LSA_DIMENSIONS)
-        sample = encode_sample(graph.posts.take(rows, ["text"]).to_series(), encoder, encoded)
+        sample, _ = encode_new(graph.posts.take(rows, ["text"]).to_series(), encoder, encoded)
         *texts, intercept = regressed_term_vectors(terms, reader.post_counts(rows), sample.vectors, workers)
     table = TermVectors.of(texts, lsa, intercept)
     del texts, lsa

@@ -7,11 +7,13 @@ from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
+import polars as pl
 
 from tagsense.base.arrays import in_blocks
 from tagsense.base.cache import Arrays
 from tagsense.base.errors import TagsenseError
 from tagsense.base.workers import map_after_first
+from tagsense.embedding.encoded import Encoded, encode_cached
 from tagsense.embedding.encoders import STATIC, Encoder, load_encoder
 from tagsense.embedding.model import BATCH_ROWS, Model, Placed, TermReader
 from tagsense.embedding.similarity import Similarity, Vectors
@@ -62,6 +64,18 @@ class Space:
         """The one that read the posts."""
         return self._checked(self.encoder_name) if self.encoder_name else None
 
+    def encode(self, texts: pl.Series, encoder: Encoder) -> np.ndarray:
+        """The vectors of some of the analysis's own texts, in half precision."""
+        if encoder.name == STATIC:
+            return encoder.encode(texts.to_list()).astype(np.float16)
+        known = [self.sample] if encoder.name == self.encoder_name else []
+        return encode_cached(self.graph, texts, encoder, known)
+
+    def encode_names(self, rows: np.ndarray) -> np.ndarray:
+        """As `encode`, for hashtags' own words."""
+        assert self.encoder is not None
+        return self.encode(self.graph.hashtags["words"].gather(rows).list.join(" "), self.encoder)
+
     def text_vectors(self, rows: np.ndarray | slice) -> np.ndarray:
         """Each hashtag's posts in the encoder's own coordinates, uncentred; zeros if it cannot read them.
 
@@ -100,6 +114,11 @@ class Space:
     @cached_property
     def similarity(self) -> Similarity:
         return self.part(Similarity, "similarity")
+
+    @cached_property
+    def sample(self) -> Encoded:
+        """The posts that were encoded for the fit."""
+        return self.part(Encoded, "sample")
 
     def part(self, kind: type[T], name: str) -> T:
         return read_part(kind, name, self._read)

@@ -1,6 +1,5 @@
 """A dense vector for each term, so that any set of posts is placed by one sparse product."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -9,10 +8,8 @@ from scipy.sparse import csr_array, diags_array
 
 from tagsense.base.arrays import rows_in_sorted
 from tagsense.base.counts import row_numbers
-from tagsense.base.hashing import hash_strings
 from tagsense.base.linalg import centred, latent_axes, shrunk_mean, unit
 from tagsense.base.workers import Workers
-from tagsense.embedding.encoders import Encoder
 from tagsense.embedding.model import saturated, shares_of
 from tagsense.embedding.product import product
 from tagsense.embedding.static_encoder import static_vectors
@@ -29,14 +26,6 @@ SAMPLE_POOL = 300_000
 # Guesses.
 RIDGE_PENALTY = 0.3
 RIDGE_STEPS = 15
-
-
-@dataclass(frozen=True)
-class EncodedPosts:
-    """Encoded posts, by the hash of their text. They are stored, so that a later fit need not encode them."""
-
-    hashes: np.ndarray
-    vectors: np.ndarray
 
 
 def gloss_vectors(terms: TermIndex, graph: Graph) -> np.ndarray:
@@ -84,19 +73,6 @@ def sample_posts(graph: Graph) -> np.ndarray:
     priority = draw + posts
     np.minimum.at(priority, ranked["post"].to_numpy(), ranked["priority"].to_numpy())
     return np.sort(np.argsort(priority, kind="stable")[:size])
-
-
-def encode_sample(texts: pl.Series, encoder: Encoder, earlier: EncodedPosts | None) -> EncodedPosts:
-    hashes = hash_strings(texts)
-    vectors = np.zeros((len(texts), encoder.dimensions), np.float16)
-    is_new = np.ones(len(texts), bool)
-    if earlier is not None:
-        order = np.argsort(earlier.hashes)
-        found = rows_in_sorted(pl.Series(earlier.hashes[order]), pl.Series(hashes))
-        is_new = found < 0
-        vectors[~is_new] = earlier.vectors[order[found[~is_new]]]
-    vectors[is_new] = encoder.encode(texts.filter(is_new).to_list())
-    return EncodedPosts(hashes, vectors)
 
 
 def regressed_term_vectors(

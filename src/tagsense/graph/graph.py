@@ -71,7 +71,7 @@ class Graph:
         self.settings = manifest.settings
         self.lang = manifest.lang
         self.posts = StoredPosts(files, manifest.segments)
-        self._cache = cache
+        self.cache = cache
 
     @classmethod
     def open(cls, path: str | Path) -> Self:
@@ -346,7 +346,7 @@ class Graph:
 
     def cached(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
         """Arrays that are computed on first use and then stored in the analysis's cache."""
-        return cached_arrays(name, compute, self._cache)
+        return cached_arrays(name, compute, self.cache)
 
     def cached_matrix(self, name: str, compute: Callable[[], csr_array]) -> csr_array:
         from scipy.sparse import csr_array

@@ -62,6 +62,7 @@ class Subgraph(Graph):
         self.aliases = aliases
         self.filter = "; ".join(filter(None, [whole.filter, description]))
         self.files, self.settings, self.lang = whole.files, whole.settings, whole.lang
+        self.cache = whole.cache
         self.posts = _ChosenPosts(whole, post_rows, add_columns)
         self._cached: dict[str, Arrays] = {}
 

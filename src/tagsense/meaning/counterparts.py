@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -10,9 +11,11 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from tagsense.base.arrays import find_sorted, in_blocks, offsets_of, ranges
+from tagsense.base.cache import Arrays
 from tagsense.base.counts import only_columns
 from tagsense.base.errors import TagsenseError
 from tagsense.base.linalg import largest, principal_axes, shrunk_mean, softmax, unit
+from tagsense.base.workers import map_after_first
 from tagsense.embedding.encoders import MULTILINGUAL, STATIC
 from tagsense.embedding.space import Space
 from tagsense.embedding.terms import date_vectors
@@ -29,6 +32,7 @@ MOST_TAGS = 6_000  # of each language, as possible counterparts and as their com
 SHORTLIST = 20
 _POSTS_PER_TAG = 50
 _BLOCK = 512
+_COMPARED = 128  # hashtags at once, so that their cosines stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -44,13 +48,18 @@ class TagsInLanguage:
     dates: csr_array
 
     def __getitem__(self, places: np.ndarray) -> TagsInLanguage:
-        return TagsInLanguage(*(values[places] for values in vars(self).values()))
+        return TagsInLanguage(*(getattr(self, each.name)[places] for each in fields(self)))
+
+    @cached_property
+    def inverted(self) -> tuple[csr_array, csr_array]:
+        """`spelling` and `dates` as inverted indexes."""
+        return self.spelling.T.tocsr(), self.dates.T.tocsr()
 
     def cosines(self, other: TagsInLanguage) -> np.ndarray:
-        """These by the others by (text, name, spelling, dates)."""
+        """Text, name, spelling and dates, each as these by the others."""
         dense = [self.text @ other.text.T, self.name @ other.name.T]
-        sparse = [self.spelling @ other.spelling.T, self.dates @ other.dates.T]
-        return np.stack(dense + [each.toarray() for each in sparse], axis=-1, dtype=np.float32)
+        sparse = [self.spelling @ other.inverted[0], self.dates @ other.inverted[1]]
+        return np.stack(dense + [each.toarray() for each in sparse], dtype=np.float32)
 
 
 class Matcher:
@@ -76,23 +85,27 @@ class Matcher:
         self.targets = self._side(target_posts, used[1], raw[1], self._means[1])
         self._in_target = np.diff(target_posts.indptr) / target_posts.nnz
         self._in_source = np.diff(self.source_posts.indptr) / self.source_posts.nnz
-        blocks = in_blocks(np.arange(len(used[0])), _BLOCK)
-        self._best_for_target = np.max(
-            [self._similarity(self.sources[at]).max(axis=0) for at in blocks], axis=0
-        )
+        pair = "-".join(map(language_code, (source_lang, target_lang)))
+        self._best_for_target = space.graph.cached(f"counterparts-{pair}", self._best_similarities)["best"]
 
     def evidence(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each hashtag's shortlist of target rows; and, hashtags by options by features, the evidence.
 
         The last option is that it has no counterpart.
         """
-        sources = self.source_side(rows)
+        sources = self._source_side(rows)
+        blocks = in_blocks(np.arange(len(rows)), _COMPARED)
+        targets, evidence = zip(*map_after_first(lambda at: self._evidence(sources[at]), blocks), strict=True)
+        return np.vstack(targets), np.vstack(evidence)
+
+    def _evidence(self, sources: TagsInLanguage) -> tuple[np.ndarray, np.ndarray]:
+        rows = sources.rows
         cosines = sources.cosines(self.targets)
-        similarity = cosines @ _SHORTLIST_WEIGHTS
-        listed = np.argsort(-similarity, axis=1, kind="stable")[:, :SHORTLIST]
+        similarity = _similarity(cosines)
+        listed = np.array([largest(row, SHORTLIST) for row in similarity])
         targets, own = self.targets.rows[listed], rows[:, None]
         features = [
-            *np.moveaxis(np.take_along_axis(cosines, listed[..., None], axis=1), -1, 0),
+            *np.take_along_axis(cosines, listed[None], axis=2),
             # A target that suits another hashtag better is taken.
             (np.take_along_axis(similarity, listed, axis=1) - self._best_for_target[listed]).clip(max=0),
             -np.abs(np.log(self._in_target[targets] / self._in_source[own])),
@@ -106,10 +119,14 @@ class Matcher:
         evidence[:, :-1, :-1], evidence[:, -1, -1] = np.stack(features, axis=-1), 1
         return targets, evidence
 
-    def _similarity(self, sources: TagsInLanguage) -> np.ndarray:
-        return sources.cosines(self.targets) @ _SHORTLIST_WEIGHTS
+    def _best_similarities(self) -> Arrays:
+        best = map_after_first(
+            lambda block: _similarity(self.sources[block].cosines(self.targets)).max(axis=0),
+            in_blocks(np.arange(len(self.sources.rows)), _COMPARED),
+        )
+        return {"best": np.max(best, axis=0)}
 
-    def source_side(self, rows: np.ndarray) -> TagsInLanguage:
+    def _source_side(self, rows: np.ndarray) -> TagsInLanguage:
         places, found = find_sorted(self.sources.rows, rows)
         if found.all():
             return self.sources[places]
@@ -117,7 +134,6 @@ class Matcher:
 
     def _encoded(self, tag_post: csr_array, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean vector of each hashtag's posts, and the vector of its own words."""
-        assert self.space.encoder is not None
         means = []
         for block in in_blocks(rows, _BLOCK):
             uses = tag_post[block]
@@ -126,8 +142,7 @@ class Matcher:
             tag, turn = ranges(np.zeros(len(block), np.int64), taken)
             posts = uses.indices[uses.indptr[tag] + turn * counts[tag] // taken[tag]]
             means.append(np.add.reduceat(self.space.text_vectors_of_posts(posts), offsets_of(taken)[:-1]))
-        names = self.space.graph.hashtags["words"].gather(rows).list.join(" ")
-        return np.vstack(means), self.space.encoder.encode(names.to_list())
+        return np.vstack(means), self.space.encode_names(rows).astype(np.float32)
 
     def _side(
         self,
@@ -160,7 +175,7 @@ def counterparts(space: Space, source_lang: str, target_lang: str, tags: Query |
     tags.warn_of_unseen(space, "given no counterpart")
     posts = posts[tags.rows] * tags.in_corpus
     found, scores = np.zeros(len(posts), np.int64), np.full(len(posts), np.nan)
-    for block in filter(len, in_blocks(np.flatnonzero(posts), _BLOCK)):
+    for block in filter(len, in_blocks(np.flatnonzero(posts), MOST_TAGS)):
         targets, evidence = matcher.evidence(tags.rows[block])
         probabilities = softmax(evidence @ WEIGHTS)[:, :-1]
         best = np.arange(len(block)), probabilities.argmax(axis=1)
@@ -174,6 +189,10 @@ def counterparts(space: Space, source_lang: str, target_lang: str, tags: Query |
         languages=pl.lit(f"{language_code(source_lang)}>{language_code(target_lang)}"),
         hint=tags.hints(graph),
     )
+
+
+def _similarity(cosines: np.ndarray) -> np.ndarray:
+    return np.einsum("i,ijk->jk", _SHORTLIST_WEIGHTS, cosines)
 
 
 def _tag_post(space: Space, lang: str) -> csr_array:

@@ -12,6 +12,7 @@ from tagsense.base.files import Files
 from tagsense.base.folders import POSTS_PREFIX, Draft, write_folder
 from tagsense.base.progress import collecting_warnings, counted, inform
 from tagsense.base.workers import Workers
+from tagsense.embedding.encoded import keeping_encoded
 from tagsense.embedding.fitting import write_space
 from tagsense.graph.graph import KIND, Graph
 from tagsense.graph.manifest import FROM_POSTS, Manifest, Settings
@@ -59,11 +60,13 @@ def add(folder: str | Path, reader: PostReader, workers: Workers) -> None:
         inform("Bringing this analysis up to the current format first.")
         refit(folder, None, workers)
     del stored  # Windows cannot remove a file that is mapped
-    with write_folder(folder, KIND, extend=True) as draft:
+    with keeping_encoded(folder) as encoded, write_folder(folder, KIND, extend=True) as draft:
         earlier, manifest = _graph_before(draft), Manifest.from_json(draft.about)
         kb = earlier.wikipedias
         with _running(draft, manifest, workers, earlier) as run:
             found, removed = ingest(run, manifest, reader)
+            if removed:
+                encoded.clear()  # some are a deleted post's
             # Having nothing left to analyse must not keep a deleted post.
             manifest.emptied = run.earlier is None and found.spellings["mention"].all()
             if manifest.emptied:

@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 # Guesses, far above use: ten million posts are about 2 GB of CSV.
-MAX_BODY_BYTES = 1 << 20
+MAX_BODY_BYTES = 16 << 20  # a guess, which holds a table of the most rows allowed
 MAX_UPLOAD_BYTES = 4 << 30
 _REPLY_HEADERS = {"x-content-type-options": "nosniff", "x-frame-options": "SAMEORIGIN"}
 

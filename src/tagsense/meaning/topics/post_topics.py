@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from tagsense.base.arrays import in_blocks
+from tagsense.base.arrays import find_sorted, in_blocks
 from tagsense.base.cache import Arrays
-from tagsense.base.linalg import softmax, unit
+from tagsense.base.linalg import largest, softmax, unit
 from tagsense.base.model_cache import DownloadError
 from tagsense.base.progress import warn
 from tagsense.embedding.encoder_choice import foreign_posts
@@ -35,12 +35,13 @@ _SMALL_TALK = (
 
 
 class PostTexts:
-    """The posts' text vectors: the encoder's own for an even sample, and a regression's for the rest."""
+    """The posts' text vectors: the encoder's own for a random sample, and a regression's for the rest."""
 
     def __init__(self, space: Space, encoder: Encoder) -> None:
         self._space, self.encoder = space, encoder
         count = len(space.graph.posts)
-        self.sample = np.linspace(0, count - 1, min(count, MAX_ENCODED)).round().astype(np.int64)
+        # The draws of the first posts do not depend on their number, so `add` changes little of the sample.
+        self.sample = np.sort(largest(np.random.default_rng(0).random(count), MAX_ENCODED))
         self.encoded = space.graph.cached(f"post-texts-{encoder.fingerprint}", self._encode)["vectors"]
         self.encoded = self.encoded.astype(np.float32)
         self._unreadable = foreign_posts(space.graph) if encoder.name == STATIC else np.zeros(count, bool)
@@ -49,10 +50,10 @@ class PostTexts:
             self._regression = ridge_solver(self._inputs(self.sample)) @ self.encoded
 
     def take(self, rows: np.ndarray) -> np.ndarray:
-        places = np.searchsorted(self.sample, rows)
-        texts, others = self.encoded[places], self.sample[places] != rows
-        if others.any():
-            texts[others] = unit(self._inputs(rows[others]) @ self._regression)
+        places, found = find_sorted(self.sample, rows)
+        texts = self.encoded[places]
+        if not found.all():
+            texts[~found] = unit(self._inputs(rows[~found]) @ self._regression)
         return texts * ~self._unreadable[rows, None]
 
     def _inputs(self, rows: np.ndarray) -> np.ndarray:
@@ -61,7 +62,7 @@ class PostTexts:
 
     def _encode(self) -> Arrays:
         texts = self._space.graph.posts.take(self.sample, ["text"])["text"]
-        return {"vectors": self.encoder.encode(texts.to_list()).astype(np.float16)}
+        return {"vectors": self._space.encode(texts, self.encoder)}
 
 
 class PostEvidence:

@@ -94,7 +94,5 @@ class TagEvidence:
         return np.sqrt(np.bincount(tag, shares, len(sizes)))
 
     def _encode_own_words(self) -> Arrays:
-        hashtags = self._space.graph.hashtags
-        rows = commonest(hashtags, ENCODED_TAGS)
-        vectors = self._encoder.encode(hashtags["words"].gather(rows).list.join(" ").to_list())
-        return {"rows": rows, "vectors": vectors.astype(np.float16)}
+        rows = commonest(self._space.graph.hashtags, ENCODED_TAGS)
+        return {"rows": rows, "vectors": self._space.encode_names(rows)}
