@@ -15,6 +15,7 @@ import tagsense
 from tagsense.base.errors import EXPECTED_ERRORS, one_line
 from tagsense.base.outputs import protecting
 from tagsense.cli import commands
+from tagsense.cli.process import tune_process
 from tagsense.cli.terminal import reporting, say
 
 INTERRUPTED = 130
@@ -99,9 +100,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
-    # Start-up makes many objects and no garbage, and idle OpenBLAS threads spin for a tenth of a second.
-    gc.set_threshold(100_000)
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # as a power of two, in processor cycles
+    tune_process()
     status = run(sys.argv[1:])
     gc.freeze()  # spares a last collection
     sys.exit(status)

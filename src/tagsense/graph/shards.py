@@ -33,7 +33,7 @@ COLUMNS = (
     "site_tags",
 )
 """What every stored post has. The user's own columns follow these, as strings."""
-ROW_GROUP = 512  # small, so that one post is read quickly
+ROW_GROUP = 8192  # timed: with smaller ones, even a single post is read more slowly
 
 # Format 1 has neither column. Any other column that a shard lacks is null.
 _DEFAULTS = {"public": pl.lit(True), "site": pl.lit(DEFAULT_SITE)}
