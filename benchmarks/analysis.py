@@ -23,16 +23,16 @@ def speed(bench: Bench) -> None:
         cold = {"NUMBA_CACHE_DIR": f"{empty}/numba", "TAGSENSE_CACHE": f"{empty}/cache"}
         bench.program("first analysis of the examples, nothing compiled", first, "<= 30 s", **cold)
         bench.program("the same again", first, "<= 5 s", repeat=3, **cold)
-    budget = f"<= {2 * bench.tfidf_seconds:.3g} s (2x TF-IDF), <= 3 GB"
+    budget = f"<= {1.2 * bench.tfidf_seconds:.3g} s (1.2x TF-IDF), <= 3 GB"
     for name, kb in (("wiki", bench.kb), ("plain", "posts")):
         arguments = ["analyze", "--kb", kb, "--no-report", "--replace", "-o", bench.work / f"analysis-{name}"]
         bench.command("warm-up on the examples", *arguments, bench.examples / "posts.csv")
         bench.command(f"analyze all posts, {name}", *arguments, bench.data / "posts", target=budget, repeat=3)
-    with tempfile.TemporaryDirectory() as folder:
-        shutil.copytree(bench.analysis_wiki, f"{folder}/copy")
-        bench.command(
-            "add the 991 examples to all posts", "add", f"{folder}/copy", bench.examples / "posts.csv"
-        )
+    for _ in range(3):
+        with tempfile.TemporaryDirectory() as folder:
+            shutil.copytree(bench.analysis_wiki, f"{folder}/copy")
+            arguments = ["add", f"{folder}/copy", bench.examples / "posts.csv"]
+            bench.command("add the 991 examples to all posts", *arguments, target="<= 3 s")
     _queries(bench, "examples", bench.analysis_example)
     _queries(bench, "all posts", bench.analysis_wiki)
     _measures(bench)
@@ -65,7 +65,7 @@ def scale(bench: Bench) -> None:
     for name, kb in (("plain", "posts"), ("wiki", bench.kb)):
         shutil.rmtree(large, ignore_errors=True)
         arguments = ["analyze", posts, "--kb", kb, "--no-report", "-o", large]
-        bench.command(f"analyze ten million posts, {name}", *arguments, target="<= 480 s, <= 6 GB")
+        bench.command(f"analyze ten million posts, {name}", *arguments, target="<= 200 s, <= 3 GB")
         graph = tagsense.Analysis.open(large).graph
         sizes = len(graph.posts), len(graph.hashtags), len(graph.words), graph.entity_entity.nnz // 2
         bench.figure("its posts, hashtags, words, entity edges", ", ".join(f"{size:,}" for size in sizes))

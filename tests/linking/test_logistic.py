@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import tagsense
 from tagsense.base.errors import TagsenseError
 from tagsense.linking import linker as linker_module
+from tagsense.linking import logistic
 from tagsense.linking.linker import Linker
 
 
@@ -180,3 +181,14 @@ def test_a_lone_string_is_no_batch(kb):
 def test_bad_settings_are_named(kb, options):
     with pytest.raises(TagsenseError, match=next(iter(options))):
         Linker(kb, **options)
+
+
+def test_dropping_hopeless_spots_changes_no_link(kb, monkeypatch):
+    texts = ["good morning New York Times", "Good Morning, #Obama", "Vancouver is by york, mercury and Venus"]
+    found = Linker(kb, rho=0).link_many(texts)
+    assert len(found) >= 5
+    monkeypatch.setattr(logistic, "best_sense_scores", lambda *_: math.inf)
+    assert Linker(kb, rho=0).link_many(texts).equals(found)
+    # The bound leaves these out, so they must be penalties.
+    weights = logistic.load_weights("wikipedia")
+    assert max(weights["everyday_name_in_lower_case"], weights["marked_but_no_name"]) <= 0
