@@ -1,33 +1,23 @@
-import threading
-from concurrent.futures import CancelledError
-from itertools import count
+from contextlib import ExitStack
 
+import numpy as np  # noqa: F401  (loads BLAS)
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
-from tagsense.base.progress import collecting_warnings, warn
-from tagsense.base.workers import Workers, map_after_first
-
-
-def test_what_was_started_can_map_on_a_single_worker_and_warn():
-    def total():
-        warn("Careful.")
-        return sum(workers.map(abs, [-1, -2, -3]))
-
-    with collecting_warnings(quiet=True) as warnings, Workers(1) as workers:
-        assert workers.start(total).result() == 6
-    assert warnings == ["Careful."]
+from tagsense.base.workers import one_blas_thread
 
 
-def test_an_error_ends_the_map_of_what_was_started():
-    running = threading.Event()
-    with pytest.raises(ZeroDivisionError), Workers(2) as workers:
-        endless = workers.start(lambda: any(workers.map(lambda _: running.set(), count())))
-        assert running.wait(10)
-        raise ZeroDivisionError
-    assert isinstance(endless.exception(0), CancelledError | RuntimeError)
+def blas_threads():
+    return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
 
 
-def test_the_first_item_is_done_before_any_other_starts():
-    done = []
-    found = map_after_first(lambda item: (item, bool(done), done.append(item))[:2], range(4))
-    assert found == [(0, False), (1, True), (2, True), (3, True)]
+def test_overlapping_limits_hold_until_the_last_ends_and_then_restore_the_callers():
+    with threadpool_limits(2, "blas"), ExitStack() as first, ExitStack() as second:
+        if blas_threads() != {2}:
+            pytest.skip("this BLAS's threads cannot be set")
+        first.enter_context(one_blas_thread())
+        second.enter_context(one_blas_thread())
+        first.close()
+        assert blas_threads() == {1}
+        second.close()
+        assert blas_threads() == {2}

@@ -4,10 +4,11 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
 from functools import partial
 from pathlib import Path
+from threading import Lock
 from typing import Any, ParamSpec, Self, TypeVar
 
 from tagsense.base.errors import TagsenseError, require
@@ -20,6 +21,8 @@ Result = TypeVar("Result")
 # Guesses.
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 60
+
+_blas_lock, _blas_limits, _blas_users = Lock(), ExitStack(), 0
 
 
 def cores() -> int:
@@ -88,11 +91,25 @@ def map_after_first(function: Callable[[Item], Result], items: Sequence[Item]) -
     return results
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
-    """For work that is shared among threads already: BLAS's own would mostly spin."""
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For work that is shared among threads already: BLAS's own would mostly spin.
+
+    The limit is the whole process's, so where threads overlap in this block, the last to leave lifts it.
+    """
     from threadpoolctl import threadpool_limits
 
-    return threadpool_limits(1, "blas")
+    global _blas_users
+    with _blas_lock:
+        _blas_limits.enter_context(threadpool_limits(1, "blas"))
+        _blas_users += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_users -= 1
+            if not _blas_users:
+                _blas_limits.close()
 
 
 def _connect(address: str) -> Any:
