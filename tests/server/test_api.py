@@ -56,6 +56,13 @@ def test_get_and_post_agree_and_are_documented(client, name):
     assert set(client.get("/openapi.json").json()["paths"][f"/api/{name}"]) == {"get", "post"}
 
 
+@pytest.mark.parametrize("name", ["explain", "related", "compare"])
+def test_the_docs_examples_are_hashtags_of_the_posts(client, name):
+    fields = client.get("/openapi.json").json()["paths"][f"/api/{name}"]["get"]["parameters"]
+    given = {each["name"]: each["schema"]["examples"][0] for each in fields if each["required"]}
+    assert client.get(f"/api/{name}", params=given).status_code == 200
+
+
 def test_concurrent_requests_get_the_answers_of_single_ones(serving, client, tiny):
     names = list(QUESTIONS) * 8
     with serving(create_app(tagsense.Analysis.open(tiny.path))) as fresh, ThreadPoolExecutor(8) as pool:

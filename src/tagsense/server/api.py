@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import polars as pl
 from fastapi import APIRouter, Query
 from fastapi.responses import Response
+from pydantic import Field
 from pydantic_core import to_json
 
 import tagsense
@@ -17,7 +18,7 @@ from tagsense.analysis import Analysis
 from tagsense.base.errors import TagsenseError
 from tagsense.graph.graph import withholding
 from tagsense.linking.linker import Linker
-from tagsense.server.questions import FIELDS, TABLES, Tags, question_model
+from tagsense.server.questions import FIELDS, TABLES, Tag, Tags, question_model
 from tagsense.studies.filters import Condition
 from tagsense.studies.groups import column_named
 from tagsense.text.normalize import keys, refuse_wordless
@@ -73,11 +74,14 @@ class Answers:
                 raise TagsenseError(f"this server does not show {column}: it has {', '.join(self._columns)}")
 
 
-def analysis_router(answers: Answers) -> APIRouter:
+def analysis_router(answers: Answers, examples: list[str]) -> APIRouter:
+    """The docs offer the hashtags in `examples`, so that a request works as it stands."""
     router = APIRouter(prefix="/api", tags=["Hashtags"])
+    first, last = (Annotated[Tag, Field(examples=each)] for each in (examples[:1], examples[-1:]))
+    several = Annotated[Tags, Field(examples=[examples])]
     for name in QUESTIONS:
         method = getattr(Analysis, name)
-        overrides = {"tag": Tags} if name == "related" else {}
+        overrides = {"tag": several if name == "related" else first, "tags": several, "a": first, "b": last}
         add_endpoint(router, name, partial(answers, name), method, Analysis.filter, **overrides)
     return router
 

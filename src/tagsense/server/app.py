@@ -72,7 +72,8 @@ def create_app(
         # Filtering by a column shows its values, so other machines get only the one that was asked for.
         own = analysis.graph.posts.user_columns + ["author"] * quotes if all(map(is_loopback, hosts)) else []
         columns = ["lang", "site", *own, *filter(None, [by])]
-        app.include_router(analysis_router(Answers(atlas, quotes, columns)))
+        examples = analysis.graph.hashtags["hashtag"].gather(atlas.by_use[:2]).to_list()
+        app.include_router(analysis_router(Answers(atlas, quotes, columns), examples))
     else:
         app.get("/", include_in_schema=False)(lambda: RedirectResponse("docs"))
     app.include_router(text_router(lang, linker))
