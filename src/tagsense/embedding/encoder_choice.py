@@ -13,7 +13,8 @@ from tagsense.text.languages import UNKNOWN_LANGUAGE, main_languages
 MULTILINGUAL_SHARE = 0.1
 UNREADABLE_SHARE = 0.9
 _WITHOUT_ENCODER = (
-    "are related by their posts' own words only, and get no topic by name. Once online, run tagsense refit."
+    "are related by their posts' own words only, and get no topic by name. "
+    "Once online, analyse the posts again or run tagsense refit."
 )
 
 

@@ -66,7 +66,7 @@ def format_1_space(graph: Graph) -> Arrays:
     encoder = choose_encoder(graph, STATIC)
     inform("This analysis is from an earlier version: its vectors are being fitted again, once.")
     if foreign_share(graph) >= MULTILINGUAL_SHARE:
-        warn("For the multilingual encoder, which these posts need for topics by name, run tagsense refit.")
+        warn("Topics by name need the multilingual encoder: analyse the posts again or run tagsense refit.")
     with TemporaryDirectory() as folder:
         with PartWriter(Files(Path(folder))) as writer, _workers(None) as workers:
             _fit(graph, encoder, [], writer, workers)

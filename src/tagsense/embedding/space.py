@@ -142,7 +142,9 @@ class Space:
     def _checked(self, name: str) -> Encoder:
         encoder, recorded = load_encoder(name), self.graph.manifest.encoder
         if recorded and encoder.fingerprint != recorded.fingerprint:
-            raise TagsenseError(f"the encoder {name} has changed since this analysis: run tagsense refit")
+            raise TagsenseError(
+                f"the encoder {name} has changed since this analysis: analyse again or run tagsense refit"
+            )
         return encoder
 
 

@@ -127,7 +127,7 @@ class FusedTopics:
         if lost and self.name_evidence is None:
             warn(
                 "No encoder could read these posts when they were analysed, so no topic is given by its "
-                "name. Run tagsense refit with the network on, or give `labels=`."
+                "name. Once online, analyse the posts again or run tagsense refit. Or give `labels=`."
             )
         elif lost:
             warn(f"This analysis's encoder reads English only, so no hashtag gets the topic {lost}.")

@@ -42,7 +42,8 @@ _ASSETS = {
 }
 _POLICY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 _MENUS = {f"{role}_column": f"the {role.title()} menu" for role in ("text", "id", "date", "author")} | {
-    "encoding": "the Encoding menu"
+    "encoding": "the Encoding menu",
+    "labels": "some hashtags their topic under Topics",
 }
 _READ_ONLY = "uploads and changes are off, since this server is open to other machines"
 
