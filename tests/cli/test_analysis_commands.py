@@ -137,6 +137,15 @@ def test_ctrl_c_leaves_nothing(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_ctrl_c_in_compiled_code_is_one_line(cli, monkeypatch):
+    def kernel(*_):
+        raise SystemError("returned a result with an exception set") from KeyboardInterrupt()
+
+    monkeypatch.setattr(tagsense.Analysis, "open", kernel)
+    result = cli("info", "a")
+    assert (result.status, result.err) == (130, "tagsense: interrupted\n")
+
+
 @pytest.mark.parametrize(
     "command",
     [

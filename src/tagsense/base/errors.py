@@ -21,6 +21,10 @@ def one_line(error: BaseException) -> str:
     return " ".join(str(error).splitlines())
 
 
+def root_cause(error: BaseException) -> BaseException:
+    return root_cause(error.__cause__) if error.__cause__ else error
+
+
 def as_options(message: str) -> str:
     """The library's messages name parameters in backticks. This turns `date_format=` into --date-format."""
 

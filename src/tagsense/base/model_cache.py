@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tagsense.base.cache import cache_folder
-from tagsense.base.errors import TagsenseError
+from tagsense.base.errors import TagsenseError, root_cause
 from tagsense.base.folders import Stored, open_folder, write_folder
 from tagsense.base.progress import inform, warn
 
@@ -71,8 +71,7 @@ def load(kind: Any, folder: Path, try_out: Callable[[Any], object], device: str,
 
 def first_cause(error: BaseException) -> str:
     """The first line of the error that led to this one."""
-    if error.__cause__:
-        return first_cause(error.__cause__)
+    error = root_cause(error)
     return (str(error).strip() or type(error).__name__).splitlines()[0][:120].rstrip(". ")
 
 

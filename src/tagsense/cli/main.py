@@ -12,7 +12,7 @@ import typer
 from typer.core import TyperGroup
 
 import tagsense
-from tagsense.base.errors import EXPECTED_ERRORS, one_line
+from tagsense.base.errors import EXPECTED_ERRORS, one_line, root_cause
 from tagsense.base.outputs import protecting
 from tagsense.cli import commands
 from tagsense.cli.process import tune_process
@@ -84,7 +84,9 @@ def run(arguments: list[str]) -> int:
         if stop.code == INTERRUPTED:
             say("tagsense: interrupted")
         return int(stop.code or 0)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, SystemError) as error:  # Numba's, for Ctrl-C in a kernel that returns arrays
+        if not isinstance(root_cause(error), KeyboardInterrupt):
+            raise
         say("tagsense: interrupted")
         return INTERRUPTED
     except BrokenPipeError:  # as with `| head`: the reader has all it wants
