@@ -150,6 +150,13 @@ def test_simplified_and_traditional_chinese_meet(build):
     ] * 2
 
 
+def test_a_chinese_word_scores_alike_in_both_scripts_and_in_any_batch(build):
+    pages = {"时间 (电影)": "", "问题": "[[时间 (电影)|时间]] [[时间 (电影)|时间]]"}
+    linker = tagsense.Linker(build(pages, lang="zh"), rho=0)
+    scores = [linker.link_many(texts)["rho"].to_list() for texts in (["时间"], ["時間"], ["時間", "时间"])]
+    assert scores == [scores[0], scores[0], scores[0] * 2]
+
+
 def test_a_short_name_of_the_category_namespace(build):
     assert build({"Чай": "[[К:Напитки]]"}, lang="ru", category="Категория").categories(0) == ["Напитки"]
 

@@ -12,7 +12,7 @@ import polars as pl
 from tagsense.base.hashtable import HashTable
 from tagsense.kb.phrases import Spots
 from tagsense.kb.store import AnchorSource, KnowledgeBase, is_whole_title
-from tagsense.linking.spots import across, cuts_a_tag, flags_after, rest
+from tagsense.linking.spots import across, cuts_a_tag, flags_after, rest, words_in_script
 from tagsense.text.frequencies import word_list
 from tagsense.text.words import (
     BREAK,
@@ -66,7 +66,7 @@ def spot_features(kb: KnowledgeBase, words: Words, spots: Spots, lang: str) -> F
     name_before = (words.flags.take(spots.first - 1) & (CAPITAL | OPENS | TAG)) == CAPITAL
     name_after = (following & (CAPITAL | PAUSE | BREAK | TAG)) == CAPITAL
 
-    everyday = everyday_frequencies(words, lang).take(words.word)
+    everyday = everyday_frequencies(words_in_script(kb, words), lang).take(words.word)
     function_word = (everyday > FUNCTION_WORD) & ((words.flags & (CAPITAL | OPENS)) != CAPITAL)
     letters = words.vocabulary.str.replace_all(r"\d+", "").str.len_bytes().cast(pl.Float32).to_numpy()
     length = across(np.add, letters.take(words.word), spots)

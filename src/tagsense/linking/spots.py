@@ -31,10 +31,12 @@ def spot_anchors(table: PhraseTable, words: Words) -> Spots:
 
 def spot_pages(kb: KnowledgeBase, words: Words) -> Spots:
     """`spot_anchors` for a knowledge base."""
+    return spot_anchors(kb.table, words_in_script(kb, words))
+
+
+def words_in_script(kb: KnowledgeBase, words: Words) -> Words:
     vocabulary = in_script(kb, words.vocabulary)
-    return spot_anchors(
-        kb.table, words if vocabulary is words.vocabulary else replace(words, vocabulary=vocabulary)
-    )
+    return words if vocabulary is words.vocabulary else replace(words, vocabulary=vocabulary)
 
 
 def usable_spots(
