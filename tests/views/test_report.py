@@ -231,7 +231,7 @@ def test_an_event_of_two_days_is_charted_by_the_hour_and_worded_for_readers(tmp_
     assert (overview["periods"]["unit"], len(overview["periods"]["posts"])) == ("hour", 40)
     assert overview["bursts"]
     assert not [phrase for burst in overview["bursts"] for phrase in burst["phrases"] if len(phrase) == 1]
-    assert "give --labels" in "".join(overview["warnings"])
+    assert re.search("refit with --encoder .*, or give --labels", "".join(overview["warnings"]))
     days = posts.with_columns(pl.col("date").dt.date())
     assert tagsense.analyze(days, encoder="static").trends()["period"].n_unique() == 2
 

@@ -12,6 +12,7 @@ from tagsense.base.arrays import in_blocks
 from tagsense.base.linalg import softmax
 from tagsense.base.progress import warn
 from tagsense.base.workers import map_after_first
+from tagsense.embedding.encoders import MULTILINGUAL
 from tagsense.embedding.space import Space
 from tagsense.meaning.query import Query
 from tagsense.meaning.topics.example_evidence import FEATURES, ExampleEvidence
@@ -125,9 +126,10 @@ class FusedTopics:
     def _warn_of_unreadable(self) -> None:
         lost = ", ".join(np.array(self.topics)[~(self._is_named | self._members.any(axis=0))])
         if lost and self.name_evidence is None:
+            chosen = f' with `encoder="{MULTILINGUAL}"`' if self._space.graph.settings.encoder else ""
             warn(
                 "No encoder could read these posts when they were analysed, so no topic is given by its "
-                "name. Once online, analyse the posts again or run tagsense refit. Or give `labels=`."
+                f"name. Once online, analyse them again or run tagsense refit{chosen}, or give `labels=`."
             )
         elif lost:
             warn(f"This analysis's encoder reads English only, so no hashtag gets the topic {lost}.")
