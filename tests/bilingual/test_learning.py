@@ -203,6 +203,12 @@ def test_command_prints_the_glossary_without_a_file(cli, pairs):
     assert (first["source"], first["target"], first["count"]) == ("stanleycup", "CoupeStanley", 2)
 
 
+def test_a_pair_that_was_saved_otherwise_is_not_learned_again(tmp_path):
+    for target in ("C'est l'été! #emplois", "C’est l’e\u0301te\u0301! #emplois"):
+        glossary = learn_glossary([("It is summer! #jobs", target)], "en", "fr", tmp_path / "glossary.csv")
+    assert glossary.entry("jobs").count == 1
+
+
 def test_a_pair_in_two_files_counts_once():
     aligned = pl.DataFrame({"source_id": ["7"], "source": ["Go! #jobs"], "target": ["Allez! #emplois"]})
     assert learn_glossary([aligned, aligned], "en", "fr").entry("jobs").count == 1

@@ -84,7 +84,12 @@ def test_a_topic_has_one_spelling_however_it_was_typed():
     typed = ["food.", "Food", " food ", "U.S.", "u.s", "C++", "C#", "None", "sport!", "?"]
     labels = tidy_labels(pl.DataFrame({"hashtag": list("abcdefghij"), "topic": typed}), ("Sport",))
     assert labels["topic"].to_list() == ["food"] * 3 + ["U.S."] * 2 + ["C++", "C#", None, "Sport"]
-    assert distinct_topics(["tea", "", "TEA.", "santé"]) == ("tea", "santé")
+    assert distinct_topics(["tea", "", "TEA.", "santé", "\uff34ea"]) == ("tea", "santé")
+
+
+def test_a_topic_means_the_same_however_its_letters_are_encoded(example):
+    plain, odd = ["food", "café"], ["\uff46\uff4f\uff4f\uff44", "cafe\u0301"]
+    assert example.classify(topics=odd)["confidence"].equals(example.classify(topics=plain)["confidence"])
 
 
 @pytest.mark.parametrize("nothing", [{"topics": [" ", ""]}, {"labels": {"nba": ""}}])

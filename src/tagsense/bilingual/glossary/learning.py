@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
+from unicodedata import normalize
 
 import polars as pl
 
@@ -162,8 +163,9 @@ def _uses(links: TagLinks, languages: Languages) -> pl.DataFrame:
 
 
 def _fingerprint(source: str, target: str, copy: int) -> str:
-    """Letters only, which a spreadsheet leaves alone. Spacing, which it may change, does not count."""
+    """Letters only, which a spreadsheet leaves alone. What saving a sheet may change does not count."""
     text = " ".join([*source.split(), "\0", *target.split(), str(copy)])
+    text = normalize("NFC", text).replace("’", "'")
     digest = blake2b(text.encode(errors="replace"), digest_size=FINGERPRINT).digest()
     return "".join(chr(ord("a") + byte % 26) for byte in digest)
 

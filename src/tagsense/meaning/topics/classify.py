@@ -59,8 +59,10 @@ def topics_say_little(topics: pl.Series) -> bool:
 
 
 def topic_keys(names: pl.Series) -> pl.Series:
-    """Equal for names that differ only in case, in spacing, or in punctuation at their ends."""
-    return fold_all(names).str.replace_all(r"\s+", " ").str.strip_chars(_STRAY_PUNCTUATION)
+    """Equal for names that differ only in case, width or spacing, or in punctuation at their ends."""
+    return (
+        fold_all(names.str.normalize("NFKC")).str.replace_all(r"\s+", " ").str.strip_chars(_STRAY_PUNCTUATION)
+    )
 
 
 def spelled_alike(names: pl.Series) -> pl.Series:

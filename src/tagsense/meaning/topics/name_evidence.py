@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -99,7 +100,7 @@ class NameEvidence:
 
 def name_parts(name: str) -> list[str]:
     """The whole name, and the things that it lists."""
-    whole = name.replace("_", " ")
+    whole = normalize("NFKC", name).replace("_", " ")
     return list(dict.fromkeys([whole, *filter(None, map(str.strip, _CONJUNCTION.split(whole)))]))
 
 
