@@ -153,6 +153,11 @@ def test_no_post_or_hashtag_is_encoded_twice(bert, encoded, monkeypatch):
     assert analysis.classify(posts=True).equals(first)
     assert not own & set(encoded)
 
+    for file in analysis.path.rglob("*.npz"):  # a damaged cache only costs time
+        file.write_bytes(file.read_bytes()[:100])
+    analysis.add(two_languages(2))
+    assert analysis.classify(posts=True).equals(first)
+
 
 def test_a_deleted_posts_vector_leaves_the_cache(bert, tmp_path):
     posts = two_languages(2).with_columns(id=pl.int_range(10**9, 10**9 + pl.len()).cast(pl.String))
