@@ -22,7 +22,7 @@ from tagsense.text.languages import known_language
 ARTICLE = 0
 CATEGORY = 14
 
-PIECE_BYTES = 8 << 20
+PIECE_BYTES = 16 << 20
 # Wikimedia's own limit on a page's text is 2 MiB.
 MAX_PAGE_BYTES = 64 << 20
 HEADER_BYTES = 1 << 17
