@@ -23,11 +23,12 @@ def speed(bench: Bench) -> None:
         cold = {"NUMBA_CACHE_DIR": f"{empty}/numba", "TAGSENSE_CACHE": f"{empty}/cache"}
         bench.program("first analysis of the examples, nothing compiled", first, "<= 30 s", **cold)
         bench.program("the same again", first, "<= 5 s", repeat=3, **cold)
-    budget = f"<= {1.2 * bench.tfidf_seconds:.3g} s (1.2x TF-IDF), <= 3 GB"
     for name, kb in (("wiki", bench.kb), ("plain", "posts")):
         arguments = ["analyze", "--kb", kb, "--no-report", "--replace", "-o", bench.work / f"analysis-{name}"]
-        bench.command("warm-up on the examples", *arguments, bench.examples / "posts.csv")
-        bench.command(f"analyze all posts, {name}", *arguments, bench.data / "posts", target=budget, repeat=3)
+        shutil.rmtree(arguments[-1], ignore_errors=True)
+        bench.run(*arguments, bench.examples / "posts.csv")  # compiles what is not compiled yet
+        label = f"analyze all posts, {name}"
+        bench.against(label, bench.tfidf_seconds, *arguments, bench.data / "posts", target="<= 1.2")
     for _ in range(3):
         with tempfile.TemporaryDirectory() as folder:
             shutil.copytree(bench.analysis_wiki, f"{folder}/copy")

@@ -22,6 +22,7 @@ import psutil
 from tagsense.cli.commands.translate import FOUND
 
 TAGSENSE = (sys.executable, "-m", "tagsense")
+TURNS = 5
 
 
 @dataclass
@@ -64,6 +65,14 @@ class Bench:
             timings.append(timing)
         return self._report(label, timings, target)
 
+    def against(self, label: str, peer: Callable[[], float], *arguments: object, target: str) -> None:
+        """Time a command and its peer by turns, so that both meet the machine at the same speed."""
+        turns = [(peer(), self.run(*arguments)) for _ in range(TURNS)]
+        self._report(label, [timing for _, timing in turns], "")
+        low, median, high = np.percentile([timing.seconds / peer for peer, timing in turns], [0, 50, 100])
+        seconds = np.median([peer for peer, _ in turns])
+        self.figure(f"over its peer's {seconds:.3g} s", f"{median:.2f} ({low:.2f} to {high:.2f})", target)
+
     def latency(
         self, label: str, function: Callable[[Any], Any], items: Sequence[Any], target: str = ""
     ) -> float:
@@ -98,13 +107,12 @@ class Bench:
         files = sorted((self.data / "posts").iterdir())
         return pl.concat([pl.read_ndjson(file, schema={"text": pl.String}) for file in files])["text"]
 
-    @cached_property
     def tfidf_seconds(self) -> float:
         from sklearn.feature_extraction.text import TfidfVectorizer
 
         texts = self.texts.to_list()
         label = "peer: TfidfVectorizer().fit_transform, all posts"
-        return self.call(label, lambda: TfidfVectorizer().fit_transform(texts).shape, repeat=3).seconds
+        return self.call(label, lambda: TfidfVectorizer().fit_transform(texts).shape).seconds
 
     @property
     def examples(self) -> Path:

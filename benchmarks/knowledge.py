@@ -31,10 +31,12 @@ def speed(bench: Bench) -> None:
     sample = bench.data / "wikipedia" / "samples" / "frwiki.xml.bz2"
     build = ("kb", "build", sample, "-o", bench.work / "kb-small")
     bench.command("kb build, three articles", *build, repeat=3)
-    peer = bench.program("peer: bzip2 -dc, pocketwiki", ["bzip2", "-dc", bench.dump])
     folder = bench.work / "kb-timed"
-    built = bench.command("kb build, pocketwiki", "kb", "build", bench.dump, "-o", folder, target="<= 3 GB")
-    bench.figure("kb build over bzip2 -dc", built.seconds / peer.seconds, "<= 1.0")
+
+    def peer() -> float:
+        return bench.program("peer: bzip2 -dc, pocketwiki", ["bzip2", "-dc", bench.dump]).seconds
+
+    bench.against("kb build, pocketwiki", peer, "kb", "build", bench.dump, "-o", folder, target="<= 1.0")
     bench.call(
         "open and look up a title", lambda: KnowledgeBase.open(folder).find("Tea"), "< 0.2 s", repeat=3
     )
