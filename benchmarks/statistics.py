@@ -20,4 +20,4 @@ def accuracy(bench: Bench) -> None:
 def speed(bench: Bench) -> None:
     bench.command("stats, an example feed", "stats", bench.examples / "feed.en.csv", repeat=3)
     seconds = bench.command("stats, all posts", "stats", bench.data / "posts", repeat=3).seconds
-    bench.figure("stats, time against TF-IDF's", seconds / bench.tfidf_seconds, "<= 1")
+    bench.figure("stats, time against TF-IDF's", seconds / bench.tfidf_seconds(), "<= 1")
