@@ -16,6 +16,7 @@ from tagsense.base.linalg import softmax, unit
 from tagsense.base.model_cache import DownloadError
 from tagsense.embedding import encoder_choice, sentence_encoder, static_encoder, term_vectors
 from tagsense.embedding.encoders import MULTILINGUAL, STATIC, load_encoder
+from tagsense.meaning.topics import post_topics
 from tagsense.views.map.atlas import Atlas
 from tagsense.views.report.explorer import Explorer
 from tests.embedding.conftest import HEADS, SUBJECTS, WIDTH, write_bert
@@ -157,6 +158,16 @@ def test_no_post_or_hashtag_is_encoded_twice(bert, encoded, monkeypatch):
         file.write_bytes(file.read_bytes()[:100])
     analysis.add(two_languages(2))
     assert analysis.classify(posts=True).equals(first)
+
+
+def test_a_large_corpus_classifies_posts_by_those_already_encoded(bert, encoded, monkeypatch):
+    monkeypatch.setattr(term_vectors, "SAMPLE_BOUNDS", (20, 20))
+    monkeypatch.setattr(post_topics, "MAX_ENCODED", 23)
+    posts = two_languages().with_columns(pl.format("{} {}", "text", "id").alias("text"))
+    analysis = tagsense.analyze(posts, encoder=bert)
+    encoded.clear()
+    assert len(analysis.classify(posts=True)) == 64
+    assert len(set(encoded) & set(posts["text"])) == 3
 
 
 def test_a_deleted_posts_vector_leaves_the_cache(bert, tmp_path):

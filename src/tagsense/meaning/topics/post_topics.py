@@ -35,13 +35,18 @@ _SMALL_TALK = (
 
 
 class PostTexts:
-    """The posts' text vectors: the encoder's own for a random sample, and a regression's for the rest."""
+    """The posts' text vectors: the encoder's own for a sample, and a regression's for the rest."""
 
     def __init__(self, space: Space, encoder: Encoder) -> None:
         self._space, self.encoder = space, encoder
         count = len(space.graph.posts)
         # The draws of the first posts do not depend on their number, so `add` changes little of the sample.
-        self.sample = np.sort(largest(np.random.default_rng(0).random(count), MAX_ENCODED))
+        priority = np.random.default_rng(0).random(count)
+        if count > MAX_ENCODED and encoder.name == space.encoder_name != STATIC:
+            from tagsense.embedding.term_vectors import sample_posts
+
+            priority[sample_posts(space.graph)] += 1  # `analyze` has encoded these
+        self.sample = np.sort(largest(priority, MAX_ENCODED))
         self.encoded = space.graph.cached(f"post-texts-{encoder.fingerprint}", self._encode)["vectors"]
         self.encoded = self.encoded.astype(np.float32)
         self._unreadable = foreign_posts(space.graph) if encoder.name == STATIC else np.zeros(count, bool)
