@@ -1,6 +1,6 @@
 """Each question as a command, in the library and over HTTP, on few and on many Spanish and Portuguese posts.
 
-No speed was tuned on these languages. Each is asked twice, first with the folder's cache emptied.
+Each is asked twice, first with the folder's cache emptied.
 """
 
 import json
