@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import io
 import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,8 +16,6 @@ from tagsense.base.arrays import find_sorted
 from tagsense.base.cache import source_hash
 from tagsense.embedding.encoders import Encoder
 from tagsense.graph.graph import Graph
-
-FOLDER = "encoded"
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ def encode_new(texts: pl.Series, encoder: Encoder, known: Iterable[Encoded]) -> 
 
 def encode_cached(graph: Graph, texts: pl.Series, encoder: Encoder, known: list[Encoded]) -> np.ndarray:
     """The texts' vectors. Each call adds a file of its new ones to the cache, which filters share."""
-    folder = graph.cache.with_name(FOLDER) / f"{encoder.fingerprint}-{source_hash('embedding')}"
+    folder = _folder(graph) / f"{encoder.fingerprint}-{source_hash('embedding')}"
     for file in sorted(folder.glob("*.npz")):
         with suppress(Exception), np.load(file) as arrays:  # a damaged file only costs time
             known = [*known, Encoded(**arrays)]
@@ -58,16 +56,21 @@ def encode_cached(graph: Graph, texts: pl.Series, encoder: Encoder, known: list[
     return encoded.vectors
 
 
-@contextmanager
-def keeping_encoded(folder: str | Path) -> Iterator[dict[Path, bytes]]:
-    """Carry the files over a change to an analysis, which empties its cache. Clear them to drop them."""
-    before = Graph.open(folder).cache.with_name(FOLDER)
-    files = {}
+def read_encoded(graph: Graph) -> dict[Path, bytes]:
+    """The cache's files, for `write_encoded` to put back after a change that empties it."""
+    folder = _folder(graph)
     with suppress(OSError):
-        files = {file.relative_to(before): file.read_bytes() for file in before.glob("*/*.npz")}
-    yield files
+        return {file.relative_to(folder): file.read_bytes() for file in folder.glob("*/*.npz")}
+    return {}
+
+
+def write_encoded(graph: Graph, files: dict[Path, bytes]) -> None:
     for name, data in files.items():
-        _write(Graph.open(folder).cache.with_name(FOLDER) / name, data)
+        _write(_folder(graph) / name, data)
+
+
+def _folder(graph: Graph) -> Path:
+    return graph.cache.with_name("encoded")
 
 
 def _write(file: Path, data: bytes) -> None:

@@ -12,7 +12,7 @@ from tagsense.base.files import Files
 from tagsense.base.folders import POSTS_PREFIX, Draft, write_folder
 from tagsense.base.progress import collecting_warnings, counted, inform
 from tagsense.base.workers import Workers
-from tagsense.embedding.encoded import keeping_encoded
+from tagsense.embedding.encoded import read_encoded, write_encoded
 from tagsense.embedding.fitting import write_space
 from tagsense.graph.graph import KIND, Graph
 from tagsense.graph.manifest import FROM_POSTS, Manifest, Settings
@@ -60,19 +60,20 @@ def add(folder: str | Path, reader: PostReader, workers: Workers) -> None:
         inform("Bringing this analysis up to the current format first.")
         refit(folder, None, workers)
     del stored  # Windows cannot remove a file that is mapped
-    with keeping_encoded(folder) as encoded, write_folder(folder, KIND, extend=True) as draft:
+    with write_folder(folder, KIND, extend=True) as draft:
         earlier, manifest = _graph_before(draft), Manifest.from_json(draft.about)
         kb = earlier.wikipedias
         with _running(draft, manifest, workers, earlier) as run:
             found, removed = ingest(run, manifest, reader)
-            if removed:
-                encoded.clear()  # some are a deleted post's
+            encoded = {} if removed else read_encoded(earlier)  # a deleted post's vector must go too
             # Having nothing left to analyse must not keep a deleted post.
             manifest.emptied = run.earlier is None and found.spellings["mention"].all()
             if manifest.emptied:
                 run.files.write_table("spellings", found.spellings)
             elif found.shards:
                 _build(run, manifest, found, kb)
+    if encoded:
+        write_encoded(Graph.open(folder), encoded)
     inform(f"Added {counted(sum(manifest.segments) + removed - len(earlier.posts), 'new post')}.")
     if removed:
         inform(f"Removed {counted(removed, 'post')} that had been deleted or edited.")
@@ -168,6 +169,5 @@ def _write_graph(
     shards = StoredPosts(files, manifest.segments).shards
     linkers = Linkers(pages, phrases)
     write_entities(run, linkers, shards, words)
-    return [each.about | {"path": str(each.files.root.parent)} for each in wikipedias] or [
-        linkers.kbs[0].about
-    ]
+    described = [each.about | {"path": str(each.files.root.parent)} for each in wikipedias]
+    return described or [linkers.kbs[0].about]
