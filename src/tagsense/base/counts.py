@@ -46,15 +46,16 @@ def renumbered(matrix: csr_array, rows: np.ndarray, columns: np.ndarray, shape: 
 
 def at_least(matrix: csr_array, floor: float) -> csr_array:
     """Without the values under `floor`."""
-    return _masked(matrix, matrix.data >= floor)
+    return masked(matrix, matrix.data >= floor)
 
 
 def only_columns(matrix: csr_array, wanted: np.ndarray) -> csr_array:
     """The same shape, with values only in the columns where the mask `wanted` is true."""
-    return _masked(matrix, wanted[matrix.indices])
+    return masked(matrix, wanted[matrix.indices])
 
 
-def _masked(matrix: csr_array, mask: np.ndarray) -> csr_array:
+def masked(matrix: csr_array, mask: np.ndarray) -> csr_array:
+    """With only the stored values where `mask` is true."""
     kept = np.flatnonzero(mask)
     indptr = np.searchsorted(kept, matrix.indptr).astype(matrix.indptr.dtype)
     return csr_array((matrix.data[kept], matrix.indices[kept], indptr), shape=matrix.shape)
@@ -98,10 +99,8 @@ def clear_diagonal(matrix: csr_array) -> csr_array:
 
 def distinct_in_rows(matrix: csr_array, of_column: np.ndarray) -> np.ndarray:
     """For each row, its columns' distinct non-zero values in `of_column`, such as a hashtag's authors."""
-    values, numbers = np.unique(np.append(np.zeros(1, of_column.dtype), of_column), return_inverse=True)
-    held = incidence(
-        row_numbers(matrix), numbers[1:].take(matrix.indices), (matrix.shape[0], len(values)), bool
-    )
+    values, numbers = np.unique(of_column, return_inverse=True)
+    held = incidence(row_numbers(matrix), numbers.take(matrix.indices), (matrix.shape[0], len(values)), bool)
     return np.diff(only_columns(held, values != 0).indptr).astype(np.int64)
 
 

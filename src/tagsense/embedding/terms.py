@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.sparse import csr_array
 
 from tagsense.base.arrays import offsets_of, rows_in_sorted, runs_of
-from tagsense.base.counts import incidence, row_numbers, with_values
+from tagsense.base.counts import incidence, masked, row_numbers, with_values
 from tagsense.base.linalg import PRIOR_ROWS, largest, unit
 from tagsense.graph.graph import Graph
 from tagsense.text.frequencies import zipf
@@ -178,6 +178,6 @@ def _pruned_unit(vectors: csr_array) -> csr_array:
 
 
 def _only(matrix: csr_array, kept: np.ndarray) -> csr_array:
-    places = np.flatnonzero(kept)
-    indptr = np.searchsorted(places, matrix.indptr).astype(np.int32)
-    return csr_array((matrix.data[places].astype(np.float32), matrix.indices[places], indptr), matrix.shape)
+    """`masked`, in float32."""
+    matrix = masked(matrix, kept)
+    return with_values(matrix, matrix.data.astype(np.float32, copy=False))
